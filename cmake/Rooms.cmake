@@ -1,0 +1,18 @@
+# A room is a folder with one job. Its headers are included as "<name>/file.hpp", through a link that only the
+# rooms that name it can see, so a wrong dependency does not compile.
+function(saltjoin_room name)
+  cmake_parse_arguments(ROOM "" "" "SOURCES;USES;LIBRARIES" ${ARGN})
+  set(view "${PROJECT_BINARY_DIR}/rooms/${name}")
+  file(MAKE_DIRECTORY "${view}")
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${view}/${name}" SYMBOLIC)
+  list(TRANSFORM ROOM_USES PREPEND sj_)
+  if(ROOM_SOURCES)
+    add_library(sj_${name} STATIC ${ROOM_SOURCES})
+    target_include_directories(sj_${name} PUBLIC "${view}")
+    target_link_libraries(sj_${name} PUBLIC ${ROOM_USES} PRIVATE ${ROOM_LIBRARIES})
+  else()
+    add_library(sj_${name} INTERFACE)
+    target_include_directories(sj_${name} INTERFACE "${view}")
+    target_link_libraries(sj_${name} INTERFACE ${ROOM_USES})
+  endif()
+endfunction()

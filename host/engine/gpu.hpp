@@ -1,0 +1,32 @@
+// The way to the GPU engine. A program links one of three definitions: CUDA, the host build, or none.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace saltjoin {
+
+class Engine;
+
+struct GpuCard {
+  std::string name;
+  int major = 0;
+  int minor = 0;
+  std::uint64_t total_bytes = 0;
+  std::uint64_t free_bytes = 0;
+};
+
+struct GpuSurvey {
+  std::vector<GpuCard> cards;
+  std::string why_none;  // Set if there is no card.
+};
+
+GpuSurvey survey_gpus();
+
+// Starts the first card. `memory_bytes` caps what the engine allocates; 0 takes most of what is free.
+// Throws GpuError.
+std::unique_ptr<Engine> make_gpu_engine(std::uint64_t memory_bytes);
+
+}  // namespace saltjoin

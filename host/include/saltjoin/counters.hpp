@@ -1,0 +1,74 @@
+// What a job saw and did. `--report` writes these members under the same names.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace saltjoin {
+
+struct InputCounters {
+  std::string path;
+  std::uint64_t files = 0;
+  std::optional<char> delimiter;  // None: one column.
+  bool header = false;
+  std::uint64_t width = 0;
+  std::uint64_t bytes_read = 0;  // Of text, after decompression.
+  std::uint64_t rows_read = 0;   // Good rows.
+  std::uint64_t blank_rows = 0;
+  std::uint64_t bad_rows = 0;
+  std::uint64_t duplicates_dropped = 0;
+};
+
+struct SideCounters {
+  std::uint64_t rows = 0;
+  std::uint64_t matched = 0;
+  std::uint64_t unmatched = 0;  // Includes the rows with null keys, unless those are dropped.
+  std::uint64_t null_keys = 0;  // Rows whose key can match nothing.
+};
+
+struct HotKey {
+  std::vector<std::string> key;
+  std::uint64_t left_rows = 0;  // Estimates, from a sample.
+  std::uint64_t right_rows = 0;
+  std::uint32_t salts = 1;
+};
+
+struct StepCounters {
+  std::string strategy;  // "broadcast" or "repartition".
+  std::string reason;
+  SideCounters left;
+  SideCounters right;
+  std::uint64_t rows_joined = 0;
+  std::uint64_t duplicate_keys = 0;  // Keys on several right rows; a lower bound after salting or filtering.
+  std::uint64_t filtered_rows = 0;   // Right rows dropped early because the left lacks their key.
+  std::uint64_t partitions = 0;
+  std::uint64_t largest_partition_rows = 0;
+  double mean_partition_rows = 0;
+  std::uint64_t split_partitions = 0;
+  std::uint64_t chunked_partitions = 0;
+  std::uint64_t salted_keys = 0;
+  std::vector<HotKey> hot_keys;  // The hottest few.
+};
+
+struct Counters {
+  std::string device;    // "gpu" or "cpu".
+  std::string strategy;  // "repartition" if any step took it, else "broadcast"; "aggregate" without a step.
+  unsigned threads = 0;
+  std::vector<InputCounters> inputs;
+  std::vector<StepCounters> steps;
+  std::uint64_t groups = 0;
+  std::uint64_t bad_numbers = 0;
+  std::uint64_t rows_written = 0;
+  std::uint64_t bytes_written = 0;  // Of rows, before compression.
+  std::uint64_t spilled_bytes = 0;
+  std::uint64_t salted_keys = 0;
+  std::string verified;  // What --verify compared.
+  std::vector<std::string> warnings;
+  std::map<std::string, double> stage_seconds;  // Summed over the workers.
+  double seconds = 0;
+};
+
+}  // namespace saltjoin

@@ -1,0 +1,105 @@
+// What to do, as plain data. Each member is the command-line flag of the same name: see the manual.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace saltjoin {
+
+enum class Quoting : std::uint8_t { kAuto, kNone, kDoubleQuote };
+enum class How : std::uint8_t { kInner, kLeft, kRight, kFull, kSemi, kAnti };
+enum class Duplicates : std::uint8_t { kAll, kFirst, kLast, kError };
+enum class NullKeys : std::uint8_t { kKeep, kDrop, kMatch };
+enum class Order : std::uint8_t { kInput, kKey, kAny };
+enum class Compression : std::uint8_t { kNone, kGzip, kZstd };
+enum class Device : std::uint8_t { kAuto, kGpu, kCpu };
+enum class Strategy : std::uint8_t { kAuto, kBroadcast, kRepartition };
+
+// So many rows, or so many percent of an input's rows.
+struct RowLimit {
+  std::uint64_t rows = 0;
+  std::optional<double> percent;
+};
+
+struct InputOptions {
+  std::string path;  // A file, "-", a glob or a directory.
+  std::optional<char> delimiter;
+  Quoting quote = Quoting::kAuto;
+  std::string encoding;
+  std::optional<bool> header;
+  std::vector<std::string> columns;
+  std::uint64_t skip = 0;
+  std::vector<std::string> nulls;
+  std::uint64_t max_row_size = std::uint64_t{64} << 20;
+  bool skip_bad_rows = false;
+  std::optional<RowLimit> max_bad_rows;
+  std::string rejects;
+  Duplicates duplicates = Duplicates::kAll;
+  std::string unmatched;
+  std::optional<RowLimit> max_unmatched;
+};
+
+// Joins the result so far with the next input.
+struct Step {
+  std::string on;  // "L=R[,L=R...]"
+  How how = How::kInner;
+};
+
+struct KeyMatch {
+  bool trim = false;
+  bool nocase = false;
+  bool numeric = false;
+};
+
+struct Aggregation {
+  std::string group_by;
+  std::string agg;
+  std::string order_by;
+  std::optional<std::uint64_t> limit;
+  char decimal = '.';
+  bool bad_numbers_are_null = false;
+};
+
+struct OutputOptions {
+  std::string path;  // Empty: standard output. Ends in '/': a directory of parts.
+  bool overwrite = false;
+  bool sync = false;
+  bool header = true;
+  std::optional<char> delimiter;
+  Quoting quote = Quoting::kAuto;
+  std::optional<Compression> compress;
+  std::uint64_t part_size = std::uint64_t{256} << 20;
+};
+
+// Nothing here changes the result. Zero leaves a number to the planner.
+struct Execution {
+  Device device = Device::kAuto;
+  Strategy strategy = Strategy::kAuto;
+  unsigned threads = 0;
+  std::uint64_t memory = 0;
+  std::uint64_t gpu_memory = 0;
+  std::string temp_dir;
+  std::uint32_t partitions = 0;
+  std::uint32_t salts = 0;  // 1 turns salting off.
+  std::uint64_t batch_size = 0;
+  bool verify = false;
+};
+
+// With one input and no step this is `saltjoin aggregate`; otherwise `saltjoin join`.
+struct Job {
+  std::vector<InputOptions> inputs;
+  std::vector<Step> steps;  // One for each input after the first.
+  KeyMatch key_match;
+  NullKeys null_keys = NullKeys::kKeep;
+  std::string select;
+  std::string fill;
+  Order order = Order::kInput;
+  std::optional<std::uint64_t> max_rows;
+  Aggregation aggregation;
+  OutputOptions output;
+  Execution execution;
+};
+
+}  // namespace saltjoin

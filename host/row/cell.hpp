@@ -1,0 +1,119 @@
+// The unit that engines move: a span of bytes in host or device memory. Everything in this room runs on both.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#ifdef __CUDACC__
+#define SJ_HOST_DEVICE __host__ __device__
+#else
+#define SJ_HOST_DEVICE
+#endif
+
+namespace saltjoin {
+
+using RowCount = std::uint64_t;
+
+// Every buffer that cells point into, or are copied to, has this many spare bytes after its end, so that the host
+// may load and store whole vectors.
+constexpr std::size_t kSlackBytes = 64;
+
+enum CellFlag : std::uint32_t {
+  kMissing = 1,       // Its input has no row here. The cell is empty.
+  kHoldsLineEnd = 2,  // Output text that readers of tab-separated text will misread.
+  kUnwritable = 4,    // Output text that needs quotes, where quoting is off.
+};
+
+// A key or a value is null exactly if it is empty: parsing empties the other null texts.
+struct alignas(16) Cell {
+  const char* data;
+  std::uint32_t size;
+  std::uint32_t flags;
+};
+
+SJ_HOST_DEVICE inline Cell missing_cell() { return {nullptr, 0, kMissing}; }
+
+template <typename T>
+SJ_HOST_DEVICE constexpr T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <typename T>
+SJ_HOST_DEVICE inline T load_unaligned(const char* from) {
+  T value;
+  memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <typename T>
+SJ_HOST_DEVICE inline void store_unaligned(char* to, T value) {
+  memcpy(to, &value, sizeof value);
+}
+
+// The first min(size, 8) bytes as a little-endian number. `size` is not 0.
+SJ_HOST_DEVICE inline std::uint64_t load_word(const char* from, std::uint32_t size) {
+#ifdef __CUDA_ARCH__
+  std::uint64_t word = 0;
+  for (std::uint32_t i = lesser(size, 8U); i-- > 0;) word = word << 8 | static_cast<unsigned char>(from[i]);
+  return word;
+#else
+  return load_unaligned<std::uint64_t>(from) & ~std::uint64_t{0} >> (64 - 8 * lesser(size, 8U));
+#endif
+}
+
+// Returns the end of the copy. On the host it may also overwrite the slack after that end.
+SJ_HOST_DEVICE inline char* copy_over(char* to, Cell cell) {
+  constexpr std::uint32_t kShort = 32;
+  if (cell.size == 0) return to;
+#ifndef __CUDA_ARCH__
+  if (cell.size <= kShort) {
+    __builtin_memmove(to, cell.data, kShort / 2);
+    __builtin_memmove(to + kShort / 2, cell.data + kShort / 2, kShort / 2);
+    return to + cell.size;
+  }
+#endif
+  static_assert(kShort <= kSlackBytes);
+  memcpy(to, cell.data, cell.size);
+  return to + cell.size;
+}
+
+SJ_HOST_DEVICE inline bool same_bytes(Cell a, Cell b) {
+  if (a.size != b.size) return false;
+  for (std::uint32_t at = 0; at < a.size; at += 8) {
+    if (load_word(a.data + at, a.size - at) != load_word(b.data + at, a.size - at)) return false;
+  }
+  return true;
+}
+
+// Negative, zero or positive, by unsigned bytes.
+SJ_HOST_DEVICE inline int compare_bytes(Cell a, Cell b) {
+  const std::uint32_t common = lesser(a.size, b.size);
+  for (std::uint32_t at = 0; at < common; ++at) {
+    if (a.data[at] != b.data[at]) return static_cast<unsigned char>(a.data[at]) - static_cast<unsigned char>(b.data[at]);
+  }
+  return a.size == b.size ? 0 : a.size < b.size ? -1 : 1;
+}
+
+// A row's position is its line, counted through all files of its input. It is stored big-endian, so that positions
+// sort as bytes.
+constexpr std::uint32_t kPositionBytes = 6;
+constexpr std::uint64_t kMissingPosition = (std::uint64_t{1} << 8 * kPositionBytes) - 1;
+
+SJ_HOST_DEVICE inline std::uint64_t swap_bytes(std::uint64_t word) {
+  word = (word & 0x00FF00FF00FF00FFU) << 8 | (word >> 8 & 0x00FF00FF00FF00FFU);
+  word = (word & 0x0000FFFF0000FFFFU) << 16 | (word >> 16 & 0x0000FFFF0000FFFFU);
+  return word << 32 | word >> 32;
+}
+
+// The first kPositionBytes bytes of the result, in memory, are the position.
+SJ_HOST_DEVICE inline std::uint64_t position_word(std::uint64_t position) {
+  return swap_bytes(position << (64 - 8 * kPositionBytes));
+}
+
+SJ_HOST_DEVICE inline std::uint64_t position_of(Cell cell) {
+  if (cell.size == 0) return kMissingPosition;
+  return swap_bytes(load_word(cell.data, kPositionBytes)) >> (64 - 8 * kPositionBytes);
+}
+
+}  // namespace saltjoin

@@ -1,0 +1,58 @@
+// A subcommand as a table. The parser, --help, the man page and the completions are all made from it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "driver/rig.hpp"
+
+namespace saltjoin {
+
+enum class Repeat : std::uint8_t { kOnce, kMany };
+
+struct Option {
+  std::string name;   // "--output", or a positional's name in capitals.
+  std::string value;  // As in the manual: "N", "FILE", "DIR", "a|b|c". Empty: a flag or a positional.
+  std::string help;
+  Repeat repeat = Repeat::kOnce;
+  std::string alias;  // "-o"
+};
+
+// What the user typed, by option name. A flag that was given has one empty value.
+class Arguments {
+ public:
+  void add(const std::string& name, std::string value) { values_[name].push_back(std::move(value)); }
+  [[nodiscard]] bool has(const std::string& name) const { return values_.contains(name); }
+  [[nodiscard]] std::vector<std::string> all(const std::string& name) const {
+    return has(name) ? values_.at(name) : std::vector<std::string>{};
+  }
+  [[nodiscard]] std::optional<std::string> one(const std::string& name) const {
+    return has(name) ? std::optional(values_.at(name).back()) : std::nullopt;
+  }
+
+ private:
+  std::map<std::string, std::vector<std::string>> values_;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::vector<std::string> examples;
+  std::vector<Option> options;
+  // Throws Error. Empty for a command that only groups others.
+  std::function<void(const Arguments&, Rig, std::ostream& messages)> run;
+  std::vector<Command> subcommands;
+};
+
+Command join_command();
+Command aggregate_command();
+Command skew_command();
+Command gen_command();
+Command info_command();
+
+}  // namespace saltjoin

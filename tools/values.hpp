@@ -1,0 +1,36 @@
+// Reads the values of options. Each function throws a usage error that names `option`.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string>
+
+#include "saltjoin/job.hpp"
+
+namespace saltjoin {
+
+constexpr std::uint64_t kNoMaximum = std::numeric_limits<std::uint64_t>::max();
+
+// "200M" is 200 million.
+std::uint64_t parse_count(const std::string& option, const std::string& text, std::uint64_t least = 0,
+                          std::uint64_t most = kNoMaximum);
+
+// "8M" is 8 * 1024 * 1024. At least 1.
+std::uint64_t parse_size(const std::string& option, const std::string& text, std::uint64_t most = kNoMaximum);
+
+double parse_real(const std::string& option, const std::string& text, double least, double most);
+
+// The position of `text` in `choices`, which is "a|b|c".
+std::size_t parse_choice(const std::string& option, const std::string& text, const std::string& choices);
+
+// One byte, "tab", "\t" or "\xHH".
+char parse_delimiter(const std::string& option, const std::string& text);
+
+// "none" or a double quote.
+Quoting parse_quote(const std::string& option, const std::string& text);
+
+// "N" or "P%".
+RowLimit parse_row_limit(const std::string& option, const std::string& text);
+
+}  // namespace saltjoin

@@ -1,0 +1,132 @@
+#include "naive/aggregate.hpp"
+
+#include <algorithm>
+#include <map>
+#include <string>
+
+#include "naive/decimal.hpp"
+
+namespace naive {
+namespace {
+
+constexpr std::size_t kMostDigits = 38;
+constexpr std::size_t kExtraDecimalsOfAvg = 6;
+
+using Values = std::vector<std::string>;
+
+struct Group {
+  Row key;                     // A null part is empty.
+  std::vector<Values> values;  // For each aggregate, those that are not null.
+};
+
+bool takes_numbers(Function function) {
+  return function == Function::kSum || function == Function::kAvg || function == Function::kMin ||
+         function == Function::kMax;
+}
+
+bool gives_text(Function function) { return function == Function::kMinText || function == Function::kMaxText; }
+
+bool is_value(const Field& field, Function function, const Grouping& grouping) {
+  if (function == Function::kCountRows) return true;
+  if (field.null) return false;
+  if (!takes_numbers(function) || parse_decimal(field.text, grouping.point)) return true;
+  if (trimmed(field.text).empty() || grouping.bad_numbers_are_null) return false;
+  throw Refused("not a number");
+}
+
+std::vector<Group> collect(const Query& query, const std::vector<JoinedRow>& rows, const Grouping& grouping) {
+  std::vector<Group> groups;
+  std::map<Row, std::size_t> index;
+  const auto group_of = [&](const Row& key) -> Group& {
+    if (index.emplace(key, groups.size()).second)
+      groups.push_back({key, std::vector<Values>(grouping.aggregates.size())});
+    return groups[index[key]];
+  };
+  if (grouping.columns.empty()) group_of({});
+  for (const JoinedRow& row : rows) {
+    Row key;
+    for (const Column column : grouping.columns) {
+      const Field field = field_of(query, row, column);
+      key.push_back(field.null ? "" : field.text);
+    }
+    if (grouping.drop_null_groups && std::find(key.begin(), key.end(), "") != key.end()) continue;
+    Group& group = group_of(key);
+    for (std::size_t i = 0; i < grouping.aggregates.size(); ++i) {
+      const Field field = field_of(query, row, grouping.aggregates[i].column);
+      if (is_value(field, grouping.aggregates[i].function, grouping)) group.values[i].push_back(field.text);
+    }
+  }
+  return groups;
+}
+
+std::string result_text(const Decimal& number, char point) {
+  if (std::max(number.digits.size(), number.scale + 1) > kMostDigits) throw Refused("more than 38 digits");
+  return to_text(number, point);
+}
+
+bool less_as_numbers(const std::string& left, const std::string& right, char point) {
+  if (left.empty() || right.empty()) return left.empty() && !right.empty();
+  return less(parse_decimal(left, point).value(), parse_decimal(right, point).value());
+}
+
+std::string compute(Function function, const Values& values, std::size_t scale, char point) {
+  if (function == Function::kCountRows || function == Function::kCount) return std::to_string(values.size());
+  if (values.empty()) return "";
+  // min_element and max_element both give the first of equals.
+  const auto by_value = [&](const std::string& a, const std::string& b) { return less_as_numbers(a, b, point); };
+  if (function == Function::kMinText) return *std::min_element(values.begin(), values.end());
+  if (function == Function::kMaxText) return *std::max_element(values.begin(), values.end());
+  if (function == Function::kMin) return *std::min_element(values.begin(), values.end(), by_value);
+  if (function == Function::kMax) return *std::max_element(values.begin(), values.end(), by_value);
+  Decimal sum{false, "0", scale};
+  for (const std::string& value : values) sum = add(sum, parse_decimal(value, point).value());
+  if (function == Function::kSum) return result_text(sum, point);
+  return result_text(divide(with_scale(sum, scale + kExtraDecimalsOfAvg), values.size()), point);
+}
+
+std::size_t largest_scale(const std::vector<Group>& groups, std::size_t aggregate, char point) {
+  std::size_t scale = 0;
+  for (const Group& group : groups) {
+    for (const std::string& value : group.values[aggregate]) {
+      scale = std::max(scale, parse_decimal(value, point).value().scale);
+    }
+  }
+  return scale;
+}
+
+void sort_by_column(std::vector<Row>& rows, std::size_t column, const Grouping& grouping) {
+  const std::size_t parts = grouping.columns.size();
+  const bool as_text = column < parts || gives_text(grouping.aggregates[column - parts].function);
+  std::stable_sort(rows.begin(), rows.end(), [&](const Row& first, const Row& second) {
+    const std::string& low = (grouping.descending ? second : first)[column];
+    const std::string& high = (grouping.descending ? first : second)[column];
+    return as_text ? low < high : less_as_numbers(low, high, grouping.point);
+  });
+}
+
+}  // namespace
+
+std::vector<Row> aggregate(const Query& query, const std::vector<JoinedRow>& rows, const Grouping& grouping) {
+  const std::vector<Group> groups = collect(query, rows, grouping);
+  std::vector<Row> result;
+  result.reserve(groups.size());
+  for (const Group& group : groups) result.push_back(group.key);
+  for (std::size_t i = 0; i < grouping.aggregates.size(); ++i) {
+    const Function function = grouping.aggregates[i].function;
+    const std::size_t scale = takes_numbers(function) ? largest_scale(groups, i, grouping.point) : 0;
+    for (std::size_t group = 0; group < groups.size(); ++group) {
+      result[group].push_back(compute(function, groups[group].values[i], scale, grouping.point));
+    }
+  }
+  if (grouping.order_by_text) std::sort(result.begin(), result.end());  // Rows begin with their distinct keys.
+  if (grouping.order_by) sort_by_column(result, *grouping.order_by, grouping);
+  result.resize(std::min(result.size(), grouping.limit.value_or(result.size())));
+  for (Row& row : result) {
+    for (std::size_t part = 0; part < grouping.columns.size(); ++part) {
+      if (row[part].empty()) row[part] = query.fill;
+    }
+  }
+  return result;
+}
+
+}  // namespace naive

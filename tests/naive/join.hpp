@@ -1,0 +1,78 @@
+// The reference join. A joined row is the list of its inputs' row numbers; every step is done whole, in memory.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "naive/reader.hpp"
+
+namespace naive {
+
+// What the command would refuse with status 1.
+struct Refused : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+enum class How { kInner, kLeft, kRight, kFull, kSemi, kAnti };
+enum class Duplicates { kAll, kFirst, kLast, kError };
+enum class NullKeys { kKeep, kDrop, kMatch };
+
+struct Column {
+  std::size_t input = 0;
+  std::size_t index = 0;
+  bool bare = false;  // If its input has no row, it shows a column that is joined to it.
+};
+
+struct Input {
+  Table table;
+  std::vector<std::string> nulls;
+  Duplicates duplicates = Duplicates::kAll;
+};
+
+struct Step {
+  std::vector<Column> left;
+  std::vector<Column> right;
+  How how = How::kInner;
+
+  [[nodiscard]] bool adds_columns() const { return how != How::kSemi && how != How::kAnti; }
+};
+
+struct Query {
+  std::vector<Input> inputs;
+  std::vector<Step> steps;
+  bool trim = false;
+  bool nocase = false;
+  bool numeric = false;
+  NullKeys null_keys = NullKeys::kKeep;
+  bool order_by_key = false;
+  std::string fill;
+};
+
+using JoinedRow = std::vector<std::optional<std::size_t>>;  // None: a missing side.
+
+struct Joined {
+  std::vector<JoinedRow> rows;
+  std::vector<std::vector<Row>> unmatched;  // For each input, in the first step that it takes part in.
+};
+
+struct Field {
+  std::string text;
+  bool missing = true;
+  bool null = true;  // Missing, empty, or exactly one of its input's null texts.
+};
+
+Joined join(const Query& query);
+
+Field field_of(const Query& query, const JoinedRow& row, Column column);
+
+bool is_right_key(const Query& query, Column column);
+std::vector<Column> default_columns(const Query& query);
+std::vector<Row> select(const Query& query, const std::vector<JoinedRow>& rows, const std::vector<Column>& columns);
+
+// The output's header: empty if no input has names.
+Row column_names(const Query& query, const std::vector<Column>& columns);
+
+}  // namespace naive

@@ -1,0 +1,45 @@
+"""The job as one lazy query of Polars."""
+
+import polars as pl
+
+from bench.query import Task
+
+TYPES = {"integer": pl.Int32(), "money": pl.Decimal(18, 2), "text": pl.String()}
+
+
+def scan(task: Task, table: int) -> pl.LazyFrame:
+    query = task.query
+    return pl.scan_csv(
+        list(task.files[table]),
+        schema={name: TYPES[kind] for name, kind in query.columns(table).items()},
+        has_header=False,
+        skip_lines=int(query.csv),
+        separator=query.delimiter,
+        quote_char='"' if query.tables[table].quoted else None,
+        glob=False,
+    )
+
+
+def main(task: Task) -> None:
+    query = task.query
+    rows = scan(task, 0)
+    for table, step in enumerate(query.steps, 1):
+        rows = rows.join(scan(task, table), left_on=step.left, right_on=step.right, how=step.how, maintain_order="none")
+    if query.aggregate:
+        rows = rows.group_by(query.select).agg(pl.len() if query.aggregate == "count" else pl.sum(query.summed))
+    else:
+        rows = rows.select(query.select)
+    if query.sort:
+        rows = rows.sort(pl.col(query.select[0]).cast(pl.String))
+    rows.sink_csv(
+        task.output,
+        separator=query.delimiter,
+        include_header=query.csv,
+        quote_style="necessary" if query.quoted else "never",
+        maintain_order=query.sort,
+        engine="streaming",
+    )
+
+
+if __name__ == "__main__":
+    main(Task.given())

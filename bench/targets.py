@@ -1,0 +1,252 @@
+"""Each target as a check: which runs it needs, and the figure that decides it."""
+
+import json
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal
+
+from bench.arena import Arena
+from bench.jobs import Job, Jobs, one_key, ten_rows
+from bench.peers.catalog import CUDF, DUCKDB, FLOOR, GUNZIP, POLARS, Peer
+from bench.process import RunError, run_timed
+from bench.runs import MIB, Measurement, Run
+
+SAME_MEMORY = 1.1  # Peak memory differs by a few percent between equal runs.
+GPU_SCALE = 5  # A GPU's jobs have five times the rows.
+CPU, GPU, AUTO = "--device cpu", "--device gpu", "--device auto"
+
+Status = Literal["met", "missed", "failed", "not judged", "shown"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    what: str
+    measured: str
+    target: str
+    status: Status
+
+
+@dataclass(frozen=True)
+class Venue:
+    arena: Arena
+    jobs: Jobs
+    peers: tuple[Peer, ...]  # Those that are installed or stored.
+
+    def rivals(self, job: Job, *others: Peer) -> list[Run]:
+        return [Run(job, peer) for peer in (DUCKDB, POLARS, *others) if peer in self.peers]
+
+
+Check = Callable[[], Iterator[Verdict]]
+
+
+def at_least(what: str, value: float, target: float, unit: str = "x") -> Verdict:
+    return Verdict(what, f"{value:.2f}{unit}", f"at least {target:g}{unit}", "met" if value >= target else "missed")
+
+
+def at_most(what: str, value: float, target: float, unit: str = "x") -> Verdict:
+    return Verdict(what, f"{value:.2f}{unit}", f"at most {target:g}{unit}", "met" if value <= target else "missed")
+
+
+def exactly(what: str, value: object, target: object) -> Verdict:
+    return Verdict(what, str(value), str(target), "met" if value == target else "missed")
+
+
+def speed_up(ours: Measurement, rivals: list[Measurement], target: float | None) -> Verdict:
+    finished = [rival for rival in rivals if rival.times]
+    wanted = f"at least {target:g}x" if target else ""
+    if not finished:
+        return Verdict(f"{ours.job}: speed against the faster peer", "no peer finished", wanted, "not judged")
+    best = min(finished, key=lambda rival: rival.seconds)
+    what, factor = f"{ours.job}: speed against {best.contender}", best.seconds / ours.seconds
+    return at_least(what, factor, target) if target else Verdict(what, f"{factor:.2f}x", "", "shown")
+
+
+def stage_times(taken: Measurement) -> Verdict:
+    stages = ", ".join(f"{stage} {seconds:.2f}" for stage, seconds in taken.report["stage_seconds"].items())
+    return Verdict(f"{taken.job}, {taken.contender}: seconds of all workers", stages, "", "shown")
+
+
+def largest_partition(taken: Measurement) -> float:
+    step = taken.report["steps"][0]
+    return float(step["largest_partition_rows"] / step["mean_partition_rows"])
+
+
+def against_peers(venue: Venue, job: Job, device: str, target: float) -> Iterator[Verdict]:
+    rivals = venue.rivals(job, CUDF) if device == GPU else venue.rivals(job)
+    ours, _, *theirs = venue.arena.measure(Run(job, flags=device), Run(job, FLOOR), *rivals)
+    verdict = speed_up(ours, theirs, target)
+    if job.data.gzip_orders and GUNZIP in venue.peers:
+        (alone,) = venue.arena.measure(Run(job, GUNZIP))
+        if verdict.status != "met" and alone.times:  # Then decompression has to be the limit.
+            yield replace(verdict, status="shown")
+            verdict = at_most(f"{job.title}: time against decompressing alone", ours.seconds / alone.seconds, 1.2)
+    yield verdict
+
+
+def small_job(venue: Venue) -> Iterator[Verdict]:
+    run = Run(ten_rows(), flags=AUTO)
+    (ours,) = venue.arena.measure(run)
+    yield at_most(f"{ours.job}: time", ours.seconds * 1000, 20, " ms")
+    yield exactly(f"{ours.job}: CUDA", "started" if venue.arena.starts_cuda(run) else "not started", "not started")
+
+
+def streaming_memory(venue: Venue) -> Iterator[Verdict]:
+    sizes = (venue.jobs.retail(size=(4, 2)), venue.jobs.retail())
+    tenth, whole = venue.arena.measure(*(Run(job, flags=CPU, once=True) for job in sizes))
+    yield at_most(
+        f"{whole.job}: memory against a tenth of the orders", whole.peak_bytes / tenth.peak_bytes, SAME_MEMORY
+    )
+
+
+def salting(venue: Venue, jobs: Jobs, job: Job, device: str, partitions: str) -> Iterator[Verdict]:
+    flags = f"{device} --strategy repartition {partitions}".strip()
+    uniform, salted, plain = venue.arena.measure(
+        Run(jobs.retail(), flags=flags), Run(job, flags=flags), Run(job, flags=f"{flags} --salts off", once=True)
+    )
+    yield at_most(f"{job.title}: repartition's time against uniform keys", salted.seconds / uniform.seconds, 1.1)
+    balance = at_most(f"{job.title}: largest partition against the mean", largest_partition(salted), 1.25)
+    yield replace(balance, measured=f"{balance.measured} (--salts off: {largest_partition(plain):.2f}x)")
+    if not partitions:
+        yield from map(stage_times, (uniform, salted, plain))
+
+
+def exploding_key(venue: Venue) -> Iterator[Verdict]:
+    rows = max(10, round(70_000 * math.sqrt(venue.jobs.scale)))
+    sizes = (round(rows / math.sqrt(10)), rows)
+    tenth, whole = venue.arena.measure(*(Run(one_key(size), flags=CPU, once=True) for size in sizes))
+    yield exactly(f"{whole.job}: rows through a pipe", whole.piped_rows, rows * rows)
+    yield exactly(f"{whole.job}: rows in the report", whole.report["rows_written"], rows * rows)
+    # The inputs grow too, by the root of ten: allow for their index.
+    yield at_most(
+        f"{whole.job}: memory beyond a tenth of the pairs", (whole.peak_bytes - tenth.peak_bytes) / MIB, 16, "M"
+    )
+
+
+def spilling_job(venue: Venue, share: float = 1) -> Job:
+    """At scale 1, each input has a little over five times 256M."""
+    return venue.jobs.retail("larger than memory", size=(58 * share, 42 * share))
+
+
+def limited(venue: Venue, job: Job, memory_mib: int) -> list[Run]:
+    """saltjoin, then DuckDB if it is there, under one limit."""
+    limit = max(64, round(memory_mib * venue.jobs.scale))
+    beside = [Run(job, DUCKDB, memory_mib=limit)] if DUCKDB in venue.peers else []
+    return [Run(job, flags=CPU, memory_mib=limit, once=True), *beside]
+
+
+def spilled(verdict: Verdict, *taken: Measurement) -> Verdict:
+    if all(each.report["spilled_bytes"] for each in taken):
+        return verdict
+    return replace(verdict, measured=f"{verdict.measured}, but a run did not spill", status="not judged")
+
+
+def spilling(venue: Venue) -> Iterator[Verdict]:
+    job = spilling_job(venue)
+    runs = limited(venue, job, 256)
+    free, ours, *beside = venue.arena.measure(Run(job, flags=CPU, once=True), *runs)
+    limit = (runs[0].memory_mib or 0) * MIB
+    yield spilled(at_most(f"{job.title}: peak memory against the limit", ours.peak_bytes / limit, 1.25), ours)
+    yield spilled(at_most(f"{job.title}: time against no limit, same bytes", ours.seconds / free.seconds, 3), ours)
+    yield speed_up(ours, beside, None)
+
+
+def spill_growth(venue: Venue) -> Iterator[Verdict]:
+    tenth, *_ = venue.arena.measure(*limited(venue, spilling_job(venue, 0.1), 128))
+    whole, *beside = venue.arena.measure(*limited(venue, spilling_job(venue), 128))
+    growth = at_most(f"{whole.job}: time against a tenth of the rows", whole.seconds / tenth.seconds, 12)
+    yield spilled(growth, tenth, whole)
+    yield speed_up(whole, beside, None)
+
+
+def hot_group(venue: Venue, jobs: Jobs, device: str) -> Iterator[Verdict]:
+    uniform, hot = venue.arena.measure(Run(jobs.total(), flags=device), Run(jobs.total(0.9), flags=device))
+    yield at_most(f"{hot.job}: time against uniform groups", hot.seconds / uniform.seconds, 1.1)
+
+
+def cpu_checks(venue: Venue) -> dict[str, Check]:
+    jobs = venue.jobs
+    checks: dict[str, Check] = {"tiny": partial(small_job, venue)}
+    for name, job in jobs.workloads().items():
+        checks[name] = partial(against_peers, venue, job, CPU, {"plain": 6, "cities": 2}.get(name, 3))
+    checks["memory"] = partial(streaming_memory, venue)
+    for name, job in jobs.skewed().items():
+        checks[f"salt-{name}"] = partial(salting, venue, jobs, job, CPU, "--partitions 64")
+    checks["hot-group"] = partial(hot_group, venue, jobs, CPU)
+    checks["pairs"] = partial(exploding_key, venue)
+    checks["spill"] = partial(spilling, venue)
+    checks["spill-growth"] = partial(spill_growth, venue)
+    return checks
+
+
+def gpu_headline(venue: Venue, job: Job) -> Iterator[Verdict]:
+    ours, on_cpu, floor, start_up, *theirs = venue.arena.measure(
+        Run(job, flags=GPU, cores=16),
+        Run(job, flags=CPU, cores=16, once=True),
+        Run(job, FLOOR, cores=16),
+        Run(ten_rows(), flags=GPU),
+        *(replace(rival, cores=16) for rival in venue.rivals(job, CUDF)),
+    )
+    yield speed_up(ours, theirs, 5)
+    if floor.times:
+        what = f"{job.title}: time, less CUDA's start-up of {start_up.seconds:.2f} s, against the floor"
+        yield at_most(what, (ours.seconds - start_up.seconds) / floor.seconds, 1.3)
+    yield from map(stage_times, (ours, on_cpu))
+
+
+def gpu_on_few_cores(venue: Venue, job: Job) -> Iterator[Verdict]:
+    gpu, cpu = venue.arena.measure(Run(job, flags=GPU, cores=4), Run(job, flags=CPU, cores=4))
+    yield at_least(f"{job.title}: speed against the CPU engine, on 4 cores", cpu.seconds / gpu.seconds, 2)
+
+
+def gpu_stages(venue: Venue) -> Iterator[Verdict]:
+    rules = venue.arena.rules
+    with (rules.scratch / "stages.json").open("w+") as results:
+        command = [str(rules.saltjoin.with_name("saltjoin-stages")), "--device=gpu", "--benchmark_format=json"]
+        run_timed(command, None, venue.arena.seconds_left(), results.fileno())
+        results.seek(0)
+        stages = {stage["name"].split("/")[0]: stage for stage in json.load(results)["benchmarks"]}
+    for name, stage in stages.items():
+        if stage.get("error_occurred"):
+            raise RunError(f"{name}: {stage['error_message']}")
+        speeds = (
+            f"{stage.get('bytes_per_second', 0) / 1e9:.1f} GB/s, {stage.get('items_per_second', 0) / 1e6:.0f}M rows/s"
+        )
+        yield Verdict(f"stage {name}", speeds, "", "shown")
+    join = stages["index_and_probe"]
+    milliseconds = join["real_time"] * {"ns": 1e-6, "us": 1e-3, "ms": 1, "s": 1e3}[join["time_unit"]]
+    yield at_most("index and probe, keys on the device", milliseconds, 2, " ms")
+    yield at_least("finding rows and fields", stages["find_rows"]["bytes_per_second"] / 1e9, 100, " GB/s")
+    yield at_least("assembling output", stages["write"]["bytes_per_second"] / 1e9, 100, " GB/s")
+
+
+def auto_device(venue: Venue, job: Job) -> Iterator[Verdict]:
+    auto, *engines = venue.arena.measure(*(Run(job, flags=device) for device in (AUTO, CPU, GPU)))
+    what = f"{job.title}: auto ({auto.report['device']}) against the faster engine"
+    yield at_most(what, auto.seconds / min(engine.seconds for engine in engines), 1.1)
+
+
+def gpu_checks(venue: Venue) -> dict[str, Check]:
+    """The weightiest come first, in case time runs out."""
+    jobs, big = venue.jobs, Jobs(venue.jobs.scale * GPU_SCALE)
+    checks: dict[str, Check] = {
+        "stages": partial(gpu_stages, venue),
+        "tiny": partial(small_job, venue),
+        "plain": partial(gpu_headline, venue, big.retail()),
+        "salt": partial(salting, venue, big, big.hot(), GPU, ""),
+    }
+    for name, job in {"plain": big.retail(), "total": big.total(), "large": big.large()}.items():
+        checks[f"4-cores-{name}"] = partial(gpu_on_few_cores, venue, job)
+    checks["total"] = partial(against_peers, venue, big.total(), GPU, 3)
+    checks["hot-group"] = partial(hot_group, venue, big, GPU)
+    checks["cities"] = partial(against_peers, venue, big.cities(), GPU, 2)
+    checks["three"] = partial(against_peers, venue, big.three_tables(), GPU, 3)
+    for name, job in jobs.skewed().items():
+        checks[f"salt-{name}"] = partial(salting, venue, jobs, job, GPU, "--partitions 64")
+    for name, job in {"plain": big.retail(), "total": big.total()}.items():
+        checks[f"auto-big-{name}"] = partial(auto_device, venue, job)
+    for size, sized in {"small": Jobs(jobs.scale / 40), "medium": jobs}.items():
+        for name, job in sized.workloads().items():
+            checks[f"auto-{size}-{name}"] = partial(auto_device, venue, job)
+    return checks

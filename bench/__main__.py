@@ -42,7 +42,13 @@ def make_parser() -> argparse.ArgumentParser:
     add("--only", default="*", metavar="NAMES", help="checks to run, such as plain,salt-*")
     add("--list", action="store_true", help="name the checks and stop")
     add("--scale", type=positive, default=1, help="multiplies all row counts; the targets are meant for 1")
-    add("--runs", type=count, default=3, metavar="N", help="runs of saltjoin and the floor (default 3)")
+    add(
+        "--runs",
+        type=count,
+        default=3,
+        metavar="N",
+        help="runs of saltjoin and the floor (default 3; more for short jobs)",
+    )
     add("--peer-runs", type=count, default=1, metavar="N", help="runs of each peer (default 1)")
     add("--peers-from", type=Path, metavar="FILE", help="take the peers' figures from an earlier results.json")
     add("--saltjoin", type=Path, default=Path("build/saltjoin"), metavar="PATH", help="default build/saltjoin")

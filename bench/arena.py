@@ -17,6 +17,10 @@ from bench.process import RunError, Usage, run_timed
 from bench.query import Task
 from bench.runs import Measurement, Run
 
+# One short run is mostly noise, so saltjoin repeats it until either of these is reached.
+STEADY_SECONDS = 0.5
+MOST_SHORT_RUNS = 9
+
 
 class OutOfTimeError(Exception):
     """The deadline has passed."""
@@ -91,6 +95,8 @@ class Arena:
         taken = self.measurements[run]
         unchecked = not run.peer and run.job in compared_jobs and not taken.rows_digest
         wanted = 1 if run.once else self.rules.peer_runs if run.peer and run.peer.joins else self.rules.runs
+        if not run.once and not run.peer and sum(taken.times) < STEADY_SECONDS:
+            wanted = max(wanted, MOST_SHORT_RUNS)
         return (len(taken.times) < wanted or unchecked) and not taken.error and not taken.stored
 
     def _take_turn(self, run: Run, compare_rows: bool) -> None:

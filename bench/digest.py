@@ -2,6 +2,7 @@
 
 import os
 import zlib
+from array import array
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -23,12 +24,16 @@ def line_ranges(path: Path, start: int, range_bytes: int) -> list[tuple[int, int
     return ranges
 
 
-def bytes_digest(path: Path) -> str:
-    checksum = 0
+def block_checksum(path: Path, start: int) -> int:
     with path.open("rb") as file:
-        while block := file.read(BLOCK_BYTES):
-            checksum = zlib.crc32(block, checksum)
-        return f"{file.tell()} bytes, checksum {checksum:08x}"
+        return zlib.crc32(os.pread(file.fileno(), BLOCK_BYTES, start))
+
+
+def bytes_digest(path: Path) -> str:
+    size = path.stat().st_size
+    with ProcessPoolExecutor() as pool:
+        checksums = array("L", pool.map(partial(block_checksum, path), range(0, size, BLOCK_BYTES), chunksize=32))
+    return f"{size} bytes, checksum {zlib.crc32(checksums):08x}"
 
 
 def digest_range(path: Path, key_end: bytes | None, span: tuple[int, int]) -> tuple[int, int, list[bytes]]:

@@ -17,7 +17,7 @@ class Run:
     peer: Peer | None = None  # None: saltjoin.
     flags: str = ""  # saltjoin's; none of them may change its result.
     memory_mib: int | None = None
-    cores: int | None = None  # At most so many.
+    cores: int | None = None  # None: all.
     once: bool = field(default=False, compare=False)  # For a run that is shown, but whose time is not judged.
 
     @property

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -180,13 +181,18 @@ def cpu_checks(venue: Venue) -> dict[str, Check]:
     return checks
 
 
+def cores_up_to(wanted: int) -> int:
+    return min(wanted, len(os.sched_getaffinity(0)))
+
+
 def gpu_headline(venue: Venue, job: Job) -> Iterator[Verdict]:
+    cores = cores_up_to(16)
     ours, on_cpu, floor, start_up, *theirs = venue.arena.measure(
-        Run(job, flags=GPU, cores=16),
-        Run(job, flags=CPU, cores=16, once=True),
-        Run(job, FLOOR, cores=16),
+        Run(job, flags=GPU, cores=cores),
+        Run(job, flags=CPU, cores=cores, once=True),
+        Run(job, FLOOR, cores=cores),
         Run(ten_rows(), flags=GPU),
-        *(replace(rival, cores=16) for rival in venue.rivals(job, CUDF)),
+        *(replace(rival, cores=cores) for rival in venue.rivals(job, CUDF)),
     )
     yield speed_up(ours, theirs, 5)
     if floor.times:
@@ -196,8 +202,9 @@ def gpu_headline(venue: Venue, job: Job) -> Iterator[Verdict]:
 
 
 def gpu_on_few_cores(venue: Venue, job: Job) -> Iterator[Verdict]:
-    gpu, cpu = venue.arena.measure(Run(job, flags=GPU, cores=4), Run(job, flags=CPU, cores=4))
-    yield at_least(f"{job.title}: speed against the CPU engine, on 4 cores", cpu.seconds / gpu.seconds, 2)
+    cores = cores_up_to(4)
+    gpu, cpu = venue.arena.measure(Run(job, flags=GPU, cores=cores), Run(job, flags=CPU, cores=cores))
+    yield at_least(f"{job.title}: speed against the CPU engine, on {cores} cores", cpu.seconds / gpu.seconds, 2)
 
 
 def gpu_stages(venue: Venue) -> Iterator[Verdict]:

@@ -1,0 +1,145 @@
+#include "random/input.hpp"
+
+#include <algorithm>
+#include <string_view>
+
+#include "naive/writer.hpp"
+
+namespace saltjoin::test {
+namespace {
+
+struct Format {
+  char delimiter = ',';
+  std::string line_end;
+  bool header = false;
+  bool fields_span_lines = true;
+};
+
+std::string draw_key(Dice& dice, const InputShape& shape, std::size_t hot_percent) {
+  const bool hot = dice.percent(hot_percent);
+  if (!hot && dice.percent(8)) return dice.pick({"", kNullText});
+  const std::size_t id = hot ? 1 : dice.between(1, shape.keys);
+  const std::string number = std::to_string(id);
+  const bool respell = shape.respell_keys && dice.percent(30);
+  if (id % 4 == 0) return "a-key-that-is-longer-than-one-machine-word-" + number;
+  if (id % 4 == 2) return (respell ? dice.pick({"KEY,\"", " key,\"", " Key,\""}) : "key,\"") + number;
+  if (!respell) return number;
+  const std::string before = dice.pick({"", "00", "+"});
+  return before + number + dice.pick({"", ".0", "0e-1", shape.pad_numeric_keys ? "  " : ""});
+}
+
+std::string draw_digits(Dice& dice, std::size_t most) {
+  std::string digits(dice.between(1, most), '0');
+  for (char& digit : digits) digit = static_cast<char>('0' + dice.below(10));
+  return digits;
+}
+
+std::string draw_number(Dice& dice, const InputShape& shape) {
+  if (dice.percent(10)) return dice.pick({"", shape.null_text_in_numbers ? kNullText : ""});
+  if (shape.non_numbers && dice.percent(10)) return dice.pick({"n/a", "1 2", "--1", "e5"});
+  if (dice.percent(20)) return dice.pick({"7", "07", "+7", "7e0", "0", "-0"});  // Ties for min and max.
+  std::string number = dice.pick({"", "", "-", "+"});
+  number += draw_digits(dice, dice.percent(5) ? 20 : 3);
+  if (dice.percent(40)) number += shape.point + draw_digits(dice, 3);
+  if (dice.percent(5)) number += dice.pick({"e2", "e-1"});
+  return number;
+}
+
+std::string draw_text(Dice& dice, const Format& format) {
+  std::string text;
+  for (std::size_t pieces = dice.below(5); pieces > 0; --pieces) {
+    text += dice.pick({"a", "B", "é", "\"", ",", ";", "|", "\t", " x", "a few more words "});
+    if (format.fields_span_lines && dice.percent(10)) text += dice.pick({"\n", "\r\n", "\r"});
+  }
+  return text;
+}
+
+naive::Row draw_row(Dice& dice, const std::string& id, const std::vector<Role>& roles, const InputShape& shape,
+                    const Format& format) {
+  naive::Row row;
+  for (const Role role : roles) {
+    switch (role) {
+      case Role::kId: row.push_back(id); break;
+      case Role::kKey: row.push_back(draw_key(dice, shape, shape.hot_percent)); break;
+      case Role::kSecondKey: row.push_back(dice.pick({"p", "p", "p", "p", "q", "pq", ""})); break;
+      case Role::kForeignKey: row.push_back(draw_key(dice, shape, 0)); break;
+      case Role::kNumber: row.push_back(draw_number(dice, shape)); break;
+      case Role::kText: row.push_back(draw_text(dice, format)); break;
+    }
+  }
+  return row;
+}
+
+std::string row_text(Dice& dice, const naive::Row& row, const Format& format) {
+  std::string text;
+  for (const std::string& field : row) {
+    if (&field != row.data()) text += format.delimiter;
+    const bool splits = field.find_first_of(std::string{format.delimiter, '\r', '\n'}) != std::string::npos;
+    text += splits || field.starts_with('"') || dice.percent(5) ? naive::quoted(field) : field;
+  }
+  return text;
+}
+
+std::string file_text(Dice& dice, const naive::Table& table, std::size_t from, std::size_t to, const Format& format) {
+  std::string text = format.header ? row_text(dice, table.names, format) + format.line_end : "";
+  for (std::size_t row = from; row < to; ++row) {
+    text += row_text(dice, table.rows[row], format);
+    if (row + 1 < to || dice.percent(70)) text += format.line_end;
+    if (dice.percent(2)) text += format.line_end;
+  }
+  return dice.percent(10) ? std::string(naive::kBom) + text : text;
+}
+
+void draw_files(Dice& dice, const Format& format, RandomInput& input) {
+  const std::size_t rows = input.table.rows.size();
+  const std::size_t parts = dice.percent(25) ? dice.between(2, 4) : 1;
+  for (std::size_t part = 0; part < parts; ++part) {
+    const std::string path = parts == 1 ? input.path : input.path + "/part-" + std::to_string(part);
+    input.files[path] = file_text(dice, input.table, rows * part / parts, rows * (part + 1) / parts, format);
+  }
+}
+
+}  // namespace
+
+std::string hex_byte(char byte) {
+  constexpr std::string_view kDigits = "0123456789ABCDEF";
+  return {'\\', 'x', kDigits[byte / 16], kDigits[byte % 16]};
+}
+
+char draw_delimiter(Dice& dice) { return dice.pick({",", ",", "\t", "\t", ";", "|", "\x01"})[0]; }
+
+std::size_t RandomInput::index_of(Role role) const {
+  return static_cast<std::size_t>(std::find(roles.begin(), roles.end(), role) - roles.begin());
+}
+
+RandomInput draw_input(Dice& dice, char letter, const InputShape& shape) {
+  RandomInput input;
+  const std::string prefix{letter, '='};
+  input.path = std::string("input-") + letter;
+  input.roles = {Role::kId, Role::kKey, Role::kSecondKey, Role::kForeignKey, Role::kNumber, Role::kText};
+  dice.shuffle(input.roles);
+
+  Format format{draw_delimiter(dice), dice.pick({"\n", "\n", "\r\n", "\r"}), dice.percent(50)};
+  input.flags = " --delimiter '" + prefix + hex_byte(format.delimiter) + "'";
+  if (format.delimiter == '\t' || format.delimiter == '\x01') {
+    format.fields_span_lines = dice.percent(50);
+    if (format.fields_span_lines) input.flags += " --quote '" + prefix + "\"'";
+  }
+
+  input.table.width = kRoles;
+  if (format.header || shape.rows == 0 || dice.percent(30)) {
+    constexpr const char* kNames[kRoles] = {"id", "key", "second", "foreign", "number", "text"};
+    if (!format.header) input.flags += " --columns " + prefix;
+    for (const Role role : input.roles) {
+      input.table.names.push_back(std::string{letter, '_'} + kNames[static_cast<std::size_t>(role)]);
+      if (!format.header) input.flags += input.table.names.back() + (role == input.roles.back() ? "" : ",");
+    }
+  }
+  for (std::size_t row = 0; row < shape.rows; ++row) {
+    input.table.rows.push_back(draw_row(dice, letter + std::to_string(row), input.roles, shape, format));
+  }
+  draw_files(dice, format, input);
+  return input;
+}
+
+}  // namespace saltjoin::test

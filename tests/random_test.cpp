@@ -1,0 +1,159 @@
+// Seeded random jobs against the naive reference.
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "random/trial.hpp"
+
+namespace saltjoin::test {
+namespace {
+
+using naive::How;
+
+constexpr std::size_t kKinds = 6;
+
+How kind_number(std::size_t number) { return static_cast<How>(number % kKinds); }
+
+// Small enough for batches of one byte. Some inputs are empty.
+Recipe small_recipe(Dice& dice, std::size_t inputs) {
+  Recipe recipe;
+  const std::size_t most_rows = inputs > 2 ? 25 : 70;
+  for (std::size_t input = 0; input < inputs; ++input)
+    recipe.rows.push_back(dice.percent(5) ? 0 : dice.below(most_rows));
+  recipe.keys = dice.between(inputs > 2 ? 8 : 2, 40);
+  recipe.hot_left_percent = dice.percent(30) ? 60 : 0;
+  recipe.hot_right_percent = dice.percent(30) ? 40 : 0;
+  return recipe;
+}
+
+Trial under_pressure(Dice& dice, const Recipe& recipe, const std::string& flags) {
+  Trial trial{recipe, flags + " --batch-size=" + dice.pick({"1K", "8K"}), {}};
+  trial.flags += " --threads=" + dice.pick({"1", "3"});
+  trial.rig.row_memory = std::size_t{2048} << dice.below(3);
+  return trial;
+}
+
+void expect_in_each(const std::vector<Report>& reports, const std::string& counter) {
+  EXPECT_FALSE(reports.empty());
+  for (std::size_t i = 0; i < reports.size(); ++i)
+    EXPECT_GT(reports[i].count(counter), 0U) << counter << " of trial " << i;
+}
+
+using Random = TrialTest;
+
+TEST_P(Random, TwoInputs) {
+  try_seeds(120, [](Dice& dice, std::size_t) { return with_any_execution(dice, small_recipe(dice, 2)); });
+}
+
+TEST_P(Random, KeyOptionsAndLimits) {
+  const std::size_t seeds = 150;
+  const std::vector<Report> done = try_seeds(seeds, [](Dice& dice, std::size_t) {
+    Recipe recipe = small_recipe(dice, 2);
+    recipe.key_options = true;
+    return with_any_execution(dice, recipe);
+  });
+  EXPECT_GT(done.size(), seeds / 2);
+  EXPECT_LT(done.size(), seeds) << "no job was refused";
+}
+
+TEST_P(Random, Chains) {
+  try_seeds(150, [](Dice& dice, std::size_t) {
+    Recipe recipe = small_recipe(dice, dice.between(3, 4));
+    recipe.key_options = dice.percent(50);
+    return with_any_execution(dice, recipe);
+  });
+}
+
+TEST_P(Random, Aggregates) {
+  try_seeds(180, [](Dice& dice, std::size_t number) {
+    Recipe recipe = small_recipe(dice, 1 + number % 3);
+    recipe.key_options = dice.percent(40);
+    recipe.groups = Groups::kSome;
+    return with_any_execution(dice, recipe);
+  });
+}
+
+TEST_P(Random, SaltsKeysThatAreHotOnEitherSideOrBoth) {
+  const std::vector<Report> reports = try_seeds(3 * kKinds, [](Dice& dice, std::size_t number) {
+    const std::size_t side = number / kKinds % 3;
+    const Recipe recipe{{120, 80}, 150, side == 0 ? 0U : 60U, side == 1 ? 0U : 50U, kind_number(number)};
+    Trial trial{recipe, " --batch-size=1K --salts=" + dice.pick({"2", "5", "32"}), {}};
+    trial.flags += " --partitions=" + dice.pick({"2", "3", "16"});
+    return trial;
+  });
+  expect_in_each(reports, "/salted_keys");
+}
+
+TEST_P(Random, SpillsAndSplitsPartitions) {
+  const std::vector<Report> reports = try_seeds(2 * kKinds, [](Dice& dice, std::size_t number) {
+    return under_pressure(dice, {{1200, 1200}, 1500, 0, 0, kind_number(number)}, " --partitions=2");
+  });
+  expect_in_each(reports, "/spilled_bytes");
+  expect_in_each(reports, "/steps/0/split_partitions");
+}
+
+TEST_P(Random, JoinsAKeyThatDoesNotFitInChunks) {
+  const std::vector<Report> reports = try_seeds(kKinds, [](Dice& dice, std::size_t number) {
+    Trial trial = under_pressure(dice, {{200, 300}, 100, 50, 70, kind_number(number)}, " --partitions=2 --salts=off");
+    trial.rig.row_memory = 2048;
+    return trial;
+  });
+  expect_in_each(reports, "/steps/0/chunked_partitions");
+}
+
+TEST_P(Random, CollidingHashesUnderPressure) {
+  const std::vector<Report> reports = try_seeds(kKinds, [](Dice& dice, std::size_t number) {
+    Trial trial = under_pressure(dice, {{500, 700}, 600, 10, 0, kind_number(number)}, "");
+    trial.rig.hash_bits = 2;
+    return trial;
+  });
+  expect_in_each(reports, "/spilled_bytes");
+}
+
+TEST_P(Random, ChainsWithKeyOptionsUnderPressure) {
+  const std::vector<Report> reports = try_seeds(12, [](Dice& dice, std::size_t) {
+    Recipe recipe{{600, 900, 400}, 700, 20};
+    recipe.key_options = true;
+    return under_pressure(dice, recipe, dice.pick({"", " --salts=3"}));
+  });
+  expect_in_each(reports, "/spilled_bytes");
+}
+
+TEST_P(Random, SpillsGroups) {
+  const std::vector<Report> reports = try_seeds(10, [](Dice& dice, std::size_t) {
+    Recipe recipe{{1500}, 50};
+    recipe.groups = Groups::kOnePerRow;
+    return under_pressure(dice, recipe, "");
+  });
+  expect_in_each(reports, "/spilled_bytes");
+}
+
+TEST_P(Random, AggregatesAJoinUnderPressure) {
+  const std::vector<Report> reports = try_seeds(2 * kKinds, [](Dice& dice, std::size_t number) {
+    return under_pressure(dice, {{900, 900}, 700, 30, 0, kind_number(number), false, Groups::kSome}, "");
+  });
+  expect_in_each(reports, "/spilled_bytes");
+}
+
+INSTANTIATE_TEST_SUITE_P(, Random, testing::ValuesIn(kEngines), testing::PrintToStringParamName());
+
+using ThreadedRandom = TrialTest;
+
+TEST_P(ThreadedRandom, AnyJobOnManyThreads) {
+  try_seeds(24, [](Dice& dice, std::size_t number) {
+    Recipe recipe{{300, 150, 60}, 120, 30};
+    recipe.rows.resize(1 + number % 3);
+    recipe.key_options = true;
+    recipe.groups = recipe.rows.size() == 1 || dice.percent(30) ? Groups::kSome : Groups::kNone;
+    Trial trial{recipe, " --threads=6 --batch-size=512" + dice.pick({"", " --strategy=repartition", " --salts=4"}), {}};
+    if (dice.percent(40)) trial.rig.row_memory = 8192;
+    return trial;
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(, ThreadedRandom, testing::ValuesIn(kEngines), testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace saltjoin::test

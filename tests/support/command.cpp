@@ -1,0 +1,56 @@
+#include "support/command.hpp"
+
+#include <filesystem>
+#include <sstream>
+#include <utility>
+#include <vector>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "support/sandbox.hpp"
+#include "tools/command_line.hpp"
+
+namespace saltjoin::test {
+namespace {
+
+constexpr const char* kReportPath = "../report.json";
+constexpr const char* kStandardOutputPath = "../standard-output";
+
+std::vector<std::string> split_words(std::string_view command) {
+  std::vector<std::string> words;
+  bool quoted = false;
+  bool in_word = false;
+  for (const char byte : command) {
+    if (byte == ' ' && !quoted) {
+      in_word = false;
+      continue;
+    }
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    if (byte == '\'') {
+      quoted = !quoted;
+    } else {
+      words.back() += byte;
+    }
+  }
+  return words;
+}
+
+}  // namespace
+
+Outcome run_command(std::string_view command, Rig rig) {
+  std::vector<std::string> args = split_words(command);
+  if (args.at(0) == "join" || args[0] == "aggregate") args.push_back(std::string("--report=") + kReportPath);
+  std::filesystem::remove(kReportPath);
+  std::filesystem::remove(kStandardOutputPath);  // Quicker than truncating, which makes some file systems flush.
+
+  const int standard_output = open(kStandardOutputPath, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+  rig.standard_output = standard_output;
+  std::ostringstream messages;
+  const int status = run_command_line(args, std::move(rig), messages);
+  close(standard_output);
+  return {status, read_file(kStandardOutputPath), messages.str(),
+          std::filesystem::exists(kReportPath) ? read_file(kReportPath) : ""};
+}
+
+}  // namespace saltjoin::test

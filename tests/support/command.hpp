@@ -1,0 +1,25 @@
+// Runs the whole command inside the test's process, in the current Sandbox.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "driver/rig.hpp"
+#include "support/report.hpp"
+
+namespace saltjoin::test {
+
+struct Outcome {
+  int status = 0;
+  std::string out;
+  std::string messages;
+  std::string report_json;  // Empty if no report was written.
+
+  [[nodiscard]] Report report() const { return Report(report_json); }
+};
+
+// `command` is what follows "saltjoin" in a shell: spaces part the words, and single quotes keep them together.
+// `join` and `aggregate` also get a --report outside the working directory.
+Outcome run_command(std::string_view command, Rig rig = {});
+
+}  // namespace saltjoin::test

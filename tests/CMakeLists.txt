@@ -1,0 +1,69 @@
+find_package(GTest REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+# The reference links nothing of the product.
+add_library(sj_naive STATIC naive/aggregate.cpp naive/decimal.cpp naive/join.cpp naive/reader.cpp naive/writer.cpp)
+target_include_directories(sj_naive PUBLIC .)
+
+add_library(sj_test_support OBJECT support/command.cpp support/report.cpp support/sandbox.cpp)
+target_link_libraries(sj_test_support PUBLIC sj_naive sj_tools PRIVATE nlohmann_json::nlohmann_json)
+
+add_library(sj_tests OBJECT
+  main.cpp
+  support/expect.cpp support/orders.cpp support/ways.cpp
+  cases/register.cpp cases/aggregate_cases.cpp cases/bad_row_cases.cpp cases/column_cases.cpp cases/dialect_cases.cpp
+  cases/join_cases.cpp cases/key_cases.cpp cases/output_cases.cpp cases/usage_cases.cpp
+  random/input.cpp random/scenario.cpp random/trial.cpp
+  compression_test.cpp gen_test.cpp long_inputs_test.cpp planner_test.cpp random_test.cpp report_test.cpp
+  saved_files_test.cpp skew_page_test.cpp skew_test.cpp threaded_test.cpp verify_test.cpp)
+target_link_libraries(sj_tests PUBLIC
+  sj_test_support sj_gen sj_report GTest::gtest BZip2::BZip2 PkgConfig::isal PkgConfig::zstd)
+
+add_executable(saltjoin-tests host_build_test.cpp)
+target_link_libraries(saltjoin-tests PRIVATE sj_tests sj_test_support sj_gpu_host)
+
+# Optimising the tests themselves costs more than it saves.
+target_compile_options(sj_tests PRIVATE -O0)
+target_compile_options(sj_test_support PRIVATE -O0)
+target_compile_options(saltjoin-tests PRIVATE -O0)
+
+set(shards 3)
+foreach(shard RANGE 1 ${shards})
+  math(EXPR index "${shard} - 1")
+  add_test(NAME unit-${shard} COMMAND saltjoin-tests --gtest_brief=1 --gtest_filter=-Threaded*)
+  set_tests_properties(unit-${shard} PROPERTIES
+    LABELS unit ENVIRONMENT "GTEST_TOTAL_SHARDS=${shards};GTEST_SHARD_INDEX=${index}")
+endforeach()
+add_test(NAME unit-threaded COMMAND saltjoin-tests --gtest_brief=1 --gtest_filter=Threaded*)
+set_tests_properties(unit-threaded PROPERTIES LABELS unit)
+
+if(TARGET sj_gpu_cuda)
+  add_executable(saltjoin-gpu-tests)
+  target_link_libraries(saltjoin-gpu-tests PRIVATE sj_tests sj_test_support sj_gpu_cuda)
+  add_test(NAME gpu COMMAND saltjoin-gpu-tests --gtest_brief=1 --gtest_filter=*/Gpu*)
+  set_tests_properties(gpu PROPERTIES LABELS gpu SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests.*SKIPPED")
+endif()
+
+# Loaded before a sanitizer's runtime has started, so it cannot use one.
+add_library(saltjoin-faults MODULE e2e/faults.cpp)
+target_compile_options(saltjoin-faults PRIVATE -fno-sanitize=all -U_FORTIFY_SOURCE)
+target_link_options(saltjoin-faults PRIVATE -fno-sanitize=all)
+target_link_libraries(saltjoin-faults PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(saltjoin-faults PROPERTIES CXX_VISIBILITY_PRESET default)
+
+function(add_end_to_end_test name program device)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/e2e")
+  set(settings
+    "SALTJOIN_PROGRAM=${PROJECT_BINARY_DIR}/${program}"
+    "SALTJOIN_DEVICE=${device}"
+    "SALTJOIN_FAULTS=$<TARGET_FILE:saltjoin-faults>")
+  set_tests_properties(${name} PROPERTIES LABELS e2e ENVIRONMENT "${settings}")
+endfunction()
+add_end_to_end_test(e2e-cpu saltjoin cpu)
+add_end_to_end_test(e2e-hostgpu saltjoin-hostgpu gpu)
+
+if(SALTJOIN_FUZZ)
+  add_executable(saltjoin-fuzz fuzz/reader_fuzzer.cpp)
+  target_link_libraries(saltjoin-fuzz PRIVATE sj_test_support sj_gpu_host)
+  target_link_options(saltjoin-fuzz PRIVATE -fsanitize=fuzzer)
+endif()

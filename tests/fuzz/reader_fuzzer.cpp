@@ -1,0 +1,161 @@
+// Feeds bytes, a dialect and a batch size to both engines and to the naive reader, and stops where they disagree on a
+// row or an error. The first bytes of an input choose the options; the rest follows a fixed first row, so that nothing
+// is left to detection. With TMPDIR=/dev/shm its files stay in memory.
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <iostream>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "naive/decimal.hpp"
+#include "naive/join.hpp"
+#include "naive/writer.hpp"
+#include "support/command.hpp"
+#include "support/sandbox.hpp"
+
+namespace saltjoin::test {
+namespace {
+
+constexpr std::size_t kOptionBytes = 4;
+constexpr std::string_view kOther = "key,z\n1,p\n\"\"\"\",q\n1,r\n,s\n";
+
+struct Experiment {
+  naive::Dialect dialect;
+  std::string text;
+  std::string flags;
+  bool header = false;
+  bool on_the_right = false;
+  bool skip = false;
+};
+
+// Takes choices from a number, digit by digit.
+std::size_t take(std::size_t& choices, std::size_t count) {
+  const std::size_t choice = choices % count;
+  choices /= count;
+  return choice;
+}
+
+Experiment decode(const std::uint8_t* data, std::size_t size) {
+  std::size_t choices = data[0] + 256U * data[1] + 65536U * data[2];
+  Experiment test;
+  test.header = take(choices, 2) == 1;
+  test.on_the_right = take(choices, 2) == 1;
+  test.skip = take(choices, 2) == 1;
+  const std::string letter = test.on_the_right ? "b=" : "a=";
+
+  const char delimiter = std::string_view(",\t;\x01")[take(choices, 4)];
+  const std::size_t quoting = take(choices, 3);
+  const bool hadoop = quoting == 0 && (delimiter == '\t' || delimiter == '\x01');
+  test.dialect = {delimiter, quoting == 1 ? naive::Quotes::kNone
+                             : hadoop     ? naive::Quotes::kHadoop
+                                          : naive::Quotes::kRfc4180};
+  test.flags = " --delimiter " + letter + delimiter;
+  if (quoting > 0) test.flags += " --quote " + letter + (quoting == 1 ? "none" : "\"");
+
+  const std::size_t width = 1 + take(choices, 3);
+  std::string names = std::string("key,x,y").substr(0, 1 + 2 * width);
+  if (!test.header) test.flags += " --columns " + letter + names;
+  std::replace(names.begin(), names.end(), ',', delimiter);
+  constexpr const char* kLineEnds[] = {"\n", "\r\n", "\r"};
+  test.text = std::string(take(choices, 2) == 1 ? naive::kBom : "") + names;
+  test.text.append(kLineEnds[take(choices, 3)]).append(data + kOptionBytes, data + size);
+
+  if (test.skip) {
+    test.flags += " --max-bad-rows 1M --rejects " + letter + "rejects.csv --overwrite";
+  } else if (take(choices, 4) == 0) {
+    // Not under skip: at the limit, the manual leaves open which of two causes a row with an open quote has.
+    test.dialect.max_row_size = 12 + take(choices, 32);
+    test.flags += " --max-row-size " + std::to_string(test.dialect.max_row_size);
+  }
+  if (take(choices, 4) == 0) test.flags += " --partitions 2";
+  test.flags += " --threads " + std::to_string(1 + take(choices, 3));
+  test.flags += " --batch-size " + std::to_string(data[3] == 0 ? 65536 : data[3]);
+  return test;
+}
+
+// A fuller row that holds the key's name may be taken for the header, which the naive reader does not look for.
+bool has_a_rival_header(const std::vector<naive::Record>& records) {
+  const auto is_key = [](const std::string& field) {
+    std::string name(naive::trimmed(field));
+    for (char& byte : name) byte |= 0x20;
+    return name == "key";
+  };
+  return std::any_of(records.begin(), records.end(), [&](const naive::Record& record) {
+    return record.fields.size() > records[0].fields.size() &&
+           std::any_of(record.fields.begin(), record.fields.end(), is_key);
+  });
+}
+
+naive::Table read_csv(std::string_view text) { return naive::table_with_header(naive::read_records(text, {})); }
+
+std::string expected_rows(const naive::Table& table, bool on_the_right) {
+  naive::Query query;
+  query.inputs = {{table}, {read_csv(kOther)}};
+  if (on_the_right) std::swap(query.inputs[0], query.inputs[1]);
+  query.steps = {{{{0, 0}}, {{1, 0}}, naive::How::kFull}};
+  return naive::write_table({}, naive::select(query, naive::join(query).rows, naive::default_columns(query)), ',');
+}
+
+std::string listed(const std::vector<naive::BadRow>& rows) {
+  std::string list;
+  for (const naive::BadRow& row : rows) list += std::to_string(row.line) + ": " + row.cause + "\n";
+  return list;
+}
+
+std::string listed_rejects() {
+  std::string list;
+  for (const naive::Row& row : read_csv(read_file("rejects.csv")).rows) list += row.at(1) + ": " + row.at(2) + "\n";
+  return list;
+}
+
+void check(const Experiment& test, const naive::Table& table, const char* device) {
+  const std::string command = std::string(test.on_the_right ? "join other.csv in" : "join in other.csv") +
+                              " --on key --how full --no-out-header --out-delimiter , --device " + device + test.flags;
+  const Outcome outcome = run_command(command);
+  const auto require = [&](const std::string& actual, const std::string& expected) {
+    if (actual == expected) return;
+    throw std::runtime_error("saltjoin " + command + "\n" + outcome.messages + "--- in\n" + test.text +
+                             "\n--- actual\n" + actual + "\n--- expected\n" + expected);
+  };
+
+  const bool fails = !test.skip && !table.bad_rows.empty();
+  require("status " + std::to_string(outcome.status), fails ? "status 1" : "status 0");
+  if (fails) {
+    const bool limited = test.dialect.max_row_size != naive::Dialect{}.max_row_size;
+    const naive::BadRow& first = table.bad_rows[0];
+    const std::string place = "saltjoin: in:" + std::to_string(first.line) + ": " + (limited ? "" : first.cause);
+    require(outcome.messages.find(place) == std::string::npos ? outcome.messages : place, place);
+    return;
+  }
+  require(outcome.out, expected_rows(table, test.on_the_right));
+  if (test.skip) require(listed_rejects(), listed(table.bad_rows));
+  const std::string blank_rows = test.on_the_right ? "/inputs/1/blank_rows" : "/inputs/0/blank_rows";
+  require(outcome.report().text(blank_rows) + " blank", std::to_string(table.blank_rows) + " blank");
+}
+
+void fuzz(const Experiment& test) {
+  const std::vector<naive::Record> records = naive::read_records(test.text, test.dialect);
+  if (test.header && has_a_rival_header(records)) return;
+  const naive::Table table =
+      test.header ? naive::table_with_header(records) : naive::table_of_width(records, records[0].fields.size());
+  const Sandbox sandbox;
+  write_files({{"in", test.text}, {"other.csv", std::string(kOther)}});
+  check(test, table, "cpu");
+  check(test, table, "gpu");
+}
+
+}  // namespace
+}  // namespace saltjoin::test
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  try {
+    if (size >= saltjoin::test::kOptionBytes) saltjoin::test::fuzz(saltjoin::test::decode(data, size));
+  } catch (const std::exception& difference) {  // Leaves the sandbox first, so that the input is saved outside it.
+    std::cerr << difference.what() << '\n';
+    std::abort();
+  }
+  return 0;
+}

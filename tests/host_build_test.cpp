@@ -148,8 +148,8 @@ class ThreadedKernels : public TrialTest {
 };
 
 TEST_P(ThreadedKernels, AgreeWithTheReference) {
-  try_seeds(18, [](Dice& dice, std::size_t number) {
-    Recipe recipe{{400, 120}, 60, 40, 10, static_cast<naive::How>(number % 6), true};
+  try_seeds(18, [](Dice& dice, std::size_t seed) {
+    Recipe recipe{{400, 120}, 60, 40, 10, static_cast<naive::How>(seed % 6), true};
     recipe.groups = dice.percent(40) ? Groups::kSome : Groups::kNone;
     Trial trial{recipe, " --threads=2" + dice.pick({"", " --partitions=3", " --salts=2 --partitions=3"}), {}};
     if (dice.percent(30)) trial.rig.hash_bits = 2;

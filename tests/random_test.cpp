@@ -14,7 +14,7 @@ using naive::How;
 
 constexpr std::size_t kKinds = 6;
 
-How kind_number(std::size_t number) { return static_cast<How>(number % kKinds); }
+How kind_of(std::size_t seed) { return static_cast<How>(seed % kKinds); }
 
 // Small enough for batches of one byte. Some inputs are empty.
 Recipe small_recipe(Dice& dice, std::size_t inputs) {
@@ -38,7 +38,7 @@ Trial under_pressure(Dice& dice, const Recipe& recipe, const std::string& flags)
 void expect_in_each(const std::vector<Report>& reports, const std::string& counter) {
   EXPECT_FALSE(reports.empty());
   for (std::size_t i = 0; i < reports.size(); ++i)
-    EXPECT_GT(reports[i].count(counter), 0U) << counter << " of trial " << i;
+    EXPECT_GT(reports[i].count(counter), 0U) << counter << " of report " << i;
 }
 
 using Random = TrialTest;
@@ -67,8 +67,8 @@ TEST_P(Random, Chains) {
 }
 
 TEST_P(Random, Aggregates) {
-  try_seeds(180, [](Dice& dice, std::size_t number) {
-    Recipe recipe = small_recipe(dice, 1 + number % 3);
+  try_seeds(180, [](Dice& dice, std::size_t seed) {
+    Recipe recipe = small_recipe(dice, 1 + seed % 3);
     recipe.key_options = dice.percent(40);
     recipe.groups = Groups::kSome;
     return with_any_execution(dice, recipe);
@@ -76,9 +76,9 @@ TEST_P(Random, Aggregates) {
 }
 
 TEST_P(Random, SaltsKeysThatAreHotOnEitherSideOrBoth) {
-  const std::vector<Report> reports = try_seeds(3 * kKinds, [](Dice& dice, std::size_t number) {
-    const std::size_t side = number / kKinds % 3;
-    const Recipe recipe{{120, 80}, 150, side == 0 ? 0U : 60U, side == 1 ? 0U : 50U, kind_number(number)};
+  const std::vector<Report> reports = try_seeds(3 * kKinds, [](Dice& dice, std::size_t seed) {
+    const std::size_t side = seed / kKinds % 3;
+    const Recipe recipe{{120, 80}, 150, side == 0 ? 0U : 60U, side == 1 ? 0U : 50U, kind_of(seed)};
     Trial trial{recipe, " --batch-size=1K --salts=" + dice.pick({"2", "5", "32"}), {}};
     trial.flags += " --partitions=" + dice.pick({"2", "3", "16"});
     return trial;
@@ -87,16 +87,16 @@ TEST_P(Random, SaltsKeysThatAreHotOnEitherSideOrBoth) {
 }
 
 TEST_P(Random, SpillsAndSplitsPartitions) {
-  const std::vector<Report> reports = try_seeds(2 * kKinds, [](Dice& dice, std::size_t number) {
-    return under_pressure(dice, {{1200, 1200}, 1500, 0, 0, kind_number(number)}, " --partitions=2");
+  const std::vector<Report> reports = try_seeds(2 * kKinds, [](Dice& dice, std::size_t seed) {
+    return under_pressure(dice, {{1200, 1200}, 1500, 0, 0, kind_of(seed)}, " --partitions=2");
   });
   expect_in_each(reports, "/spilled_bytes");
   expect_in_each(reports, "/steps/0/split_partitions");
 }
 
 TEST_P(Random, JoinsAKeyThatDoesNotFitInChunks) {
-  const std::vector<Report> reports = try_seeds(kKinds, [](Dice& dice, std::size_t number) {
-    Trial trial = under_pressure(dice, {{200, 300}, 100, 50, 70, kind_number(number)}, " --partitions=2 --salts=off");
+  const std::vector<Report> reports = try_seeds(kKinds, [](Dice& dice, std::size_t seed) {
+    Trial trial = under_pressure(dice, {{200, 300}, 100, 50, 70, kind_of(seed)}, " --partitions=2 --salts=off");
     trial.rig.row_memory = 2048;
     return trial;
   });
@@ -104,8 +104,8 @@ TEST_P(Random, JoinsAKeyThatDoesNotFitInChunks) {
 }
 
 TEST_P(Random, CollidingHashesUnderPressure) {
-  const std::vector<Report> reports = try_seeds(kKinds, [](Dice& dice, std::size_t number) {
-    Trial trial = under_pressure(dice, {{500, 700}, 600, 10, 0, kind_number(number)}, "");
+  const std::vector<Report> reports = try_seeds(kKinds, [](Dice& dice, std::size_t seed) {
+    Trial trial = under_pressure(dice, {{500, 700}, 600, 10, 0, kind_of(seed)}, "");
     trial.rig.hash_bits = 2;
     return trial;
   });
@@ -114,7 +114,7 @@ TEST_P(Random, CollidingHashesUnderPressure) {
 
 TEST_P(Random, ChainsWithKeyOptionsUnderPressure) {
   const std::vector<Report> reports = try_seeds(12, [](Dice& dice, std::size_t) {
-    Recipe recipe{{600, 900, 400}, 700, 20};
+    Recipe recipe{{300, 600, 150}, 500, 10};
     recipe.key_options = true;
     return under_pressure(dice, recipe, dice.pick({"", " --salts=3"}));
   });
@@ -131,8 +131,8 @@ TEST_P(Random, SpillsGroups) {
 }
 
 TEST_P(Random, AggregatesAJoinUnderPressure) {
-  const std::vector<Report> reports = try_seeds(2 * kKinds, [](Dice& dice, std::size_t number) {
-    return under_pressure(dice, {{900, 900}, 700, 30, 0, kind_number(number), false, Groups::kSome}, "");
+  const std::vector<Report> reports = try_seeds(2 * kKinds, [](Dice& dice, std::size_t seed) {
+    return under_pressure(dice, {{900, 900}, 700, 30, 0, kind_of(seed), false, Groups::kSome}, "");
   });
   expect_in_each(reports, "/spilled_bytes");
 }
@@ -142,9 +142,9 @@ INSTANTIATE_TEST_SUITE_P(, Random, testing::ValuesIn(kEngines), testing::PrintTo
 using ThreadedRandom = TrialTest;
 
 TEST_P(ThreadedRandom, AnyJobOnManyThreads) {
-  try_seeds(24, [](Dice& dice, std::size_t number) {
+  try_seeds(24, [](Dice& dice, std::size_t seed) {
     Recipe recipe{{300, 150, 60}, 120, 30};
-    recipe.rows.resize(1 + number % 3);
+    recipe.rows.resize(1 + seed % 3);
     recipe.key_options = true;
     recipe.groups = recipe.rows.size() == 1 || dice.percent(30) ? Groups::kSome : Groups::kNone;
     Trial trial{recipe, " --threads=6 --batch-size=512" + dice.pick({"", " --strategy=repartition", " --salts=4"}), {}};

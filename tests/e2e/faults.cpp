@@ -28,7 +28,7 @@ std::string setting(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-int number_setting(const char* name) { return std::stoi("0" + setting(name)); }
+int number_setting(const char* name) { return setting(name).empty() ? 0 : std::stoi(setting(name)); }
 
 std::string path_of(int descriptor) {
   std::error_code ignored;

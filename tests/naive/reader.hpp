@@ -16,6 +16,7 @@ enum class Quotes { kNone, kRfc4180, kHadoop };
 struct Dialect {
   char delimiter = ',';
   Quotes quotes = Quotes::kRfc4180;
+  // A longer row is kTooLong, even if a quote is still open at that size.
   std::size_t max_row_size = std::numeric_limits<std::size_t>::max();
 };
 

@@ -19,8 +19,8 @@ struct Trial {
 
 class TrialTest : public WayTest {
  protected:
-  // Tries `seeds` seeds, starting at the environment's SALTJOIN_FIRST_SEED or else 0. `draw` also gets the trial's
-  // number. Returns the reports of the jobs that were not refused. The first failure ends it, prints the seed and the
+  // Tries `seeds` seeds, starting at the environment's SALTJOIN_FIRST_SEED or else 0. `draw` also gets the seed
+  // itself. Returns the reports of the jobs that were not refused. The first failure ends it, prints the seed and the
   // command, and leaves the inputs in the temporary directory.
   std::vector<Report> try_seeds(std::size_t seeds, const std::function<Trial(Dice&, std::size_t)>& draw);
 };

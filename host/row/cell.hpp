@@ -14,6 +14,7 @@
 namespace saltjoin {
 
 using RowCount = std::uint64_t;
+__extension__ using Uint128 = unsigned __int128;
 
 // Every buffer that cells point into, or are copied to, has this many spare bytes after its end, so that the host
 // may load and store whole vectors.
@@ -40,6 +41,11 @@ SJ_HOST_DEVICE constexpr T lesser(T a, T b) {
 }
 
 template <typename T>
+SJ_HOST_DEVICE constexpr T greater(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <typename T>
 SJ_HOST_DEVICE inline T load_unaligned(const char* from) {
   T value;
   memcpy(&value, from, sizeof value);
@@ -62,22 +68,13 @@ SJ_HOST_DEVICE inline std::uint64_t load_word(const char* from, std::uint32_t si
 #endif
 }
 
-// Returns the end of the copy. On the host it may also overwrite the slack after that end.
-SJ_HOST_DEVICE inline char* copy_over(char* to, Cell cell) {
-  constexpr std::uint32_t kShort = 32;
-  if (cell.size == 0) return to;
-#ifndef __CUDA_ARCH__
-  if (cell.size <= kShort) {
-    __builtin_memmove(to, cell.data, kShort / 2);
-    __builtin_memmove(to + kShort / 2, cell.data + kShort / 2, kShort / 2);
-    return to + cell.size;
-  }
-#endif
-  static_assert(kShort <= kSlackBytes);
-  memcpy(to, cell.data, cell.size);
+// Returns the end of the copy.
+SJ_HOST_DEVICE inline char* copy_cell(char* to, Cell cell) {
+  if (cell.size != 0) memcpy(to, cell.data, cell.size);
   return to + cell.size;
 }
 
+// Reads into the slack; compare_bytes() does not.
 SJ_HOST_DEVICE inline bool same_bytes(Cell a, Cell b) {
   if (a.size != b.size) return false;
   for (std::uint32_t at = 0; at < a.size; at += 8) {

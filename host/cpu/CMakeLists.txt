@@ -1,0 +1,4 @@
+saltjoin_room(cpu
+  SOURCES combiner.cpp engine.cpp expand.cpp parse.cpp records.cpp stops.cpp table.cpp write.cpp
+  USES engine
+  LIBRARIES hwy::hwy)

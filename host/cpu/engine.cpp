@@ -1,0 +1,116 @@
+#include "cpu/engine.hpp"
+
+#include "cpu/cells.hpp"
+#include "cpu/found.hpp"
+#include "cpu/stages.hpp"
+
+namespace saltjoin::cpu {
+namespace {
+
+class CpuLane final : public Lane {
+ public:
+  explicit CpuLane(std::size_t batch_bytes) : arena_(allocate_host, 16 * batch_bytes) {}
+
+  Arena& arena() override { return arena_; }
+
+  Parsed parse(Text text, const ParsePlan& plan, bool cr_ends_rows) override {
+    return cpu::parse(arena_, text, plan, cr_ends_rows);
+  }
+
+  Column positions(const Parsed& parsed, std::uint64_t first_line) override {
+    auto* words = arena_.take<std::uint64_t>(parsed.rows.count);
+    return fill(parsed.rows.count, [=, lines = parsed.row_lines](std::uint32_t row) {
+      words[row] = position_word(first_line + (lines == nullptr ? row : lines[row]));
+      return Cell{reinterpret_cast<const char*>(words + row), kPositionBytes, 0};
+    });
+  }
+
+  Column missing(std::uint32_t count) override {
+    return fill(count, [](std::uint32_t /*row*/) { return kMissingCell; });
+  }
+
+  Column coalesce(Column first, Column second, std::uint32_t count) override {
+    return fill(count, [=](std::uint32_t row) { return (first[row].flags & kMissing) != 0 ? second[row] : first[row]; });
+  }
+
+  Rows every(const Rows& rows, std::uint32_t first, std::uint32_t stride) override {
+    Rows picked{(rows.count - first - 1) / stride + 1, {}};
+    for (const Column column : rows.columns) {
+      picked.columns.push_back(fill(picked.count, [=](std::uint32_t row) { return column[first + row * stride]; }));
+    }
+    return picked;
+  }
+
+  Matches probe(const Rows& rows, const KeyPlan& key, const Index* index, Mark mark) override {
+    return cpu::probe(arena_, rows, key, index, mark);
+  }
+
+  Selection select(const Matches& matches, Emit emit) override { return cpu::select(arena_, matches, emit); }
+
+  Rows expand(const Rows& rows, const Selection& selection, RowCount first, std::uint32_t count,
+              std::span<const std::uint32_t> index_cells) override {
+    return cpu::expand(arena_, rows, selection, first, count, index_cells);
+  }
+
+  const std::uint32_t* route(const Matches& hot, Spread spread, std::span<const std::uint32_t> anchors) override {
+    auto* routes = arena_.take<std::uint32_t>(hot.count);
+    const bool all_go_home = hot.matched + hot.null_keys == 0;
+    for (std::uint32_t row = 0; row < hot.count; ++row) {
+      routes[row] = spread.home(hot.hashes[row]);
+      if (all_go_home) continue;
+      const std::array choices{routes[row], spread.anywhere(row), spread.salted(hot.hashes[row], row)};
+      static_assert(Found::kNothing == 0 && Found::kNullKey == 1);
+      routes[row] = choices[lesser<std::uint64_t>(hot.found[row], 2)];
+    }
+    for (const std::uint32_t row : anchors) routes[row] = spread.home(hot.hashes[row]);
+    return routes;
+  }
+
+  Packed pack(const Rows& rows, const std::uint32_t* routes, std::uint32_t partitions,
+              std::size_t most_bytes) override {
+    return cpu::pack(arena_, rows, routes, partitions, most_bytes);
+  }
+
+  Rows load(std::span<const Piece> pieces, std::uint32_t width) override { return cpu::load(arena_, pieces, width); }
+
+  void copy(Bytes from, char* to, Place /*place*/) override { std::copy_n(from.data, from.size, to); }
+
+  Written write(const Rows& rows, const Layout& layout, std::span<char> out) override {
+    return cpu::write(rows, layout, out);
+  }
+
+  std::unique_ptr<Combiner> combiner(const GroupPlan& plan) override { return make_combiner(arena_, plan); }
+
+ private:
+  template <typename CellOf>
+  Column fill(std::uint32_t count, CellOf cell_of) {
+    Cell* cells = arena_.take<Cell>(count);
+    for (std::uint32_t row = 0; row < count; ++row) cells[row] = cell_of(row);
+    return cells;
+  }
+
+  Arena arena_;
+};
+
+class CpuEngine final : public Engine {
+ public:
+  [[nodiscard]] std::optional<std::uint64_t> device_bytes() const override { return std::nullopt; }
+  Block allocate(Place /*place*/, std::size_t bytes) override { return allocate_host(bytes); }
+  std::unique_ptr<Lane> lane(std::size_t batch_bytes) override { return std::make_unique<CpuLane>(batch_bytes); }
+
+  // A row takes 16 bytes of buckets, and while they are built 8 of hash and up to 32 if its key is repeated.
+  [[nodiscard]] std::uint64_t index_bytes(RowCount rows, std::uint64_t record_bytes,
+                                          std::uint32_t /*width*/) const override {
+    return record_bytes + rows * 56;
+  }
+
+  std::unique_ptr<Index> index(Lane& /*lane*/, std::span<const Piece> pieces, std::uint32_t /*width*/,
+                               const KeyPlan& key, const Parallel& parallel) override {
+    return build_table(pieces, key, parallel);
+  }
+};
+
+}  // namespace
+}  // namespace saltjoin::cpu
+
+std::unique_ptr<saltjoin::Engine> saltjoin::make_cpu_engine() { return std::make_unique<cpu::CpuEngine>(); }

@@ -1,0 +1,98 @@
+// From matches to joined rows: count, scan, and expand by output range.
+#include "cpu/buckets.hpp"
+#include "cpu/cells.hpp"
+#include "cpu/found.hpp"
+#include "cpu/stages.hpp"
+
+namespace saltjoin::cpu {
+namespace {
+
+RowCount output_rows(std::uint64_t word, Emit emit) {
+  const Found found(word);
+  if (!found.matched()) return (word == Found::kNullKey ? emit.null_keys : emit.unmatched) ? 1 : 0;
+  if (!(found.marked() ? emit.marked : emit.unmarked)) return 0;
+  return emit.pairs ? found.rows() : 1;
+}
+
+struct Sources {
+  std::uint32_t* rows;  // Null if they are the output's rows.
+  const char** records;
+};
+
+Sources find_sources(Arena& arena, const Selection& selection, RowCount first, std::uint32_t count,
+                     const char* missing_record) {
+  const std::uint64_t* words = selection.matches.found;
+  const auto record = [&](std::size_t row, RowCount pair) {
+    return Found(words[row]).matched() ? Found(words[row]).record(pair) : missing_record;
+  };
+  Sources sources{nullptr, arena.take<const char*>(count)};
+  if (selection.starts == nullptr) {
+    for (std::uint32_t out = 0; out < count; ++out) sources.records[out] = record(first + out, 0);
+    return sources;
+  }
+  sources.rows = arena.take<std::uint32_t>(count);
+  const RowCount* starts = selection.starts;
+  auto row = static_cast<std::uint32_t>(std::upper_bound(starts, starts + selection.matches.count, first) - starts - 1);
+  for (std::uint32_t out = 0; out < count; ++out) {
+    while (starts[row + 1] <= first + out) ++row;
+    sources.rows[out] = row;
+    sources.records[out] = record(row, first + out - starts[row]);
+  }
+  return sources;
+}
+
+}  // namespace
+
+Selection select(Arena& arena, const Matches& matches, Emit emit) {
+  if (emit.marked == emit.unmarked) {
+    const std::uint32_t unmatched = matches.count - matches.matched - matches.null_keys;
+    const RowCount kept =
+        (emit.null_keys ? matches.null_keys : 0) + (emit.unmatched ? unmatched : 0) + (emit.marked ? matches.matched : 0);
+    const bool repeats = emit.marked && emit.pairs && matches.pairs != matches.matched;
+    if (kept == 0 || (kept == matches.count && !repeats)) return {matches, kept, nullptr};
+  }
+  auto* starts = arena.take<RowCount>(matches.count + 1);
+  RowCount count = 0;
+  for (std::uint32_t row = 0; row < matches.count; ++row) {
+    starts[row] = count;
+    count += output_rows(matches.found[row], emit);
+  }
+  starts[matches.count] = count;
+  return {matches, count, starts};
+}
+
+Rows expand(Arena& arena, const Rows& rows, const Selection& selection, RowCount first, std::uint32_t count,
+            std::span<const std::uint32_t> index_cells) {
+  const std::uint32_t cells = index_cells.empty() ? 0 : *std::ranges::max_element(index_cells) + 1;
+  char* missing_record = arena.take_bytes(cells);
+  std::fill_n(missing_record, cells, static_cast<char>(kMissingCellByte));
+  const Sources sources = find_sources(arena, selection, first, count, missing_record);
+
+  Rows joined{count, {}};
+  for (const Column column : rows.columns) {
+    if (sources.rows == nullptr) {
+      joined.columns.push_back(column + first);
+      continue;
+    }
+    Cell* gathered = arena.take<Cell>(count);
+    for (std::uint32_t out = 0; out < count; ++out) gathered[out] = column[sources.rows[out]];
+    joined.columns.push_back(gathered);
+  }
+
+  std::vector<Cell*> targets(cells);
+  for (const std::uint32_t cell : index_cells) {
+    if (targets[cell] == nullptr) targets[cell] = arena.take<Cell>(count);
+    joined.columns.push_back(targets[cell]);
+  }
+  for (std::uint32_t out = 0; out < count && cells != 0; ++out) {
+    prefetch_record(sources.records[lesser(out + kLookAhead, count - 1)]);
+    const char* record = sources.records[out];
+    for (Cell* target : targets) {
+      const Cell cell = read_cell(record);
+      if (target != nullptr) target[out] = cell;
+    }
+  }
+  return joined;
+}
+
+}  // namespace saltjoin::cpu

@@ -1,0 +1,23 @@
+// The CPU engine's side of each call of Lane, which says what they do. Results are taken from the arena.
+#pragma once
+
+#include "engine/engine.hpp"
+
+namespace saltjoin::cpu {
+
+Parsed parse(Arena& arena, Text text, const ParsePlan& plan, bool cr_ends_rows);
+
+std::unique_ptr<Index> build_table(std::span<const Piece> pieces, const KeyPlan& key, const Parallel& parallel);
+Matches probe(Arena& arena, const Rows& rows, const KeyPlan& key, const Index* index, Mark mark);
+Selection select(Arena& arena, const Matches& matches, Emit emit);
+Rows expand(Arena& arena, const Rows& rows, const Selection& selection, RowCount first, std::uint32_t count,
+            std::span<const std::uint32_t> index_cells);
+
+Packed pack(Arena& arena, const Rows& rows, const std::uint32_t* routes, std::uint32_t partitions,
+            std::size_t most_bytes);
+Rows load(Arena& arena, std::span<const Piece> pieces, std::uint32_t width);
+Written write(const Rows& rows, const Layout& layout, std::span<char> out);
+
+std::unique_ptr<Combiner> make_combiner(Arena& scratch, const GroupPlan& plan);
+
+}  // namespace saltjoin::cpu

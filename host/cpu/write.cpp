@@ -1,0 +1,96 @@
+// Cells to output text.
+#include "cpu/cells.hpp"
+#include "cpu/stages.hpp"
+#include "row/sort_key.hpp"
+
+namespace saltjoin::cpu {
+namespace {
+
+struct Source {
+  Column cells;
+  Cell fill;
+  char separator;
+};
+
+// Each function gives the end of what it wrote, or null if that does not fit.
+char* write_text(std::span<const Source> sources, std::uint32_t row, char* to, const char* end, std::uint32_t& flags) {
+  for (const Source& source : sources) {
+    const Cell* cell = &source.cells[row];
+    cell = (cell->flags & kMissing) != 0 ? &source.fill : cell;
+    if (cell->size >= static_cast<std::size_t>(end - to)) [[unlikely]] {
+      return nullptr;
+    }
+    flags |= cell->flags;
+    const char separator = source.separator;
+    to = copy_over(to, *cell);
+    *to++ = separator;
+  }
+  return to;
+}
+
+char* write_key(const Rows& rows, const Layout& layout, std::uint32_t row, char* to, const char* end) {
+  for (std::uint32_t column = 0; column < layout.sort_texts; ++column) {
+    const Cell text = rows.columns[column][row];
+    const auto room = static_cast<std::size_t>(end - to);
+    if (std::size_t{2} * text.size >= room && sortable_size(text) > room) return nullptr;
+    to = write_sortable(to, text);
+  }
+  if (std::size_t{layout.sort_positions} * kPositionBytes > static_cast<std::size_t>(end - to)) return nullptr;
+  for (std::uint32_t column = layout.sort_texts; column < layout.sort_columns(); ++column) {
+    to = write_sortable_position(to, rows.columns[column][row]);
+  }
+  return to;
+}
+
+char* write_entry(const Rows& rows, const Layout& layout, std::span<const Source> sources, std::uint32_t row, char* to,
+                  const char* end, std::uint32_t& flags) {
+  if (end - to < kEntryHeadBytes) return nullptr;
+  char* key = to + kEntryHeadBytes;
+  char* text = write_key(rows, layout, row, key, end);
+  char* after = text == nullptr ? nullptr : write_text(sources, row, text, end, flags);
+  if (after == nullptr) return nullptr;
+  write_entry_head(to, static_cast<std::uint32_t>(text - key), static_cast<std::uint32_t>(after - text));
+  return after;
+}
+
+std::size_t first_row_size(const Rows& rows, const Layout& layout, std::span<const Source> sources) {
+  std::size_t size = layout.sort_columns() == 0 ? 0 : kEntryHeadBytes + layout.sort_positions * kPositionBytes;
+  for (std::uint32_t column = 0; column < layout.sort_texts; ++column) size += sortable_size(*rows.columns[column]);
+  for (const Source& source : sources) {
+    size += 1 + ((source.cells->flags & kMissing) != 0 ? source.fill : *source.cells).size;
+  }
+  check_record_size(size);
+  return size;
+}
+
+}  // namespace
+
+Written write(const Rows& rows, const Layout& layout, std::span<char> out) {
+  const TextsView fills = layout.fills.view();
+  std::vector<Source> sources;
+  for (std::uint32_t column = 0; column < fills.count; ++column) {
+    sources.push_back({rows.columns[layout.sort_columns() + column],
+                       {fills[column].data, fills[column].size, layout.fill_flags},
+                       column + 1 == fills.count ? '\n' : layout.delimiter});
+  }
+  const auto write_rows = [&](auto write_row) {
+    char* to = out.data();
+    const char* end = to + out.size();
+    std::uint32_t flags = 0;
+    std::uint32_t row = 0;
+    for (const std::uint32_t count = rows.count; row < count; ++row) {
+      char* after = write_row(row, to, end, flags);
+      if (after == nullptr) break;
+      to = after;
+    }
+    return Written{row, row == 0 ? first_row_size(rows, layout, sources) : to - out.data(), flags};
+  };
+  const std::span<const Source> view(sources);
+  if (layout.sort_columns() == 0) {
+    return write_rows([view](auto row, auto to, auto end, auto& flags) { return write_text(view, row, to, end, flags); });
+  }
+  return write_rows(
+      [&](auto row, auto to, auto end, auto& flags) { return write_entry(rows, layout, view, row, to, end, flags); });
+}
+
+}  // namespace saltjoin::cpu

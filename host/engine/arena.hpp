@@ -1,0 +1,81 @@
+// A stack of memory: taking costs an addition, and a scope gives back all that was taken inside it.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "engine/memory.hpp"
+
+namespace saltjoin {
+
+class Arena {
+  struct Top {
+    std::size_t chunk = 0;
+    std::size_t used = 0;
+  };
+
+ public:
+  using Allocate = std::function<Block(std::size_t)>;
+
+  class Scope {
+   public:
+    explicit Scope(Arena& arena) : arena_(arena), top_(arena.top_) {}
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope() { arena_.release(top_); }
+
+   private:
+    Arena& arena_;
+    Top top_;
+  };
+
+  // Chunks grow in size up to `chunk_bytes`; only a single larger request gets more.
+  Arena(Allocate allocate, std::size_t chunk_bytes) : allocate_(std::move(allocate)), chunk_bytes_(chunk_bytes) {}
+
+  // Uninitialised, aligned to 64 bytes, and followed by kSlackBytes.
+  char* take_bytes(std::size_t bytes);
+
+  template <typename T>
+  T* take(std::size_t count) {
+    return reinterpret_cast<T*>(take_bytes(count * sizeof(T)));
+  }
+
+ private:
+  struct Chunk {
+    Block block;
+    std::size_t size = 0;
+  };
+
+  void release(Top top);
+
+  Allocate allocate_;
+  std::size_t chunk_bytes_;
+  std::vector<Chunk> chunks_;
+  Top top_;
+};
+
+// Hands out small texts, end to end, from an arena in host memory.
+class TextPool {
+ public:
+  explicit TextPool(Arena& arena) : arena_(arena) {}
+
+  char* take(std::size_t bytes) {
+    if (bytes >= left_) {
+      left_ = bytes + kRefillBytes;
+      next_ = arena_.take_bytes(left_);
+    }
+    left_ -= bytes;
+    return std::exchange(next_, next_ + bytes);
+  }
+
+ private:
+  static constexpr std::size_t kRefillBytes = 16 << 10;
+
+  Arena& arena_;
+  char* next_ = nullptr;
+  std::size_t left_ = 0;
+};
+
+}  // namespace saltjoin

@@ -1,0 +1,210 @@
+// The mechanisms that both engines offer. The driver holds all policy.
+//
+// Pointers in the results below lead into the engine's memory, which the driver never reads. They last until the
+// scope of the lane's arena ends, and no longer than the text, pieces or index that they came from.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/arena.hpp"
+#include "engine/memory.hpp"
+#include "engine/plans.hpp"
+#include "saltjoin/error.hpp"
+
+namespace saltjoin {
+
+// The device failed or is full. The CPU may still do the job.
+class GpuError : public Error {
+ public:
+  explicit GpuError(const std::string& message) : Error(Status::kFailed, message) {}
+};
+
+using Column = const Cell*;
+
+struct Rows {
+  std::uint32_t count = 0;
+  std::vector<Column> columns;
+
+  [[nodiscard]] std::uint32_t width() const { return static_cast<std::uint32_t>(columns.size()); }
+  [[nodiscard]] Rows slice(std::uint32_t first, std::uint32_t most) const {
+    Rows rows{lesser(most, count - first), columns};
+    for (Column& column : rows.columns) column += first;
+    return rows;
+  }
+  [[nodiscard]] Rows pick(std::span<const std::uint32_t> wanted) const {
+    Rows rows{count, {}};
+    rows.columns.reserve(wanted.size());
+    for (const std::uint32_t column : wanted) rows.columns.push_back(columns[column]);
+    return rows;
+  }
+  [[nodiscard]] Rows first_columns(std::uint32_t wanted) const {
+    return {count, {columns.begin(), columns.begin() + wanted}};
+  }
+};
+
+// Offsets and lines count from the start of the text, from 0.
+struct BadRow {
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+  std::uint32_t line = 0;
+  std::uint32_t fields = 0;
+  Verdict verdict = Verdict::kGood;
+};
+
+struct Parsed {
+  Rows rows;                                 // A column for each projection.
+  const std::uint32_t* row_lines = nullptr;  // Null if row i is line i.
+  std::uint32_t consumed = 0;                // Less than the text if its last row is incomplete.
+  std::uint32_t lines = 0;
+  std::uint32_t blank_rows = 0;
+  std::vector<BadRow> bad_rows;  // In order.
+};
+
+// Records, as row/record.hpp lays them out.
+struct Piece {
+  Bytes bytes;
+  std::uint32_t rows = 0;
+};
+
+// Offsets within a piece or a sort entry have 32 bits.
+inline void check_record_size(std::uint64_t bytes) {
+  if (bytes > std::uint64_t{3} << 30) throw Error(Status::kFailed, "a joined row is over the limit of 3G");
+}
+
+struct Packed {
+  struct Part {
+    std::uint32_t end = 0;  // The piece starts where the one before it ends.
+    std::uint32_t rows = 0;
+  };
+  Bytes bytes;
+  std::uint32_t rows = 0;
+  std::vector<Part> parts;  // One for each partition.
+};
+
+// The distinct keys of some records, each with its rows in order and a mark. Many lanes may probe it at once.
+class Index {
+ public:
+  virtual ~Index() = default;
+
+  RowCount null_keys = 0;  // Rows that it left out.
+  RowCount duplicate_keys = 0;
+};
+
+enum class Mark : bool { kNo, kYes };
+
+struct Matches {
+  const Index* index = nullptr;
+  const std::uint64_t* hashes = nullptr;
+  const std::uint64_t* found = nullptr;  // For each row; each engine has its own meaning.
+  std::uint32_t count = 0;
+  std::uint32_t matched = 0;
+  std::uint32_t null_keys = 0;
+  RowCount pairs = 0;
+  RowCount newly_marked = 0;  // Rows of the index.
+};
+
+struct Selection {
+  Matches matches;
+  RowCount count = 0;
+  const RowCount* starts = nullptr;  // Each probed row's first output row, then `count`. Null if each row comes once.
+};
+
+struct Written {
+  std::uint32_t rows = 0;
+  std::size_t bytes = 0;    // If no row fitted: the size of the first.
+  std::uint32_t flags = 0;  // The CellFlags of all that was written.
+};
+
+// The first row whose value an aggregate cannot take.
+struct BadValue {
+  std::uint32_t row = 0;
+  std::uint32_t measure = 0;
+  ValueKind kind = ValueKind::kGood;
+};
+
+struct Combined {
+  std::vector<std::uint32_t> scales;  // For each measure, the most decimals that were added.
+  RowCount bad_numbers = 0;
+  std::optional<BadValue> bad_value;  // First by place.
+};
+
+// Reduces rows to one partial for each group. It belongs to its lane.
+class Combiner {
+ public:
+  virtual ~Combiner() = default;
+
+  virtual Combined add_rows(const Rows& rows) = 0;
+  virtual void add_partials(const Rows& partials) = 0;
+  [[nodiscard]] virtual std::uint64_t bytes() const = 0;
+  // Hands over all partials, at most `slice_rows` at a time, and starts afresh.
+  virtual void drain(std::uint32_t slice_rows, const std::function<void(const Rows&)>& take) = 0;
+};
+
+// One worker's share of an engine. Each call has finished when it returns, as far as the host can tell.
+class Lane {
+ public:
+  virtual ~Lane() = default;
+
+  virtual Arena& arena() = 0;
+
+  // The text is in host memory.
+  virtual Parsed parse(Text text, const ParsePlan& plan, bool cr_ends_rows) = 0;
+  virtual Column positions(const Parsed& parsed, std::uint64_t first_line) = 0;
+  virtual Column missing(std::uint32_t count) = 0;
+  // For each row, `first` unless that is missing.
+  virtual Column coalesce(Column first, Column second, std::uint32_t count) = 0;
+  virtual Rows every(const Rows& rows, std::uint32_t first, std::uint32_t stride) = 0;
+
+  // With no index, nothing matches.
+  virtual Matches probe(const Rows& rows, const KeyPlan& key, const Index* index, Mark mark) = 0;
+  virtual Selection select(const Matches& matches, Emit emit) = 0;
+  // Output rows [first, first + count): the columns of `rows`, then those cells of the index's records.
+  virtual Rows expand(const Rows& rows, const Selection& selection, RowCount first, std::uint32_t count,
+                      std::span<const std::uint32_t> index_cells) = 0;
+
+  // Each row's partition. A row that matched is salted, unless it is an anchor; one with a null key goes anywhere.
+  virtual const std::uint32_t* route(const Matches& hot, Spread spread, std::span<const std::uint32_t> anchors) = 0;
+  // Packs the leading rows that fit `most_bytes`, and at least one. With one partition, `routes` may be null.
+  virtual Packed pack(const Rows& rows, const std::uint32_t* routes, std::uint32_t partitions,
+                      std::size_t most_bytes) = 0;
+  virtual Rows load(std::span<const Piece> pieces, std::uint32_t width) = 0;
+  virtual void copy(Bytes from, char* to, Place place) = 0;
+
+  // Writes the leading rows that fit to host memory, which slack follows.
+  virtual Written write(const Rows& rows, const Layout& layout, std::span<char> out) = 0;
+
+  virtual std::unique_ptr<Combiner> combiner(const GroupPlan& plan) = 0;
+};
+
+// Runs work(0) to work(count - 1), on `width` threads.
+struct Parallel {
+  unsigned width = 1;
+  std::function<void(std::size_t count, const std::function<void(std::size_t)>& work)> run;
+};
+
+class Engine {
+ public:
+  virtual ~Engine() = default;
+
+  // What the engine may allocate on its device. None: it works in host memory.
+  [[nodiscard]] virtual std::optional<std::uint64_t> device_bytes() const = 0;
+  virtual Block allocate(Place place, std::size_t bytes) = 0;
+  virtual std::unique_ptr<Lane> lane(std::size_t batch_bytes) = 0;
+
+  // The most that index() takes, the records included.
+  [[nodiscard]] virtual std::uint64_t index_bytes(RowCount rows, std::uint64_t record_bytes,
+                                                  std::uint32_t width) const = 0;
+  // The pieces must outlive the index, and hold fewer than kMostIndexRows rows.
+  virtual std::unique_ptr<Index> index(Lane& lane, std::span<const Piece> pieces, std::uint32_t width,
+                                       const KeyPlan& key, const Parallel& parallel) = 0;
+
+  static constexpr RowCount kMostIndexRows = 2'000'000'000;
+};
+
+}  // namespace saltjoin

@@ -1,0 +1,34 @@
+#include "engine/memory.hpp"
+
+#include <sanitizer/asan_interface.h>
+#include <sys/mman.h>
+
+#include <new>
+
+#include "row/cell.hpp"
+
+namespace saltjoin {
+
+Block allocate_host(std::size_t bytes) {
+  constexpr std::size_t kLeastMapped = std::size_t{64} << 10;
+  constexpr std::size_t kHugePage = std::size_t{2} << 20;
+  bytes += kSlackBytes;
+  if (bytes < kLeastMapped) {
+    constexpr std::align_val_t kLine{64};
+    return {static_cast<char*>(operator new(bytes, kLine)), [](char* data) { operator delete(data, kLine); }};
+  }
+  const std::size_t mapped = bytes < kHugePage ? bytes : bytes + kHugePage;
+  void* mapping = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) throw std::bad_alloc();
+  void* data = mapping;
+  if (std::size_t room = mapped; bytes >= kHugePage) {
+    std::align(kHugePage, bytes, data, room);
+    madvise(data, bytes, MADV_HUGEPAGE);  // Only advice: without it the job is slower, not wrong.
+  }
+  return {static_cast<char*>(data), [mapping, mapped](char* /*data*/) {
+            ASAN_UNPOISON_MEMORY_REGION(mapping, mapped);
+            munmap(mapping, mapped);
+          }};
+}
+
+}  // namespace saltjoin

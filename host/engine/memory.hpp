@@ -1,0 +1,28 @@
+// Blocks of memory, and where they are.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+namespace saltjoin {
+
+enum class Place : std::uint8_t {
+  kHost,
+  kPinned,  // Host memory that a device copies quickly.
+  kDevice,
+};
+
+// Aligned for any type, with kSlackBytes to spare after the size that was asked for.
+using Block = std::shared_ptr<char>;
+
+struct Bytes {
+  const char* data = nullptr;
+  std::size_t size = 0;
+  Place place = Place::kHost;
+};
+
+// A large block is on huge pages, and goes back to the system when it is freed.
+Block allocate_host(std::size_t bytes);
+
+}  // namespace saltjoin

@@ -1,0 +1,51 @@
+#include "engine/plans.hpp"
+
+namespace saltjoin {
+
+void Texts::add(std::string_view text) {
+  bytes_.insert(starts_.back(), text);
+  starts_.push_back(starts_.back() + static_cast<std::uint32_t>(text.size()));
+}
+
+RowRules ParsePlan::rules(bool cr_ends_rows) const {
+  RowRules rules{dialect, width, loosening, header.view(), key_nulls.view(), value_nulls.view()};
+  rules.dialect.cr_ends_rows = cr_ends_rows;
+  return rules;
+}
+
+std::array<char, 2> ParsePlan::other_delimiters() const {
+  std::array<char, 2> others{dialect.delimiter, dialect.delimiter};
+  for (const Projection& projection : projections) {
+    const char delimiter = projection.format.delimiter;
+    if (projection.role != Role::kText || delimiter == dialect.delimiter || delimiter == others[0]) continue;
+    others[others[0] == dialect.delimiter ? 0 : 1] = delimiter;
+  }
+  return others;
+}
+
+std::uint32_t GroupPlan::width() const {
+  if (measures.empty()) return key.parts + places;
+  return measures.back().column + 1 + (is_extreme(measures.back().function) ? places : 0);
+}
+
+void GroupPlan::add_measure(Function function, bool counts_bad_numbers) {
+  measures.push_back({function, width(), counts_bad_numbers});
+}
+
+void append_field(std::string& out, std::string_view text, Format format, std::uint32_t& flags) {
+  const Field field{0, static_cast<std::uint32_t>(text.size()), false, true};
+  const FieldShape shape = shape_of(text.data(), field, format);
+  flags |= shape.flags;
+  out.resize(out.size() + shape.size);
+  write_field(text.data(), field, shape, out.data() + out.size() - shape.size);
+}
+
+std::string loosened_text(std::string_view text, Loosening how) {
+  std::string room;
+  return std::string(text_of(loosened(cell_of(text), how, [&](std::uint32_t size) {
+    room.resize(size);
+    return room.data();
+  })));
+}
+
+}  // namespace saltjoin

@@ -1,0 +1,96 @@
+// What the driver asks of an engine, as plain data.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "row/measure.hpp"
+#include "row/projection.hpp"
+
+namespace saltjoin {
+
+// Owns what a TextsView shows. The bytes are followed by slack.
+class Texts {
+ public:
+  void add(std::string_view text);
+  [[nodiscard]] TextsView view() const {
+    return {bytes_.data(), starts_.data(), static_cast<std::uint32_t>(starts_.size() - 1)};
+  }
+
+ private:
+  std::string bytes_ = std::string(kSlackBytes, '\0');
+  std::vector<std::uint32_t> starts_{0};
+};
+
+struct ParsePlan {
+  Dialect dialect;
+  std::uint32_t width = 0;
+  Loosening loosening;
+  Texts header;
+  Texts key_nulls;
+  Texts value_nulls;
+  std::vector<Projection> projections;
+  bool skips_bad_rows = false;  // Otherwise parsing stops at the first.
+
+  [[nodiscard]] RowRules rules(bool cr_ends_rows) const;
+  // The outputs' delimiters, at which a finder must stop too: the result's and that of the unmatched rows.
+  [[nodiscard]] std::array<char, 2> other_delimiters() const;
+};
+
+// Which rows of a probed batch to keep.
+struct Emit {
+  bool null_keys = false;
+  bool unmatched = false;
+  bool marked = false;    // Rows that match a marked key.
+  bool unmarked = false;  // Rows that match a key with no mark.
+  bool pairs = false;     // A row that matches comes once for each row of its key.
+
+  static Emit matched() { return {.marked = true, .unmarked = true}; }
+  static Emit all_unmatched() { return {.null_keys = true, .unmatched = true}; }
+  static Emit keyed() { return {.unmatched = true, .marked = true, .unmarked = true}; }
+};
+
+// The columns to write are `sort_texts` texts and `sort_positions` positions, then one for each fill. If there is
+// something to sort by, each row becomes a sort entry.
+struct Layout {
+  char delimiter = ',';
+  std::uint32_t sort_texts = 0;
+  std::uint32_t sort_positions = 0;
+  Texts fills;  // What stands for a missing cell.
+  std::uint32_t fill_flags = 0;
+
+  [[nodiscard]] std::uint32_t sort_columns() const { return sort_texts + sort_positions; }
+};
+
+struct Measure {
+  Function function = Function::kCountRows;
+  std::uint32_t column = 0;
+  bool counts_bad_numbers = false;  // Set for one of the measures that read the same column.
+};
+
+// Rows and their partials have the same columns: the key's parts; the row's place, which is a position for each input;
+// and each measure's value, followed by the place again if it is an extreme. In a partial, the first place is the
+// group's first, and a value is the extreme so far or a Total.
+struct GroupPlan {
+  KeyPlan key;
+  std::uint32_t places = 0;
+  std::vector<Measure> measures;
+  char point = '.';
+  bool bad_numbers_are_null = false;
+
+  [[nodiscard]] std::uint32_t width() const;
+  void add_measure(Function function, bool counts_bad_numbers);
+};
+
+// A field that did not come from an input, such as a name, as it is written. Adds its CellFlags to `flags`.
+void append_field(std::string& out, std::string_view text, Format format, std::uint32_t& flags);
+
+std::string loosened_text(std::string_view text, Loosening how);
+
+inline std::string_view text_of(Cell cell) { return {cell.data, cell.size}; }
+inline Cell cell_of(std::string_view text) { return {text.data(), static_cast<std::uint32_t>(text.size()), 0}; }
+
+}  // namespace saltjoin

@@ -1,0 +1,1 @@
+saltjoin_room(row)

@@ -1,0 +1,89 @@
+// What makes two keys the same: loosening, hashing, and the partition that a hash belongs to.
+#pragma once
+
+#include "row/cell.hpp"
+#include "row/number.hpp"
+
+namespace saltjoin {
+
+struct Loosening {
+  bool trim = false;
+  bool nocase = false;
+  bool numeric = false;
+  char point = '.';
+
+  [[nodiscard]] SJ_HOST_DEVICE bool any() const { return trim || nocase || numeric; }
+};
+
+// `allocate(size)` gives room for text that must be rewritten. If it gives null, the result is of no use.
+template <typename Allocate>
+SJ_HOST_DEVICE Cell loosened(Cell key, Loosening how, Allocate allocate) {
+  // An exponent may add this many zeros. Beyond that the key stays text, as a hexadecimal id such as 12e45678 must.
+  constexpr std::int64_t kMostZeros = 400;
+  if (how.trim) key = trimmed(key);
+  if (Number number{}; how.numeric && read_number(key, how.point, number)) {
+    const std::int64_t size = plain_text(number, how.point, nullptr);
+    if (size <= key.size + kMostZeros) {
+      char* text = allocate(static_cast<std::uint32_t>(size));
+      plain_text(number, how.point, text);
+      return {text, text == nullptr ? 0 : static_cast<std::uint32_t>(size), 0};
+    }
+  }
+  if (!how.nocase) return key;
+  char* text = allocate(key.size);
+  if (text == nullptr) return {};
+  for (std::uint32_t at = 0; at < key.size; ++at) {
+    const char byte = key.data[at];
+    text[at] = byte >= 'A' && byte <= 'Z' ? static_cast<char>(byte - 'A' + 'a') : byte;
+  }
+  return {text, key.size, 0};
+}
+
+// The key is the first `parts` cells of a row.
+struct KeyPlan {
+  std::uint32_t parts = 0;
+  bool nulls_match = false;
+  std::uint64_t hash_mask = ~std::uint64_t{0};
+};
+
+SJ_HOST_DEVICE inline std::uint64_t scramble(std::uint64_t word) {
+  const Uint128 product = static_cast<Uint128>(word) * 0x9E3779B97F4A7C15U;
+  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+}
+
+// Adds one part to the hash of the parts before it, which starts at 0.
+SJ_HOST_DEVICE inline std::uint64_t hash_part(std::uint64_t hash, Cell part) {
+  hash += (part.size + 1) * 0xC2B2AE3D27D4EB4FU;
+  for (std::uint32_t at = 0; at < part.size; at += 8) hash = scramble(hash ^ load_word(part.data + at, part.size - at));
+  return scramble(hash);
+}
+
+// Maps the hash's top bits evenly onto [0, count).
+SJ_HOST_DEVICE inline std::uint64_t scale_hash(std::uint64_t hash, std::uint64_t count) {
+  return static_cast<std::uint64_t>(static_cast<Uint128>(hash) * count >> 64);
+}
+
+// A key's home is a function of its hash and the seed. A salted row goes to one of the `salts` partitions that start
+// there, by its number in the stream.
+struct Spread {
+  std::uint32_t partitions = 1;
+  std::uint32_t salts = 1;
+  std::uint64_t seed = 0;
+  std::uint64_t first_row = 0;
+
+  [[nodiscard]] SJ_HOST_DEVICE std::uint32_t home(std::uint64_t hash) const {
+    return static_cast<std::uint32_t>(scale_hash(scramble(hash ^ scramble(seed + 1)), partitions));
+  }
+  [[nodiscard]] SJ_HOST_DEVICE std::uint32_t salted(std::uint64_t hash, std::uint32_t row) const {
+    const std::uint32_t partition = home(hash) + salt(row, salts);
+    return partition < partitions ? partition : partition - partitions;
+  }
+  [[nodiscard]] SJ_HOST_DEVICE std::uint32_t anywhere(std::uint32_t row) const { return salt(row, partitions); }
+
+ private:
+  [[nodiscard]] SJ_HOST_DEVICE std::uint32_t salt(std::uint32_t row, std::uint32_t count) const {
+    return static_cast<std::uint32_t>(scale_hash(scramble(scramble(first_row + row + 1)), count));
+  }
+};
+
+}  // namespace saltjoin

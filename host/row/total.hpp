@@ -1,0 +1,154 @@
+// Exact counts and sums. A sum stays in 64 bits while it can, and passes the rest to a wide integer, so no order of
+// adding overflows or rounds.
+#pragma once
+
+#include "row/cell.hpp"
+#include "row/number.hpp"
+
+namespace saltjoin {
+
+constexpr std::uint32_t kMostPrintedDigits = 38;
+// With this many digits before the point and 38 after it, 2^48 values add up within a Wide.
+constexpr std::uint32_t kMostWholeDigits = 60;
+
+// A two's complement integer that counts units of ten to the -kWideScale.
+constexpr std::uint32_t kWideScale = kMostPrintedDigits;
+struct Wide {
+  static constexpr int kLimbs = 6;
+  std::uint64_t limbs[kLimbs];  // NOLINT(modernize-avoid-c-arrays): std::array does not run on the device.
+
+  SJ_HOST_DEVICE static Wide from(std::int64_t value) {
+    Wide wide{};
+    for (std::uint64_t& limb : wide.limbs) limb = value < 0 ? ~std::uint64_t{0} : 0;
+    wide.limbs[0] = static_cast<std::uint64_t>(value);
+    return wide;
+  }
+  SJ_HOST_DEVICE void multiply_add(std::uint64_t factor, std::uint64_t carry) {
+    for (std::uint64_t& limb : limbs) {
+      const Uint128 product = static_cast<Uint128>(limb) * factor + carry;
+      limb = static_cast<std::uint64_t>(product);
+      carry = static_cast<std::uint64_t>(product >> 64);
+    }
+  }
+  SJ_HOST_DEVICE void shift_digits(std::uint32_t digits) {
+    for (; digits >= 9; digits -= 9) multiply_add(1'000'000'000, 0);
+    for (; digits > 0; --digits) multiply_add(10, 0);
+  }
+  SJ_HOST_DEVICE void add(const Wide& other) {
+    Uint128 sum = 0;
+    for (int limb = 0; limb < kLimbs; ++limb) {
+      sum = (sum >> 64) + limbs[limb] + other.limbs[limb];
+      limbs[limb] = static_cast<std::uint64_t>(sum);
+    }
+  }
+  SJ_HOST_DEVICE void negate() {
+    for (std::uint64_t& limb : limbs) limb = ~limb;
+    multiply_add(1, 1);
+  }
+};
+
+// The sum is `small` units of ten to the -scale, plus a Wide if `wide` is not 0. The owner gives `wide` its meaning.
+struct Total {
+  std::uint64_t count;
+  std::int64_t small;
+  std::uint32_t scale;  // The most decimals of any value.
+  std::uint32_t wide;
+};
+
+constexpr std::int64_t kSmallLimit = std::int64_t{1} << 62;
+
+// Below, `wide_of(total)` gives the total's Wide, which starts at zero.
+template <typename WideOf>
+SJ_HOST_DEVICE void move_to_wide(Total& total, std::int64_t& value, std::uint32_t scale, WideOf wide_of) {
+  Wide wide = Wide::from(value);
+  wide.shift_digits(kWideScale - scale);
+  wide_of(total).add(wide);
+  value = 0;
+}
+
+// Expresses `value` with more decimals, or else moves it to the wide part.
+template <typename WideOf>
+SJ_HOST_DEVICE void rescale(Total& total, std::int64_t& value, std::uint32_t from, std::uint32_t to, WideOf wide_of) {
+  for (; from < to && value != 0; ++from) {
+    if (value >= kSmallLimit / 10 || value <= -kSmallLimit / 10) move_to_wide(total, value, from, wide_of);
+    value *= 10;
+  }
+}
+
+// `value` is within kSmallLimit.
+template <typename WideOf>
+SJ_HOST_DEVICE void add_small(Total& total, std::int64_t value, std::uint32_t scale, WideOf wide_of) {
+  if (scale != total.scale) {
+    rescale(total, value, scale, total.scale, wide_of);
+    rescale(total, total.small, total.scale, scale, wide_of);
+    total.scale = greater(total.scale, scale);
+  }
+  total.small += value;
+  if (total.small >= kSmallLimit || total.small <= -kSmallLimit) move_to_wide(total, total.small, total.scale, wide_of);
+}
+
+SJ_HOST_DEVICE inline bool can_be_added(const Number& number) {
+  return number.scale <= kWideScale && number.magnitude <= kMostWholeDigits;
+}
+
+template <typename WideOf>
+SJ_HOST_DEVICE void add_number(Total& total, const Number& number, WideOf wide_of) {
+  constexpr std::int64_t kSmallDigits = 18;
+  std::int64_t small = 0;
+  if (number.magnitude + number.scale <= kSmallDigits) {
+    for (std::int64_t index = 0; index < number.magnitude + number.scale; ++index) {
+      small = small * 10 + number.digit(index);
+    }
+  } else {
+    Wide wide{};
+    for (std::int64_t index = 0; index < number.magnitude + kWideScale; ++index) {
+      wide.multiply_add(10, static_cast<std::uint64_t>(number.digit(index)));
+    }
+    if (number.negative) wide.negate();
+    wide_of(total).add(wide);
+  }
+  add_small(total, number.negative ? -small : small, static_cast<std::uint32_t>(number.scale), wide_of);
+  ++total.count;
+}
+
+// As a cell, a total is its count; then, unless they are zero, `small` and a byte of scale; then its Wide, if any.
+constexpr std::uint32_t kCountBytes = 8;
+constexpr std::uint32_t kSmallTotalBytes = kCountBytes + 9;
+constexpr std::uint32_t kWideTotalBytes = kSmallTotalBytes + sizeof(Wide);
+
+SJ_HOST_DEVICE inline std::uint32_t total_cell_size(const Total& total) {
+  return total.wide != 0 ? kWideTotalBytes : total.small != 0 || total.scale != 0 ? kSmallTotalBytes : kCountBytes;
+}
+
+template <typename WideOf>
+SJ_HOST_DEVICE Cell write_total(Total& total, char* to, WideOf wide_of) {
+  const std::uint32_t size = total_cell_size(total);
+  store_unaligned(to, total.count);
+  if (size >= kSmallTotalBytes) {
+    store_unaligned(to + kCountBytes, total.small);
+    to[kSmallTotalBytes - 1] = static_cast<char>(total.scale);
+  }
+  if (size == kWideTotalBytes) store_unaligned(to + kSmallTotalBytes, wide_of(total));
+  return {to, size, 0};
+}
+
+template <typename WideOf>
+SJ_HOST_DEVICE void add_total(Total& total, Cell cell, WideOf wide_of) {
+  total.count += load_unaligned<std::uint64_t>(cell.data);
+  if (cell.size < kSmallTotalBytes) return;
+  add_small(total, load_unaligned<std::int64_t>(cell.data + kCountBytes),
+            static_cast<unsigned char>(cell.data[kSmallTotalBytes - 1]), wide_of);
+  if (cell.size == kWideTotalBytes) wide_of(total).add(load_unaligned<Wide>(cell.data + kSmallTotalBytes));
+}
+
+// For a total whose Wide lies beside it.
+struct OwnWide {
+  Wide* wide;
+
+  SJ_HOST_DEVICE Wide& operator()(Total& total) const {
+    total.wide = 1;
+    return *wide;
+  }
+};
+
+}  // namespace saltjoin

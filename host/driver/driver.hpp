@@ -1,0 +1,20 @@
+// The driver's jobs. Each throws Error, and checks the job's options before it reads anything.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "driver/rig.hpp"
+#include "job/skew.hpp"
+#include "saltjoin/counters.hpp"
+#include "saltjoin/job.hpp"
+
+namespace saltjoin {
+
+// `counters` holds what was counted so far, also after a failure.
+void run_job(const Job& job, const Rig& rig, Counters& counters);
+
+// The job has one input and `key` names its columns, or two inputs and one step.
+Skew measure_skew(const Job& job, const std::string& key, std::uint64_t top, const Rig& rig);
+
+}  // namespace saltjoin

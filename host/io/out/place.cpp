@@ -1,0 +1,141 @@
+#include "io/out/place.hpp"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "job/message.hpp"
+
+namespace saltjoin::out {
+namespace {
+
+namespace fs = std::filesystem;
+using Kind = Place::Kind;
+using FileId = std::pair<dev_t, ino_t>;
+
+[[noreturn]] void refuse(const Place& place, const std::string& why) { fail_usage(printable(place.name) + ": " + why); }
+
+// What cannot be resolved stays as it is, and fails with its own cause when it is opened.
+fs::path resolved(const std::string& typed) {
+  std::error_code error;
+  const fs::path absolute = fs::absolute(typed, error);
+  fs::path path = fs::weakly_canonical(absolute, error);
+  if (error) path = absolute;
+  return path.has_filename() ? path : path.parent_path();
+}
+
+bool is_within(const fs::path& inner, const fs::path& outer) {
+  return std::mismatch(outer.begin(), outer.end(), inner.begin(), inner.end()).first == outer.end();
+}
+
+// "-" stands for `descriptor`.
+std::optional<FileId> regular_file(const std::string& path, int descriptor) {
+  struct stat status {};
+  const int failed = path == "-" ? ::fstat(descriptor, &status) : ::stat(path.c_str(), &status);
+  if (failed != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return FileId(status.st_dev, status.st_ino);
+}
+
+Place place_of(const std::string& typed) {
+  if (typed.empty() || typed == "-") return {Kind::kStandardOutput, "standard output", "-"};
+  if (typed.ends_with('/')) return {Kind::kDirectory, typed, resolved(typed)};
+  // These may lead to a regular file, but its owner has it open and would never see a replacement.
+  const bool descriptor = typed == "/dev/stdout" || typed == "/dev/stderr" || typed.starts_with("/dev/fd/") ||
+                          typed.starts_with("/proc/self/fd/");
+  std::error_code ignored;
+  if (descriptor || fs::is_other(typed, ignored)) return {Kind::kStream, typed, typed};
+  return {Kind::kFile, typed, resolved(typed)};
+}
+
+// Ours, or Hadoop's part-r-00000.
+bool is_part_name(std::string_view name) {
+  for (const std::string_view suffix : {".gz", ".zst", ".bz2", ".csv", ".tsv", ".txt"}) {
+    if (name.ends_with(suffix)) name.remove_suffix(suffix.size());
+  }
+  const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+  return stem != name && (stem == "part-" || stem == "part-m-" || stem == "part-r-");
+}
+
+void refuse_other_files(const Place& place) {
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(place.path, error)) {
+    const std::string name = entry.path().filename();
+    if (fs::is_regular_file(entry.symlink_status()) && (name == "_SUCCESS" || is_part_name(name))) continue;
+    refuse(place, fmt::format("holds {}; --overwrite replaces only a directory of parts and _SUCCESS", shown(name)));
+  }
+  if (error) fail(fmt::format("{}: cannot list: {}", printable(place.name), error.message()));
+}
+
+bool lies_in(const Place& place, const std::string& input) {
+  std::error_code ignored;
+  if (input == "-") return false;
+  if (fs::exists(input, ignored)) return is_within(place.path, resolved(input));
+  return ::fnmatch(resolved(input).c_str(), place.path.c_str(), FNM_PATHNAME | FNM_PERIOD | FNM_LEADING_DIR) == 0;
+}
+
+}  // namespace
+
+Place file_place(const std::string& typed) {
+  Place place = place_of(typed);
+  if (place.kind == Kind::kDirectory) refuse(place, "only the result can be a directory; name a file");
+  return place;
+}
+
+std::vector<Place> job_places(const Job& job) {
+  std::vector<Place> places{place_of(job.output.path)};
+  std::set<std::string> rejects;
+  for (const InputOptions& input : job.inputs) {
+    if (!input.unmatched.empty()) places.push_back(file_place(input.unmatched));
+    if (!input.rejects.empty() && rejects.insert(input.rejects).second) places.push_back(file_place(input.rejects));
+  }
+  return places;
+}
+
+void refuse_clash(const Place& place, const Place& other) {
+  if (place.kind == Kind::kStream || other.kind == Kind::kStream) return;
+  if (place.path == other.path) refuse(place, "two outputs would go there; give each its own name");
+  if (is_within(place.path, other.path) || is_within(other.path, place.path)) {
+    refuse(place, fmt::format("holds or lies in the output {}; choose another place", printable(other.name)));
+  }
+}
+
+void refuse_inputs(const Place& place, const Job& job, const std::vector<InputFile>& files, int standard_output) {
+  const auto touches = [&](const char* how, const std::string& input) {
+    refuse(place, fmt::format("the output {} the input {}; choose another place", how, printable(input)));
+  };
+  if (const auto existing = regular_file(place.path, standard_output)) {
+    for (const InputFile& file : files) {
+      if (regular_file(file.path, STDIN_FILENO) == existing) touches("is", file.path);
+    }
+  }
+  if (!place.is_published()) return;
+  for (const InputOptions& input : job.inputs) {
+    if (lies_in(place, input.path)) touches(place.path == resolved(input.path) ? "is" : "lies in", input.path);
+  }
+  std::error_code ignored;
+  if (!fs::is_directory(place.path, ignored)) return;
+  for (const InputFile& file : files) {
+    if (file.path != "-" && is_within(resolved(file.path), place.path)) touches("holds", file.path);
+  }
+}
+
+bool refuse_existing(const Place& place, bool overwrite) {
+  std::error_code ignored;
+  const fs::file_status status = fs::symlink_status(place.path, ignored);
+  if (!fs::exists(status)) return false;
+  if (fs::is_directory(status) != (place.kind == Kind::kDirectory)) {
+    refuse(place, fs::is_directory(status) ? "is a directory; name a file, or with -o end the name in / for parts"
+                                           : "exists and is not a directory");
+  }
+  if (!overwrite) refuse(place, "already exists; --overwrite replaces it");
+  if (fs::is_directory(status)) refuse_other_files(place);
+  return true;
+}
+
+}  // namespace saltjoin::out

@@ -1,0 +1,51 @@
+#include "io/out/writer.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <utility>
+
+#include "job/message.hpp"
+
+namespace saltjoin::out {
+
+Writer::Writer(std::string name, const std::filesystem::path& path, int open_flags)
+    : name_(std::move(name)), descriptor_(::open(path.c_str(), open_flags | O_CLOEXEC, 0666)), owned_(true) {
+  if (descriptor_ < 0) fail_system(name_, (open_flags & O_CREAT) != 0 ? "create" : "open");
+}
+
+Writer::Writer(std::string name, int borrowed) : name_(std::move(name)), descriptor_(borrowed), owned_(false) {}
+
+Writer::~Writer() {
+  if (owned_) ::close(descriptor_);
+}
+
+void Writer::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno == EAGAIN) {  // Whoever shares standard output may have made it non-blocking.
+      pollfd ready{descriptor_, POLLOUT, 0};
+      ::poll(&ready, 1, -1);
+    } else if (errno != EINTR) {
+      fail_system(name_, "write");
+    }
+  }
+}
+
+void Writer::sync() {
+  if (::fsync(descriptor_) != 0 && errno != EINVAL) fail_system(name_, "sync");  // EINVAL: a pipe or a terminal.
+}
+
+void Writer::close() {
+  if (std::exchange(owned_, false) && ::close(descriptor_) != 0) fail_system(name_, "write");
+}
+
+void sync_directory(const std::string& name, const std::filesystem::path& directory) {
+  Writer(name, directory, O_RDONLY | O_DIRECTORY).sync();
+}
+
+}  // namespace saltjoin::out

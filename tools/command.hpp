@@ -13,7 +13,7 @@
 
 namespace saltjoin {
 
-enum class Repeat : std::uint8_t { kOnce, kMany };
+enum class Repeat : std::uint8_t { kOnce, kMany };  // kOnce: the last one given holds.
 
 struct Option {
   std::string name;   // "--output", or a positional's name in capitals.
@@ -21,6 +21,8 @@ struct Option {
   std::string help;
   Repeat repeat = Repeat::kOnce;
   std::string alias;  // "-o"
+
+  [[nodiscard]] bool is_positional() const { return !name.starts_with('-'); }
 };
 
 // What the user typed, by option name. A flag that was given has one empty value.
@@ -49,6 +51,9 @@ struct Command {
   std::vector<Command> subcommands;
 };
 
+std::string version_line();
+
+Command root_command();
 Command join_command();
 Command aggregate_command();
 Command skew_command();

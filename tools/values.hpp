@@ -5,12 +5,17 @@
 #include <cstdint>
 #include <limits>
 #include <string>
+#include <vector>
 
 #include "saltjoin/job.hpp"
 
 namespace saltjoin {
 
 constexpr std::uint64_t kNoMaximum = std::numeric_limits<std::uint64_t>::max();
+
+[[noreturn]] void refuse_value(const std::string& option, const std::string& text, const std::string& expected);
+
+std::vector<std::string> split(const std::string& text, char separator);
 
 // "200M" is 200 million.
 std::uint64_t parse_count(const std::string& option, const std::string& text, std::uint64_t least = 0,
@@ -32,5 +37,8 @@ Quoting parse_quote(const std::string& option, const std::string& text);
 
 // "N" or "P%".
 RowLimit parse_row_limit(const std::string& option, const std::string& text);
+
+// Anything but nothing. An unset shell variable must not pass for an option that was not given.
+std::string parse_text(const std::string& option, const std::string& text);
 
 }  // namespace saltjoin

@@ -1,0 +1,18 @@
+saltjoin_room(tools
+  SOURCES
+    aggregate_command.cpp command_line.cpp console.cpp failure.cpp gen_command.cpp help.cpp info_command.cpp
+    input_options.cpp job_options.cpp join_command.cpp reported_run.cpp root_command.cpp skew_command.cpp values.cpp
+  USES driver
+  LIBRARIES sj_engine sj_gen sj_io sj_report CLI11::CLI11)
+set_property(SOURCE root_command.cpp PROPERTY COMPILE_DEFINITIONS SALTJOIN_VERSION="${PROJECT_VERSION}")
+
+add_library(sj_main OBJECT main.cpp signals.cpp)
+target_link_libraries(sj_main PUBLIC sj_tools sj_io Threads::Threads)
+
+add_executable(saltjoin)
+target_link_libraries(saltjoin PRIVATE sj_main sj_gpu)
+
+if(SALTJOIN_TESTS AND TARGET sj_gpu_host)
+  add_executable(saltjoin-hostgpu)
+  target_link_libraries(saltjoin-hostgpu PRIVATE sj_main sj_gpu_host)
+endif()

@@ -1,0 +1,120 @@
+#include "command_line.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "command.hpp"
+#include "failure.hpp"
+#include "help.hpp"
+#include "io/out/document.hpp"
+#include "job/message.hpp"
+
+namespace saltjoin {
+namespace {
+
+using Words = std::span<const std::string>;
+
+// CLI11 takes the words last first, and would give `--fill=` the next word as its value.
+std::vector<std::string> for_cli11(Words words) {
+  std::vector<std::string> reversed;
+  for (auto word = words.rbegin(); word != words.rend(); ++word) {
+    const bool empty_value = word->starts_with("--") && word->find('=') == word->size() - 1;
+    if (empty_value) reversed.emplace_back();
+    reversed.push_back(word->substr(0, word->size() - (empty_value ? 1 : 0)));
+  }
+  return reversed;
+}
+
+void declare(CLI::App& app, const Option& option) {
+  const std::string names = option.alias.empty() ? option.name : option.alias + "," + option.name;
+  if (option.value.empty()) {
+    app.add_flag(names)->disable_flag_override();
+  } else {
+    app.add_option(names)->type_name(option.value)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  }
+}
+
+// These are what CLI11 leaves over: as its own positionals, a path such as `[ab]` would be read as a list.
+void add_positionals(const Command& command, const std::string& title, Words words, Arguments& arguments) {
+  const auto positional = std::ranges::find_if(command.options, &Option::is_positional);
+  bool options_ended = false;
+  for (const std::string& word : words) {
+    if (word == "--" && !std::exchange(options_ended, true)) continue;
+    if (!options_ended && word.size() > 1 && word.starts_with('-')) {
+      fail_usage(fmt::format("unknown option {}; '{} --help' lists the options", shown(word), title));
+    }
+    if (!command.subcommands.empty()) {
+      fail_usage(fmt::format("unknown command {}; '{} --help' lists the commands", shown(word), title));
+    }
+    if (positional == command.options.end() ||
+        (positional->repeat == Repeat::kOnce && arguments.has(positional->name))) {
+      fail_usage(fmt::format("unexpected {}; usage: {}", shown(word), synopsis(command, title)));
+    }
+    arguments.add(positional->name, word);
+  }
+}
+
+Arguments parse(const Command& command, const std::string& title, Words words) {
+  CLI::App app;
+  app.allow_extras();
+  for (const Option& option : command.options) {
+    if (!option.is_positional()) declare(app, option);
+  }
+  Arguments arguments;
+  try {
+    app.parse(for_cli11(words));
+  } catch (const CLI::CallForHelp&) {
+    arguments.add("--help", "");
+    return arguments;
+  } catch (const CLI::ParseError& error) {
+    fail_usage(printable(error.what()));
+  }
+  for (const Option& option : command.options) {
+    if (option.is_positional()) continue;
+    for (const std::string& value : app.get_option(option.name)->results()) {
+      arguments.add(option.name, option.value.empty() ? "" : value);
+    }
+  }
+  add_positionals(command, title, app.remaining(), arguments);
+  return arguments;
+}
+
+// Only the options of the command that is named are declared, which keeps start-up short.
+void run(const Command& command, const std::string& title, Words words, Rig rig, std::ostream& messages) {
+  for (const Command& subcommand : command.subcommands) {
+    if (words.empty() || words.front() != subcommand.name) continue;
+    run(subcommand, title + " " + subcommand.name, words.subspan(1), std::move(rig), messages);
+    return;
+  }
+  const Arguments arguments = parse(command, title, words);
+  if (arguments.has("--help")) {
+    print(rig.standard_output, help_text(command, title));
+  } else if (arguments.has("--version")) {
+    print(rig.standard_output, version_line() + "\n");
+  } else if (command.run) {
+    command.run(arguments, std::move(rig), messages);
+  } else {
+    messages << help_text(command, title) + "\n";
+    fail_usage("a command is needed");
+  }
+}
+
+}  // namespace
+
+int run_command_line(const std::vector<std::string>& args, Rig rig, std::ostream& messages) {
+  try {
+    const Command root = root_command();
+    run(root, root.name, args, std::move(rig), messages);
+    return 0;
+  } catch (...) {
+    const Error failure = current_failure();
+    say_failure(failure, messages);
+    return static_cast<int>(failure.status());
+  }
+}
+
+}  // namespace saltjoin

@@ -1,0 +1,28 @@
+// Standard error while a job runs: its warnings, and on a terminal its progress.
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <ostream>
+
+#include "driver/rig.hpp"
+#include "report/progress_bar.hpp"
+
+namespace saltjoin {
+
+enum class Progress : std::uint8_t { kHidden, kOnTerminal };
+
+class Console {
+ public:
+  // Points the rig's callbacks at this console.
+  Console(Rig& rig, std::ostream& messages, Progress progress);
+  Console(const Console&) = delete;
+  Console& operator=(const Console&) = delete;
+  ~Console() { bar_.erase(); }
+
+ private:
+  std::mutex mutex_;
+  ProgressBar bar_;
+};
+
+}  // namespace saltjoin

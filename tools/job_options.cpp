@@ -1,0 +1,199 @@
+#include "job_options.hpp"
+
+#include <fmt/format.h>
+
+#include "input_options.hpp"
+#include "job/message.hpp"
+#include "values.hpp"
+
+namespace saltjoin {
+namespace {
+
+// Each in the order of its enum.
+constexpr const char* kHows = "inner|left|right|full|semi|anti";
+constexpr const char* kNullKeys = "keep|drop|match";
+constexpr const char* kOrders = "input|key|any";
+constexpr const char* kCompressions = "none|gz|zst";
+constexpr const char* kDevices = "auto|gpu|cpu";
+constexpr const char* kStrategies = "auto|broadcast|repartition";
+constexpr const char* kBadNumbers = "error|null";
+
+constexpr std::uint64_t kMostThreads = 1024;
+constexpr std::uint64_t kMostPartitions = 65536;
+
+// These give a parser for read().
+template <typename Enum>
+auto choice(const char* choices) {
+  return [choices](const std::string& option, const std::string& text) {
+    return static_cast<Enum>(parse_choice(option, text, choices));
+  };
+}
+
+auto from_one_to(std::uint64_t most) {
+  return [most](const std::string& option, const std::string& text) {
+    return static_cast<std::uint32_t>(parse_count(option, text, 1, most));
+  };
+}
+
+std::uint64_t any_count(const std::string& option, const std::string& text) { return parse_count(option, text); }
+std::uint64_t any_size(const std::string& option, const std::string& text) { return parse_size(option, text); }
+
+std::uint32_t parse_salts(const std::string& option, const std::string& text) {
+  if (text == "auto") return 0;
+  return text == "off" ? 1 : from_one_to(kMostPartitions)(option, text);
+}
+
+char parse_decimal(const std::string& option, const std::string& text) {
+  if (text != "." && text != ",") refuse_value(option, text, "a point or a comma");
+  return text[0];
+}
+
+// Leaves `member` at its default if the option was not given.
+template <typename Member, typename Parse>
+void read(const Arguments& arguments, const std::string& option, Member& member, Parse parse) {
+  if (const auto text = arguments.one(option)) member = parse(option, *text);
+}
+
+std::vector<Step> read_steps(const Arguments& arguments) {
+  const std::vector<std::string> hows = arguments.all("--how");
+  std::vector<Step> steps;
+  for (const std::string& on : arguments.all("--on")) steps.push_back({parse_text("--on", on)});
+  if (hows.size() > 1 && hows.size() != steps.size()) {
+    fail_usage(fmt::format("--how is given {} times; give it once, or once for each --on", hows.size()));
+  }
+  for (std::size_t at = 0; !hows.empty() && at < steps.size(); ++at) {
+    steps[at].how = choice<How>(kHows)("--how", hows[hows.size() == 1 ? 0 : at]);
+  }
+  return steps;
+}
+
+KeyMatch read_key_match(const Arguments& arguments) {
+  KeyMatch match;
+  if (!arguments.has("--key-match")) return match;
+  bool* const loosenings[] = {&match.trim, &match.nocase, &match.numeric};
+  for (const std::string& word : split(read_list(arguments, "--key-match"), ',')) {
+    *loosenings[parse_choice("--key-match", word, "trim|nocase|numeric")] = true;
+  }
+  return match;
+}
+
+Aggregation read_aggregation(const Arguments& arguments) {
+  Aggregation aggregation{.group_by = read_list(arguments, "--group-by"), .agg = read_list(arguments, "--agg")};
+  read(arguments, "--order-by", aggregation.order_by, parse_text);
+  read(arguments, "--limit", aggregation.limit, any_count);
+  read(arguments, "--decimal", aggregation.decimal, parse_decimal);
+  read(arguments, "--bad-numbers", aggregation.bad_numbers_are_null, choice<bool>(kBadNumbers));
+  return aggregation;
+}
+
+OutputOptions read_output(const Arguments& arguments) {
+  OutputOptions output{.overwrite = arguments.has("--overwrite"),
+                       .sync = arguments.has("--sync"),
+                       .header = !arguments.has("--no-out-header")};
+  read(arguments, "--output", output.path, parse_text);
+  if (output.path == "-") output.path.clear();
+  read(arguments, "--out-delimiter", output.delimiter, parse_delimiter);
+  read(arguments, "--out-quote", output.quote, parse_quote);
+  read(arguments, "--compress", output.compress, choice<Compression>(kCompressions));
+  read(arguments, "--part-size", output.part_size, any_size);
+  return output;
+}
+
+Execution read_execution(const Arguments& arguments) {
+  Execution execution{.verify = arguments.has("--verify")};
+  read(arguments, "--device", execution.device, choice<Device>(kDevices));
+  read(arguments, "--strategy", execution.strategy, choice<Strategy>(kStrategies));
+  read(arguments, "--threads", execution.threads, from_one_to(kMostThreads));
+  read(arguments, "--memory", execution.memory, any_size);
+  read(arguments, "--gpu-memory", execution.gpu_memory, any_size);
+  read(arguments, "--temp-dir", execution.temp_dir, parse_text);
+  read(arguments, "--partitions", execution.partitions, from_one_to(kMostPartitions));
+  read(arguments, "--salts", execution.salts, parse_salts);
+  read(arguments, "--batch-size", execution.batch_size, any_size);
+  return execution;
+}
+
+}  // namespace
+
+std::vector<Option> step_options() {
+  return {{"--on", "L=R[,L=R...]",
+           "The key, once for each input after the first; K means K=K. A column is a position or a name, with its "
+           "input's letter where needed: 3, amount, b.2, b.name, b.[price, net]",
+           Repeat::kMany},
+          {"--how", kHows, "The kind of join, once for all or once for each --on (default inner)", Repeat::kMany}};
+}
+
+std::vector<Option> key_options() {
+  return {{"--key-match", "trim,nocase,numeric", "Compare keys without outer spaces, ASCII case, or as numbers",
+           Repeat::kMany},
+          {"--null-keys", kNullKeys, "Rows with a null key match nothing (default), are removed, or match each other"}};
+}
+
+std::vector<Option> aggregation_options() {
+  return {
+      {"--group-by", "COLS", "Write one row for each distinct value of these columns", Repeat::kMany},
+      {"--agg", "LIST", "Any of count, count(C), sum(C), min(C), max(C), avg(C), mintext(C), maxtext(C); :name renames",
+       Repeat::kMany},
+      {"--order-by", "COL[:desc]", "Order the groups by an output name or a group column"},
+      {"--limit", "N", "Keep the first N groups"},
+      {"--decimal", ".|,", "The decimal mark of numbers, read and written (default .)"},
+      {"--bad-numbers", kBadNumbers, "Stop at a value that is not a number (default), or ignore and count it"}};
+}
+
+std::vector<Option> output_options() {
+  return {{"--output", "FILE", "Write a file (.gz and .zst compress) or, with DIR/, parts (default: standard output)",
+           Repeat::kOnce, "-o"},
+          {"--overwrite", "", "Replace an existing output"},
+          {"--sync", "", "Put the output on disk before the job ends"},
+          {"--order", kOrders, "Rows in the inputs' order (default), by key, or in whatever order is fastest"},
+          {"--fill", "TEXT", "Write this for a missing side's fields and for the null group"},
+          {"--out-delimiter", "BYTE", "Default: that of the output's extension, else of the first input"},
+          {"--out-quote", "none|\"", "Never quote, or quote the fields that need it"},
+          {"--no-out-header", "", "Write no header"},
+          {"--compress", kCompressions, "Compress the result, or each of its parts"},
+          {"--part-size", "SIZE", "Begin a new part after about this many bytes (default 256M)"},
+          {"--verify", "", "Run the job again on the CPU, and compare all output before it is published"},
+          {"--report", "FILE", "Write every counter and each stage's time as JSON, also if the job fails"}};
+}
+
+std::vector<Option> execution_options() {
+  return {{"--device", kDevices, "Where to run (default: the faster one for the job)"},
+          {"--threads", "N", "Workers (default: chosen from the cores)"},
+          {"--memory", "SIZE", "Keep within this much host memory, such as 8G, and spill the rest"},
+          {"--gpu-memory", "SIZE", "Keep within this much GPU memory"},
+          {"--temp-dir", "DIR", "Where to spill"},
+          {"--strategy", kStrategies, "Index one side whole, or partition both by key"},
+          {"--partitions", "N", "Partitions of a repartition"},
+          {"--salts", "auto|off|N", "Spread hot keys over partitions; with N, every repeated key over N salts"},
+          {"--batch-size", "SIZE", "Bytes of input that a worker takes at a time"},
+          {"--quiet", "", "No progress bar and no summary; warnings remain"}};
+}
+
+std::vector<Option> concatenate(std::initializer_list<std::vector<Option>> groups) {
+  std::vector<Option> options;
+  for (const std::vector<Option>& group : groups) options.insert(options.end(), group.begin(), group.end());
+  return options;
+}
+
+std::string read_list(const Arguments& arguments, const std::string& option) {
+  std::string list;
+  for (const std::string& text : arguments.all(option)) list += (list.empty() ? "" : ",") + parse_text(option, text);
+  return list;
+}
+
+Job read_job(const Arguments& arguments) {
+  Job job{.inputs = read_inputs(arguments),
+          .steps = read_steps(arguments),
+          .key_match = read_key_match(arguments),
+          .select = read_list(arguments, "--select"),
+          .fill = arguments.one("--fill").value_or(""),
+          .aggregation = read_aggregation(arguments),
+          .output = read_output(arguments),
+          .execution = read_execution(arguments)};
+  read(arguments, "--null-keys", job.null_keys, choice<NullKeys>(kNullKeys));
+  read(arguments, "--order", job.order, choice<Order>(kOrders));
+  read(arguments, "--max-rows", job.max_rows, any_count);
+  return job;
+}
+
+}  // namespace saltjoin

@@ -1,0 +1,48 @@
+#include "reported_run.hpp"
+
+#include <unistd.h>
+
+#include <optional>
+
+#include "console.hpp"
+#include "driver/driver.hpp"
+#include "failure.hpp"
+#include "io/out/document.hpp"
+#include "report/json_report.hpp"
+#include "report/summary.hpp"
+#include "values.hpp"
+
+namespace saltjoin {
+namespace {
+
+// The job's own failure decides the status, so this one is only said.
+void report_failure(Document& report, const Counters& counters, const Error& failure, std::ostream& messages) {
+  try {
+    report.publish(json_report(counters, &failure));
+  } catch (const Error& error) {
+    say_failure(error, messages);
+  }
+}
+
+}  // namespace
+
+void run_and_report(const Job& job, const Arguments& arguments, Rig rig, std::ostream& messages) {
+  std::optional<Document> report;
+  if (const auto path = arguments.one("--report"))
+    report.emplace(parse_text("--report", *path), job, rig.standard_output);
+
+  const bool quiet = arguments.has("--quiet");
+  const bool rows_on_terminal = job.output.path.empty() && ::isatty(rig.standard_output) != 0;
+  Counters counters;
+  try {
+    const Console console(rig, messages, quiet || rows_on_terminal ? Progress::kHidden : Progress::kOnTerminal);
+    run_job(job, rig, counters);
+  } catch (...) {
+    if (report) report_failure(*report, counters, current_failure(), messages);
+    throw;
+  }
+  if (!quiet) messages << summary(counters);
+  if (report) report->publish(json_report(counters, nullptr));
+}
+
+}  // namespace saltjoin

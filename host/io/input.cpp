@@ -1,0 +1,60 @@
+#include "io/input.hpp"
+
+namespace saltjoin {
+
+Input::Input(InputOptions options, HeaderRequest request)
+    : options_(std::move(options)), request_(std::move(request)), files_(list_files(options_.path)) {}
+
+void Input::spool(const std::string& temp_dir) {
+  for (std::size_t file = 0; file < files_.size(); ++file) {
+    if (files_[file].size) continue;
+    const std::shared_ptr<File> copy = File::temporary(temp_dir);
+    const std::unique_ptr<Source> pipe = file_source(std::make_shared<File>(files_[file]), state_);
+    std::string block(std::size_t{1} << 20, '\0');
+    while (const std::size_t size = pipe->read(block)) copy->append({block.data(), size});
+    files_[file].size = copy->size();
+    spools_[file] = copy;
+  }
+}
+
+void Input::sniff(const Warn& warn) {
+  const auto head_of = [&](std::size_t file) -> Head* {
+    if (file == files_.size()) return nullptr;
+    if (!heads_.contains(file)) heads_.emplace(file, head_from(file, open(file)));
+    is_compressed_ |= heads_.at(file).is_compressed();
+    return &heads_.at(file);
+  };
+  shape_ = find_shape(options_, request_, head_of, warn);
+  std::erase_if(heads_, [&](const auto& head) { return files_[head.first].size.has_value(); });
+  state_.bytes = 0;
+}
+
+std::optional<std::uint64_t> Input::stored_bytes() const {
+  std::uint64_t bytes = 0;
+  for (const InputFile& file : files_) {
+    if (!file.size) return std::nullopt;
+    bytes += *file.size;
+  }
+  return bytes;
+}
+
+std::optional<std::uint64_t> Input::text_bytes() const { return is_compressed_ ? std::nullopt : stored_bytes(); }
+
+FileText Input::open(std::size_t file) {
+  const auto spool = spools_.find(file);
+  return open_text(spool == spools_.end() ? std::make_shared<File>(files_[file]) : spool->second, files_[file].path,
+                   options_.encoding, state_);
+}
+
+Head Input::head_from(std::size_t file, FileText text) const {
+  return {std::move(text), files_[file].path, options_.skip, dialect_for(options_.delimiter.value_or(','), options_)};
+}
+
+Body Input::body(std::size_t file, std::optional<FileText> opened, const Warn& warn) {
+  auto kept = heads_.extract(file);
+  Head head = kept ? std::move(kept.mapped()) : head_from(file, opened ? std::move(*opened) : open(file));
+  const std::optional<HeadRow> header = find_header(head, shape_, request_, warn);
+  return std::move(head).into_body(shape_.dialect, header);
+}
+
+}  // namespace saltjoin

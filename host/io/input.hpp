@@ -1,0 +1,55 @@
+// One input of a job: its files and their shape. It can be read many times, unless it has a pipe.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/file.hpp"
+#include "io/head.hpp"
+#include "io/paths.hpp"
+#include "io/shape.hpp"
+
+namespace saltjoin {
+
+class Input {
+ public:
+  Input(InputOptions options, HeaderRequest request);
+
+  // Copies its pipes to temporary files, so that it can be read again.
+  void spool(const std::string& temp_dir);
+  // Reads its first rows.
+  void sniff(const Warn& warn);
+
+  [[nodiscard]] const InputOptions& options() const { return options_; }
+  [[nodiscard]] const std::vector<InputFile>& files() const { return files_; }
+  [[nodiscard]] const Shape& shape() const { return shape_; }
+  [[nodiscard]] bool is_compressed() const { return is_compressed_; }
+  // The size of its files; none if one is a pipe.
+  [[nodiscard]] std::optional<std::uint64_t> stored_bytes() const;
+  // The size of its text; none unless the files are that text.
+  [[nodiscard]] std::optional<std::uint64_t> text_bytes() const;
+  ReadState& state() { return state_; }
+
+  // Any thread may call this for a file that is no pipe.
+  FileText open(std::size_t file);
+  // `opened` may be what open() gave.
+  Body body(std::size_t file, std::optional<FileText> opened, const Warn& warn);
+
+ private:
+  [[nodiscard]] Head head_from(std::size_t file, FileText text) const;
+
+  InputOptions options_;
+  HeaderRequest request_;
+  std::vector<InputFile> files_;
+  ReadState state_;
+  std::map<std::size_t, std::shared_ptr<const File>> spools_;
+  std::map<std::size_t, Head> heads_;  // Those of pipes wait here until they are read.
+  Shape shape_;
+  bool is_compressed_ = false;
+};
+
+}  // namespace saltjoin

@@ -16,3 +16,5 @@ if(SALTJOIN_TESTS AND TARGET sj_gpu_host)
   add_executable(saltjoin-hostgpu)
   target_link_libraries(saltjoin-hostgpu PRIVATE sj_main sj_gpu_host)
 endif()
+
+add_subdirectory(manual)

@@ -1,0 +1,64 @@
+#!/usr/bin/env bash
+# Uses saltjoin as its users do, outside the checkout: from each package, and built from a clone of the last commit.
+set -euo pipefail
+
+packages=$(realpath "${1:?usage: .ci/check-install.sh PACKAGE_DIR}")
+checkout=$(realpath "$(dirname "$0")/..")
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+expect() {
+  [[ $3 == "$2" ]] && return
+  printf '%s: expected\n%s\nbut got\n%s\n' "$1" "$2" "$3" >&2
+  exit 1
+}
+
+check_program() {
+  printf '1\t7\t2.50\n2\t8\t1.00\n3\t7\t4.00\n' >orders.tsv
+  printf '7\ttea\n8\tjam\n' >products.tsv
+  expect "the join" $'1\ttea\n2\tjam\n3\ttea' \
+    "$("$1/bin/saltjoin" join orders.tsv products.tsv --on 2=1 --select a.1,b.2 --verify --quiet)"
+}
+
+check_library() {
+  cmake -S "$1/share/doc/saltjoin/examples" -B example -DCMAKE_PREFIX_PATH="$1" --log-level=WARNING
+  cmake --build example
+  expect "the example" $'tea\t2\njam\t1' "$(example/top_products orders.tsv products.tsv)"
+  expect "an Error that leaves the library" 1 "$(example/top_products absent.tsv products.tsv 2>/dev/null || echo $?)"
+  expect "the library's symbols" 'saltjoin::run(saltjoin::Job const&)' \
+    "$(find "$1" -name libsaltjoin.so -exec nm -DC --defined-only --just-symbols {} + | grep -v 'for saltjoin::Error$')"
+}
+
+check_manual() {
+  expect "the man page's warnings" "" "$(man --warnings -M "$1/share/man" saltjoin 2>&1 >page.txt)"
+  grep -q -e --max-unmatched page.txt
+  expect "bash completion" left "$(
+    # shellcheck source=/dev/null
+    source "$1/share/bash-completion/completions/saltjoin"
+    COMP_WORDS=(saltjoin join --how le) COMP_CWORD=3 _saltjoin saltjoin le --how
+    echo "${COMPREPLY[*]}"
+  )"
+  zsh -n "$1/share/zsh/vendor-completions/_saltjoin"
+}
+
+check_prefix() (
+  echo "== $1"
+  cd "$(mktemp -d -p "$scratch")"
+  check_program "$2"
+  check_library "$2"
+  check_manual "$2"
+)
+
+dpkg-deb --extract "$packages"/saltjoin_*.deb "$scratch/deb"
+[[ $(dpkg-deb --field "$packages"/saltjoin_*.deb Depends) == *libisal* ]]
+check_prefix "the .deb" "$scratch/deb/usr"
+
+mkdir "$scratch/tar"
+tar -xf "$packages"/saltjoin-*.tar.gz -C "$scratch/tar" --strip-components 1
+check_prefix "the .tar.gz" "$scratch/tar"
+
+git clone --quiet "file://$checkout" "$scratch/clone"
+CCACHE_BASEDIR=$scratch/clone make -C "$scratch/clone" build
+cmake --install "$scratch/clone/build" --prefix "$scratch/source" >/dev/null
+rm -rf "$scratch/clone"
+check_prefix "a clone" "$scratch/source"

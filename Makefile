@@ -1,0 +1,89 @@
+# Shortcuts; CMake does the work. docs/contributing.md describes each target and variable.
+export PATH := $(PATH):/usr/local/cuda/bin
+export CMAKE_GENERATOR ?= Ninja
+
+JOBS ?= $(shell nproc)
+WERROR ?= OFF
+FUZZ_SECONDS ?= 600
+
+BUILD_PACKAGES := cmake g++ ninja-build pkg-config libbz2-dev libcli11-dev libfmt-dev libhwy-dev libisal-dev \
+  libzstd-dev nlohmann-json3-dev
+TEST_PACKAGES := $(BUILD_PACKAGES) libbenchmark-dev libgtest-dev python3
+
+install_packages := tools/install-packages.sh
+configure = cmake -S . --log-level=WARNING -DSALTJOIN_WERROR=$(WERROR) \
+  $(if $(GPU_ARCHITECTURES),'-DSALTJOIN_GPU_ARCHITECTURES=$(GPU_ARCHITECTURES)',-USALTJOIN_GPU_ARCHITECTURES) -B
+# -O1 compiles fastest of the levels that keep the instrumented tests quick.
+instrumented := -DSALTJOIN_TESTS=ON -DSALTJOIN_CUDA=OFF -DCMAKE_BUILD_TYPE=Debug '-DCMAKE_CXX_FLAGS_DEBUG=-O1 -g1'
+ctest := ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
+export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
+
+.PHONY: build demo test test-release test-asan test-tsan test-install test-packages package gpu-bundle lint fuzz clean
+.NOTPARALLEL:
+
+build:
+	@$(install_packages) $(BUILD_PACKAGES)
+	$(configure) build
+	cmake --build build --target saltjoin saltjoin_library manual
+
+demo: build
+	build/saltjoin gen retail --orders 2M --products 100K --hot 0.3 --missing 0.01 -o build/demo/ --overwrite
+	build/saltjoin join build/demo/orders.tsv build/demo/products.tsv --on 2=1 --how left --select a.1,b.2,a.3 \
+	  --verify -o build/demo/joined.tsv --overwrite
+	head -n 5 build/demo/joined.tsv
+
+test: test-release test-asan test-tsan
+
+test-packages:
+	@$(install_packages) $(TEST_PACKAGES)
+
+# The driver compiles this one architecture's PTX for any later card.
+test-release test-install: GPU_ARCHITECTURES ?= 75
+test-release: test-packages
+	$(configure) build -DSALTJOIN_TESTS=ON
+	cmake --build build
+	$(ctest) build
+
+test-asan: test-packages
+	$(configure) build-asan $(instrumented) -DSALTJOIN_SANITIZE=address,undefined
+	cmake --build build-asan --target saltjoin-tests
+	$(ctest) build-asan -L unit
+
+test-tsan: test-packages
+	$(configure) build-tsan $(instrumented) -DSALTJOIN_SANITIZE=thread
+	cmake --build build-tsan --target saltjoin-tests
+	$(ctest) build-tsan -R unit-threaded
+
+test-install: package
+	@$(install_packages) git man-db zsh
+	GPU_ARCHITECTURES='$(GPU_ARCHITECTURES)' .ci/check-install.sh build/packages
+
+package: build
+	@$(install_packages) dpkg-dev file
+	rm -rf build/packages
+	cpack --config build/CPackConfig.cmake -B build/packages
+
+# With more architectures the bundle outgrows its limit.
+gpu-bundle: GPU_ARCHITECTURES ?= 75;90-real
+gpu-bundle: test-packages
+	$(configure) build -DSALTJOIN_TESTS=ON
+	cmake --build build --target saltjoin saltjoin-gpu-tests saltjoin-stages
+	bench/make-bundle.sh build
+
+# clang-tidy cannot read recent CUDA headers, so it sees cuda/ as the host build does.
+lint: test-packages
+	@$(install_packages) clang-format clang-tidy git python3-venv shellcheck
+	$(configure) build-lint -DSALTJOIN_TESTS=ON -DSALTJOIN_CUDA=OFF
+	JOBS=$(JOBS) .ci/lint.sh build-lint
+
+fuzz: test-packages
+	@$(install_packages) clang libclang-rt-dev
+	$(configure) build-fuzz $(instrumented) -DSALTJOIN_SANITIZE=address,undefined -DSALTJOIN_FUZZ=ON \
+	  -DCMAKE_CXX_COMPILER=clang++
+	cmake --build build-fuzz --target saltjoin-fuzz
+	mkdir -p build-fuzz/corpus
+	TMPDIR=/dev/shm build-fuzz/saltjoin-fuzz -dict=tests/fuzz/reader.dict -max_len=512 -max_total_time=$(FUZZ_SECONDS) \
+	  -artifact_prefix=$(CURDIR)/build-fuzz/ $(CURDIR)/build-fuzz/corpus
+
+clean:
+	rm -rf build build-asan build-tsan build-lint build-fuzz gpu-bundle

@@ -1,0 +1,6 @@
+add_executable(saltjoin-manual bash_completion.cpp main.cpp man_page.cpp tree.cpp zsh_completion.cpp)
+target_link_libraries(saltjoin-manual PRIVATE sj_tools sj_gpu)
+
+set(files saltjoin.1 saltjoin.bash _saltjoin)
+add_custom_command(OUTPUT ${files} COMMAND saltjoin-manual DEPENDS saltjoin-manual)
+add_custom_target(manual ALL DEPENDS ${files})

@@ -5,6 +5,8 @@ saltjoin_room(tools
   USES driver
   LIBRARIES sj_engine sj_gen sj_io sj_report CLI11::CLI11)
 set_property(SOURCE root_command.cpp PROPERTY COMPILE_DEFINITIONS SALTJOIN_VERSION="${PROJECT_VERSION}")
+# Nothing here is hot, and CLI11 and the tables are slow to optimise.
+target_compile_options(sj_tools PRIVATE -O1)
 
 add_library(sj_main OBJECT main.cpp signals.cpp)
 target_link_libraries(sj_main PUBLIC sj_tools sj_io Threads::Threads)

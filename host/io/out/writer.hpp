@@ -1,6 +1,8 @@
 // A descriptor whose every call is checked. Errors name the output as the user typed it.
 #pragma once
 
+#include <sys/types.h>
+
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -25,6 +27,8 @@ class Writer {
   std::string name_;
   int descriptor_;
   bool owned_;
+  bool reserves_ = false;
+  off_t offset_ = 0;
 };
 
 // Puts the directory's entries on disk.

@@ -1,0 +1,17 @@
+// Turns CUDA's statuses into GpuError, and shows kernels their stream.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "gpu/primitives.hpp"
+
+namespace saltjoin::gpu {
+
+struct Stream::State {
+  cudaStream_t handle = nullptr;
+};
+
+// `action` completes "the GPU failed to".
+void check(cudaError_t status, const char* action);
+
+}  // namespace saltjoin::gpu

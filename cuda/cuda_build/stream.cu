@@ -1,0 +1,79 @@
+// Streams on CUDA. This is the only file that includes CUB, which is slow to compile.
+#include <nvtx3/nvToolsExt.h>
+
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_scan.cuh>
+#include <utility>
+
+#include "gpu/cuda_build/check.hpp"
+
+namespace saltjoin::gpu {
+namespace {
+
+// CUB answers a call without scratch memory with the size that it needs.
+template <typename Call>
+void call_cub(const Scratch& scratch, const char* action, Call call) {
+  std::size_t bytes = 0;
+  check(call(nullptr, bytes), action);
+  check(call(scratch(bytes), bytes), action);
+}
+
+template <typename T>
+void scan_in_place(Span<T> values, const Scratch& scratch, cudaStream_t stream) {
+  const auto count = static_cast<std::uint32_t>(values.size());
+  call_cub(scratch, "scan", [&](void* memory, std::size_t& bytes) {
+    return cub::DeviceScan::ExclusiveSum(memory, bytes, values.data(), count, stream);
+  });
+}
+
+}  // namespace
+
+Stream::Stream() : state_(std::make_unique<State>()) {
+  check(cudaStreamCreateWithFlags(&state_->handle, cudaStreamNonBlocking), "make a stream");
+}
+
+Stream::~Stream() {
+  abandon();
+  if (cudaStreamDestroy(state_->handle) != cudaSuccess) cudaGetLastError();
+}
+
+void Stream::copy(void* to, const void* from, std::size_t bytes, Direction direction) {
+  const cudaMemcpyKind kind = direction == Direction::kToDevice ? cudaMemcpyHostToDevice
+                              : direction == Direction::kToHost ? cudaMemcpyDeviceToHost
+                                                                : cudaMemcpyDeviceToDevice;
+  if (bytes != 0) check(cudaMemcpyAsync(to, from, bytes, kind, state_->handle), "copy");
+}
+
+void Stream::clear(void* data, std::size_t bytes) {
+  if (bytes != 0) check(cudaMemsetAsync(data, 0, bytes, state_->handle), "clear memory");
+}
+
+void Stream::scan(Span<std::uint32_t> values, const Scratch& scratch) {
+  scan_in_place(values, scratch, state_->handle);
+}
+void Stream::scan(Span<std::uint64_t> values, const Scratch& scratch) {
+  scan_in_place(values, scratch, state_->handle);
+}
+
+void Stream::sort(Pairs& pairs, Pairs& spare, Bits bits, const Scratch& scratch) {
+  const auto count = static_cast<std::uint32_t>(pairs.keys.size());
+  if (count < 2 || bits.first == bits.last) return;
+  cub::DoubleBuffer<std::uint64_t> keys(pairs.keys.data(), spare.keys.data());
+  cub::DoubleBuffer<std::uint32_t> rows(pairs.rows.data(), spare.rows.data());
+  call_cub(scratch, "sort", [&](void* memory, std::size_t& bytes) {
+    return cub::DeviceRadixSort::SortPairs(memory, bytes, keys, rows, count, bits.first, bits.last, state_->handle);
+  });
+  if (keys.Current() != pairs.keys.data()) std::swap(pairs.keys, spare.keys);
+  if (rows.Current() != pairs.rows.data()) std::swap(pairs.rows, spare.rows);
+}
+
+void Stream::wait() { check(cudaStreamSynchronize(state_->handle), "finish its work"); }
+
+void Stream::abandon() noexcept {
+  if (cudaStreamSynchronize(state_->handle) != cudaSuccess) cudaGetLastError();
+}
+
+void begin_stage(const char* name) noexcept { nvtxRangePushA(name); }
+void end_stage() noexcept { nvtxRangePop(); }
+
+}  // namespace saltjoin::gpu

@@ -1,0 +1,132 @@
+// The engine's interface on a device. Every call ends with a wait, so the driver may free whatever it passed.
+#include <algorithm>
+
+#include "engine/gpu.hpp"
+#include "gpu/stages.hpp"
+
+namespace saltjoin {
+namespace gpu {
+namespace {
+
+class GpuLane final : public Lane {
+ public:
+  GpuLane(std::shared_ptr<DeviceMemory> memory, std::size_t batch_bytes)
+      : memory_(std::move(memory)), arena_(memory_->arena(std::max<std::size_t>(2 * batch_bytes, 32 << 10))) {}
+
+  Arena& arena() override { return arena_; }
+
+  Parsed parse(Text text, const ParsePlan& plan, bool cr_ends_rows) override {
+    return run("parse", [&](Work work) {
+      char* copy = work.take<char>(text.size).data();
+      work.stream().copy(copy, text.data, text.size, Direction::kToDevice);
+      return gpu::parse(work, {copy, text.size, text.ends_file}, plan, cr_ends_rows, rewritten_bytes_);
+    });
+  }
+
+  Column positions(const Parsed& parsed, std::uint64_t first_line) override {
+    return run("positions", gpu::positions, parsed, first_line);
+  }
+  Column missing(std::uint32_t count) override { return run("missing", gpu::missing, count); }
+  Column coalesce(Column first, Column second, std::uint32_t count) override {
+    return run("coalesce", gpu::coalesce, first, second, count);
+  }
+  Rows every(const Rows& rows, std::uint32_t first, std::uint32_t stride) override {
+    return run("sample", gpu::every, rows, first, stride);
+  }
+
+  std::unique_ptr<Index> index(std::span<const Piece> pieces, const KeyPlan& key) {
+    return run("index", build_index, *memory_, pieces, key);
+  }
+  Matches probe(const Rows& rows, const KeyPlan& key, const Index* index, Mark mark) override {
+    return run("probe", gpu::probe, rows, key, index, mark);
+  }
+  Selection select(const Matches& matches, Emit emit) override { return run("select", gpu::select, matches, emit); }
+  Rows expand(const Rows& rows, const Selection& selection, RowCount first, std::uint32_t count,
+              std::span<const std::uint32_t> index_cells) override {
+    return run("expand", gpu::expand, rows, selection, first, count, index_cells);
+  }
+
+  const std::uint32_t* route(const Matches& hot, Spread spread, std::span<const std::uint32_t> anchors) override {
+    return run("route", gpu::route, hot, spread, anchors);
+  }
+  Packed pack(const Rows& rows, const std::uint32_t* routes, std::uint32_t partitions,
+              std::size_t most_bytes) override {
+    return run("pack", gpu::pack, rows, routes, partitions, most_bytes);
+  }
+  Rows load(std::span<const Piece> pieces, std::uint32_t width) override {
+    return run("load", gpu::load, pieces, width);
+  }
+
+  void copy(Bytes from, char* to, Place place) override {
+    if (from.place != Place::kDevice && place != Place::kDevice) {
+      std::copy_n(from.data, from.size, to);
+      return;
+    }
+    const StageRange range("copy");
+    const Direction direction = from.place != Place::kDevice ? Direction::kToDevice
+                                : place != Place::kDevice    ? Direction::kToHost
+                                                             : Direction::kOnDevice;
+    channel_.stream().copy(to, from.data, from.size, direction);
+    channel_.wait();
+  }
+
+  Written write(const Rows& rows, const Layout& layout, std::span<char> out) override {
+    return run("write", gpu::write, rows, layout, out, Place::kHost);
+  }
+
+  std::unique_ptr<Combiner> combiner(const GroupPlan& plan) override {
+    return make_combiner({channel_, arena_}, memory_, plan);
+  }
+
+ private:
+  template <typename Stage, typename... Arguments>
+  std::invoke_result_t<Stage, Work, Arguments...> run(const char* name, Stage stage, Arguments&&... arguments) {
+    const StageRange range(name);
+    auto result = stage(Work(channel_, arena_), std::forward<Arguments>(arguments)...);
+    channel_.wait();
+    return result;
+  }
+
+  std::shared_ptr<DeviceMemory> memory_;
+  Arena arena_;
+  Channel channel_;  // After the arena, so that its work ends before the arena's memory goes.
+  std::uint64_t rewritten_bytes_ = 0;
+};
+
+class GpuEngine final : public Engine {
+ public:
+  explicit GpuEngine(std::uint64_t memory_bytes) : memory_(std::make_shared<DeviceMemory>(memory_bytes)) {}
+
+  [[nodiscard]] std::optional<std::uint64_t> device_bytes() const override { return memory_->cap(); }
+
+  Block allocate(Place place, std::size_t bytes) override {
+    if (place == Place::kDevice) return memory_->allocate(bytes);
+    return place == Place::kPinned ? allocate_pinned(bytes) : allocate_host(bytes);
+  }
+
+  std::unique_ptr<Lane> lane(std::size_t batch_bytes) override {
+    return std::make_unique<GpuLane>(memory_, batch_bytes);
+  }
+
+  [[nodiscard]] std::uint64_t index_bytes(RowCount rows, std::uint64_t record_bytes,
+                                          std::uint32_t /*width*/) const override {
+    return gpu::index_bytes(rows, record_bytes);
+  }
+
+  std::unique_ptr<Index> index(Lane& lane, std::span<const Piece> pieces, std::uint32_t /*width*/, const KeyPlan& key,
+                               const Parallel& /*parallel*/) override {
+    return static_cast<GpuLane&>(lane).index(pieces, key);
+  }
+
+ private:
+  std::shared_ptr<DeviceMemory> memory_;
+};
+
+}  // namespace
+}  // namespace gpu
+
+std::unique_ptr<Engine> make_gpu_engine(std::uint64_t memory_bytes) {
+  return std::make_unique<gpu::GpuEngine>(memory_bytes);
+}
+
+}  // namespace saltjoin

@@ -1,0 +1,72 @@
+// From matches to joined rows: count, scan, and expand with a thread for each output row, whichever key it has.
+#include "gpu/algorithms.hpp"
+#include "gpu/cells.hpp"
+#include "gpu/index.hpp"
+#include "gpu/stages.hpp"
+#include "row/record.hpp"
+
+namespace saltjoin::gpu {
+namespace {
+
+constexpr std::uint32_t kUnusedCell = ~std::uint32_t{0};
+
+SJ_DEVICE RowCount output_rows(Found found, Emit emit) {
+  if (!found.matched()) return (found.is_null_key() ? emit.null_keys : emit.unmatched) ? 1 : 0;
+  if (!(found.marked() ? emit.marked : emit.unmarked)) return 0;
+  return emit.pairs ? found.rows() : 1;
+}
+
+}  // namespace
+
+Selection select(Work work, const Matches& matches, Emit emit) {
+  if (emit.marked == emit.unmarked) {
+    const std::uint32_t unmatched = matches.count - matches.matched - matches.null_keys;
+    const RowCount kept = (emit.null_keys ? matches.null_keys : 0) + (emit.unmatched ? unmatched : 0) +
+                          (emit.marked ? matches.matched : 0);
+    const bool repeats = emit.marked && emit.pairs && matches.pairs != matches.matched;
+    if (kept == 0 || (kept == matches.count && !repeats)) return {matches, kept, nullptr};
+  }
+  const Span<const std::uint64_t> words = found_words(matches);
+  const Span<RowCount> starts = starts_of<RowCount>(
+      work, matches.count, [=] SJ_DEVICE(std::uint32_t row) { return output_rows(Found(words[row]), emit); });
+  return {matches, fetch_last(work, starts), starts.data()};
+}
+
+Rows expand(Work work, const Rows& rows, const Selection& selection, RowCount first, std::uint32_t count,
+            std::span<const std::uint32_t> index_cells) {
+  // If each row comes once, its own columns serve as they are.
+  const bool gathers = selection.starts != nullptr;
+  const RowsView probed(work, rows, 0, gathers ? rows.width() : 0);
+  std::uint32_t width = probed.width();
+  std::vector<std::uint32_t> cell_columns;
+  for (const std::uint32_t cell : index_cells) {
+    if (cell_columns.size() <= cell) cell_columns.resize(cell + 1, kUnusedCell);
+    if (cell_columns[cell] == kUnusedCell) cell_columns[cell] = width++;
+  }
+
+  const NewRows made(work, count, width);
+  const Span<std::uint32_t> columns = work.upload(cell_columns);
+  const Span<const RowCount> starts(selection.starts, gathers ? selection.matches.count : 0);
+  const Span<const std::uint64_t> words = found_words(selection.matches);
+  const Span<const char*> records = view_of(selection.matches.index).records;
+  for_each(work, width == 0 ? 0 : count, [=] SJ_DEVICE(std::uint32_t out) {
+    const std::uint32_t row = gathers ? item_at(starts, first + out) : static_cast<std::uint32_t>(first + out);
+    for (std::uint32_t column = 0; column < probed.width(); ++column) made.at(out, column) = probed.at(row, column);
+    if (columns.empty()) return;
+    const Found found(words[row]);
+    const char* record = found.matched() ? records[found.first() + (gathers ? first + out - starts[row] : 0)] : nullptr;
+    for (std::uint32_t at = 0; at < columns.size(); ++at) {
+      const Cell cell = record == nullptr ? missing_cell() : read_cell(record);
+      if (columns[at] != kUnusedCell) made.at(out, columns[at]) = cell;
+    }
+  });
+
+  Rows joined{count, {}};
+  for (std::uint32_t column = 0; column < rows.width(); ++column) {
+    joined.columns.push_back(gathers ? made.cells_of(column).data() : rows.columns[column] + first);
+  }
+  for (const std::uint32_t cell : index_cells) joined.columns.push_back(made.cells_of(cell_columns[cell]).data());
+  return joined;
+}
+
+}  // namespace saltjoin::gpu

@@ -1,0 +1,132 @@
+#include "gpu/index.hpp"
+
+#include "gpu/groups.hpp"
+#include "gpu/pieces.hpp"
+#include "gpu/stages.hpp"
+
+namespace saltjoin::gpu {
+namespace {
+
+struct CompareRecords {
+  Span<const char*> records;
+  std::uint32_t parts;
+
+  SJ_DEVICE int operator()(std::uint32_t a, std::uint32_t b) const {
+    return compare_keys(RecordKey{records[a]}, RecordKey{records[b]}, parts);
+  }
+};
+
+// Fills `records`, and leaves out those with a null key.
+Pairs hash_records(Work work, const PiecesView& pieces, Span<const char*> records, KeyPlan key) {
+  const Pairs all = work.take_pairs(records.size());
+  const Sums<1> nulls = sum_each<1>(work, records.size(), [=] SJ_DEVICE(std::uint32_t row) {
+    const char* record = pieces.record(row);
+    const HashedKey hashed = hash_key(RecordKey{record}, key);
+    records[row] = hashed.is_null ? nullptr : record;
+    all.keys[row] = hashed.hash;
+    all.rows[row] = row;
+    return Sums<1>{{hashed.is_null}};
+  });
+  if (nulls.of[0] == 0) return all;
+  const Span<std::uint32_t> rows =
+      indices_where(work, records.size(), [=] SJ_DEVICE(std::uint32_t row) { return records[row] != nullptr; });
+  return {tabulate<std::uint64_t>(work, rows.size(), [=] SJ_DEVICE(std::uint32_t at) { return all.keys[rows[at]]; }),
+          rows};
+}
+
+// Returns the number of keys with several rows. Waits.
+RowCount fill_index(Work work, IndexView index, const Groups& groups, Span<const char*> records) {
+  for_each(work, index.records.size(),
+           [=] SJ_DEVICE(std::uint32_t at) { index.records[at] = records[groups.sorted.rows[at]]; });
+  const Sums<1> duplicates = sum_each<1>(work, groups.count(), [=] SJ_DEVICE(std::uint32_t group) {
+    const std::uint64_t hash = groups.sorted.keys[groups.starts[group]];
+    index.segments[group] = {hash, Found::word_of(groups.starts[group], groups.rows(group))};
+    Atomic(index.directory[index.slot_of(hash)]).add(1);
+    return Sums<1>{{groups.rows(group) > 1}};
+  });
+  work.scan(index.directory);
+  work.wait();
+  return duplicates.of[0];
+}
+
+// A slot is in order of hash and key, so even a crowded one is searched in a few steps.
+SJ_DEVICE Segment* find_segment(const IndexView& index, std::uint64_t hash, RowKey key, std::uint32_t parts) {
+  if (index.segments.empty()) return nullptr;
+  const std::uint64_t slot = index.slot_of(hash);
+  for (std::uint32_t low = index.directory[slot], high = index.directory[slot + 1]; low < high;) {
+    const std::uint32_t middle = low + (high - low) / 2;
+    Segment& segment = index.segments[middle];
+    int order = compare_words(segment.hash, hash);
+    if (order == 0)
+      order = compare_keys(RecordKey{index.records[Found(Atomic(segment.found).load()).first()]}, key, parts);
+    if (order == 0) return &segment;
+    if (order < 0) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::uint64_t index_bytes(RowCount rows, std::uint64_t record_bytes) {
+  constexpr std::uint64_t kKeptPerRow = sizeof(char*) + sizeof(Segment) + 4;
+  constexpr std::uint64_t kHashingPerRow = sizeof(char*) + 12 + 4 + 12;  // An address and a pair; with nulls, more.
+  const std::uint64_t bytes = record_bytes + rows * (kKeptPerRow + kHashingPerRow + kGroupingBytesPerRow);
+  return bytes + bytes / 8;  // An arena's chunks are that much larger than what is asked.
+}
+
+std::unique_ptr<Index> build_index(Work work, DeviceMemory& memory, std::span<const Piece> pieces, const KeyPlan& key) {
+  auto index = std::make_unique<SortedIndex>(memory);
+  if (pieces.empty()) return index;
+  const Work kept = work.in(index->arena);
+  // Not the lane's arena, which would stay as large as the largest index.
+  Arena scratch_arena = memory.arena();
+  const Work scratch = work.in(scratch_arena);
+
+  const PiecesView view(kept, pieces);
+  const Span<const char*> records = scratch.take<const char*>(view.rows());
+  const Groups groups =
+      group_by_key(scratch, hash_records(scratch, view, records, key), CompareRecords{records, key.parts});
+  index->view = {kept.take<const char*>(groups.sorted.rows.size()), kept.take<Segment>(groups.count()),
+                 kept.take_zeros<std::uint32_t>(groups.starts.size())};
+  index->null_keys = view.rows() - groups.sorted.rows.size();
+  index->duplicate_keys = fill_index(scratch, index->view, groups, records);
+  return index;
+}
+
+Matches probe(Work work, const Rows& rows, const KeyPlan& key, const Index* index, Mark mark) {
+  const Span<std::uint64_t> hashes = work.take<std::uint64_t>(rows.count);
+  const Span<std::uint64_t> found = work.take<std::uint64_t>(rows.count);
+  const RowsView keys(work, rows, 0, key.parts);
+  const IndexView view = view_of(index);
+  const Sums<4> sums = sum_each<4>(work, rows.count, [=] SJ_DEVICE(std::uint32_t row) {
+    const HashedKey hashed = hash_key(RowKey{keys, row}, key);
+    hashes[row] = hashed.hash;
+    Segment* segment = hashed.is_null ? nullptr : find_segment(view, hashed.hash, {keys, row}, key.parts);
+    if (segment == nullptr) {
+      found[row] = hashed.is_null ? Found::kNullKey : Found::kNothing;
+      return Sums<4>{{0, hashed.is_null, 0, 0}};
+    }
+    std::uint64_t word = Atomic(segment->found).load();
+    bool marks_first = false;
+    if (mark == Mark::kYes && !Found(word).marked()) {
+      word |= Found::kMarkBit;
+      marks_first = !Found(Atomic(segment->found).exchange(word)).marked();
+    }
+    found[row] = word;
+    return Sums<4>{{1, 0, Found(word).rows(), marks_first ? Found(word).rows() : 0}};
+  });
+  return {.index = index,
+          .hashes = hashes.data(),
+          .found = found.data(),
+          .count = rows.count,
+          .matched = static_cast<std::uint32_t>(sums.of[0]),
+          .null_keys = static_cast<std::uint32_t>(sums.of[1]),
+          .pairs = sums.of[2],
+          .newly_marked = sums.of[3]};
+}
+
+}  // namespace saltjoin::gpu

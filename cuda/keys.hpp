@@ -1,0 +1,55 @@
+// Keys in columns and in records, behind one face: next() gives each part in turn.
+#pragma once
+
+#include "gpu/cells.hpp"
+#include "row/record.hpp"
+
+namespace saltjoin::gpu {
+
+struct RowKey {
+  RowsView rows;
+  std::uint32_t row;
+  std::uint32_t column = 0;
+
+  SJ_DEVICE Cell next() { return rows.at(row, column++); }
+};
+
+struct RecordKey {
+  const char* at;
+
+  SJ_DEVICE Cell next() { return read_cell(at); }
+};
+
+struct HashedKey {
+  std::uint64_t hash;
+  bool is_null;
+};
+
+template <typename Key>
+SJ_DEVICE HashedKey hash_key(Key key, KeyPlan plan) {
+  HashedKey hashed{0, false};
+  for (std::uint32_t part = 0; part < plan.parts; ++part) {
+    const Cell cell = key.next();
+    hashed = {hash_part(hashed.hash, cell), hashed.is_null || (cell.size == 0 && !plan.nulls_match)};
+  }
+  return {hashed.hash & plan.hash_mask, hashed.is_null};
+}
+
+SJ_DEVICE inline int compare_words(std::uint64_t a, std::uint64_t b) { return a == b ? 0 : a < b ? -1 : 1; }
+
+// Negative, zero or positive. Any fixed order serves to bring equal keys together, and this one goes by words.
+template <typename First, typename Second>
+SJ_DEVICE int compare_keys(First first, Second second, std::uint32_t parts) {
+  int order = 0;
+  for (std::uint32_t part = 0; part < parts && order == 0; ++part) {
+    const Cell a = first.next();
+    const Cell b = second.next();
+    order = compare_words(a.size, b.size);
+    for (std::uint32_t at = 0; at < a.size && order == 0; at += 8) {
+      order = compare_words(load_word(a.data + at, a.size - at), load_word(b.data + at, a.size - at));
+    }
+  }
+  return order;
+}
+
+}  // namespace saltjoin::gpu

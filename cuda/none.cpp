@@ -1,0 +1,11 @@
+// The way to the GPU engine in a program that has none.
+#include "engine/engine.hpp"
+#include "engine/gpu.hpp"
+
+namespace saltjoin {
+
+GpuSurvey survey_gpus() { return {{}, "this build has no GPU engine: it was made without CUDA"}; }
+
+std::unique_ptr<Engine> make_gpu_engine(std::uint64_t /*memory_bytes*/) { throw GpuError(survey_gpus().why_none); }
+
+}  // namespace saltjoin

@@ -1,0 +1,182 @@
+// Text to cells: a verdict for each line, then the fields of the good rows, then their cells.
+#include "gpu/cells.hpp"
+#include "gpu/lines.hpp"
+#include "gpu/stages.hpp"
+
+namespace saltjoin::gpu {
+namespace {
+
+// What became of a line.
+enum class Fate : std::uint8_t { kGood, kBlank, kBad, kIncomplete, kInsideRow };
+
+constexpr std::uint32_t kUnusedField = ~std::uint32_t{0};
+
+SJ_DEVICE Split judge_line(const Lines& lines, const RowRules& rules, std::uint32_t line) {
+  Field first{};
+  Split row = lines.split(line, [&](std::uint32_t index, Field field) {
+    if (index == 0) first = field;
+  });
+  if (row.verdict != Verdict::kGood) return row;
+  RowSplitter<MaskFinder> splitter = lines.splitter(lines.text.size, lines.text.ends_file);
+  row.verdict = judge_row(splitter, lines.text, lines.starts[line], row.fields, first, rules);
+  return row;
+}
+
+SJ_DEVICE Fate fate_of(Verdict verdict) {
+  if (is_fault(verdict)) return Fate::kBad;
+  return verdict == Verdict::kGood ? Fate::kGood : verdict == Verdict::kBlank ? Fate::kBlank : Fate::kIncomplete;
+}
+
+struct Census {
+  std::uint64_t good;
+  std::uint64_t incomplete;
+};
+
+// With `row_starts` empty, every line is taken to start a row.
+Census judge_lines(Work work, const Lines& lines, const RowRules& rules, Span<const std::uint32_t> row_starts,
+                   Span<Fate> fates) {
+  const Sums<2> sums = sum_each<2>(work, lines.count(), [=] SJ_DEVICE(std::uint32_t line) {
+    const bool starts_row = row_starts.empty() || row_starts[line] != 0;
+    const Fate fate = starts_row ? fate_of(judge_line(lines, rules, line).verdict) : Fate::kInsideRow;
+    fates[line] = fate;
+    return Sums<2>{{fate == Fate::kGood, fate == Fate::kIncomplete}};
+  });
+  return {sums.of[0], sums.of[1]};
+}
+
+struct Stop {
+  std::uint32_t line;
+  std::uint32_t offset;
+};
+
+// The first row that parsing does not pass, or else the text's end.
+Stop find_stop(Work work, const Lines& lines, Span<const Fate> fates, bool skips_bad_rows) {
+  const Stop end{lines.count(), lines.text.size};
+  Stop* stop = work.upload(&end, 1).data();
+  for_each(work, lines.count(), [=] SJ_DEVICE(std::uint32_t line) {
+    if (fates[line] != Fate::kIncomplete && (fates[line] != Fate::kBad || skips_bad_rows)) return;
+    Atomic(stop->line).lower(line);
+    Atomic(stop->offset).lower(lines.starts[line]);
+  });
+  return work.fetch(stop);
+}
+
+Span<std::uint32_t> lines_with(Work work, Span<const Fate> fates, Fate fate) {
+  return indices_where(work, fates.size(), [=] SJ_DEVICE(std::uint32_t line) { return fates[line] == fate; });
+}
+
+std::vector<BadRow> describe(Work work, const Lines& lines, const RowRules& rules,
+                             Span<const std::uint32_t> bad_lines) {
+  return work.fetch_all(tabulate<BadRow>(work, bad_lines.size(), [=] SJ_DEVICE(std::uint32_t bad) {
+    const std::uint32_t line = bad_lines[bad];
+    const Split row = judge_line(lines, rules, line);
+    return BadRow{lines.starts[line], row.end, line, row.fields, row.verdict};
+  }));
+}
+
+// All but the columns, for a text in which some line is not a good row.
+Parsed sort_out(Work work, const Lines& lines, const RowRules& rules, Span<const Fate> fates, bool skips_bad_rows) {
+  const Stop stop = find_stop(work, lines, fates, skips_bad_rows);
+  const Span<std::uint32_t> good_lines = lines_with(work, fates.part(0, stop.line), Fate::kGood);
+  Parsed parsed{{static_cast<std::uint32_t>(good_lines.size()), {}}, good_lines.data(), stop.offset, stop.line};
+
+  const Arena::Scope scope(work.arena());
+  const std::uint32_t read = lesser(stop.line + 1, lines.count());
+  const Sums<2> others = sum_each<2>(work, read, [=] SJ_DEVICE(std::uint32_t line) {
+    return Sums<2>{{fates[line] == Fate::kBlank, fates[line] == Fate::kBad}};
+  });
+  parsed.blank_rows = static_cast<std::uint32_t>(others.of[0]);
+  if (others.of[1] != 0)
+    parsed.bad_rows = describe(work, lines, rules, lines_with(work, fates.part(0, read), Fate::kBad));
+  return parsed;
+}
+
+// Only the fields that are projected are kept, so they are numbered anew.
+struct FieldPlan {
+  std::vector<std::uint32_t> slots;  // For each field up to the last that is kept.
+  std::uint32_t kept = 0;
+  std::vector<Projection> projections;
+
+  explicit FieldPlan(const ParsePlan& plan) : projections(plan.projections) {
+    for (Projection& projection : projections) {
+      if (projection.role != Role::kText) projection.last = projection.first;
+      if (slots.size() <= projection.last) slots.resize(projection.last + 1, kUnusedField);
+      for (std::uint32_t field = projection.first; field <= projection.last; ++field) slots[field] = 0;
+    }
+    for (std::uint32_t& slot : slots) slot = slot == kUnusedField ? slot : kept++;
+    for (Projection& projection : projections) {
+      projection.first = slots[projection.first];
+      projection.last = slots[projection.last];
+    }
+  }
+};
+
+// Row by row.
+Span<Field> find_fields(Work work, const Lines& lines, const Parsed& parsed, const FieldPlan& plan) {
+  const std::size_t kept = plan.kept;
+  const Span<Field> fields = work.take<Field>(parsed.rows.count * kept);
+  const Span<std::uint32_t> slots = work.upload(plan.slots);
+  const std::uint32_t* row_lines = parsed.row_lines;
+  for_each(work, parsed.rows.count, [=] SJ_DEVICE(std::uint32_t row) {
+    static_cast<void>(lines.split(row_lines == nullptr ? row : row_lines[row], [&](std::uint32_t index, Field field) {
+      if (index < slots.size() && slots[index] != kUnusedField) fields[row * kept + slots[index]] = field;
+    }));
+  });
+  return fields;
+}
+
+// Counts on when it is full, so that the next try knows what to ask for.
+struct TextRoom {
+  Span<char> bytes;
+  std::uint64_t* asked;
+
+  SJ_DEVICE char* operator()(std::uint32_t size) const {
+    const std::uint64_t start = Atomic(*asked).add(size);
+    return start + size <= bytes.size() ? bytes.data() + start : nullptr;
+  }
+};
+
+Rows project_rows(Work work, const Lines& lines, const RowRules& rules, const Parsed& parsed, const FieldPlan& plan,
+                  std::uint64_t& rewritten_bytes) {
+  const NewRows cells(work, parsed.rows.count, static_cast<std::uint32_t>(plan.projections.size()));
+  if (parsed.rows.count == 0 || plan.projections.empty()) return cells.rows();
+  const char* text = lines.text.data;
+  const std::size_t kept = plan.kept;
+  for (;;) {
+    const TextRoom room{work.take<char>(rewritten_bytes), work.take_zeros<std::uint64_t>(1).data()};
+    const Arena::Scope scope(work.arena());
+    const Span<Field> fields = find_fields(work, lines, parsed, plan);
+    const Span<Projection> projections = work.upload(plan.projections);
+    for_each(work, parsed.rows.count, [=] SJ_DEVICE(std::uint32_t row) {
+      const Field* own = fields.part(row * kept, kept).data();
+      for (std::uint32_t column = 0; column < projections.size(); ++column) {
+        cells.at(row, column) = project(text, own, projections[column], rules, room);
+      }
+    });
+    const std::uint64_t asked = work.fetch(room.asked);
+    if (asked <= rewritten_bytes) return cells.rows();
+    rewritten_bytes = asked + asked / 4;
+  }
+}
+
+}  // namespace
+
+Parsed parse(Work work, Text text, const ParsePlan& plan, bool cr_ends_rows, std::uint64_t& rewritten_bytes) {
+  if (text.size == 0) return {NewRows(work, 0, static_cast<std::uint32_t>(plan.projections.size())).rows()};
+  RowRules rules = plan.rules(cr_ends_rows);
+  for (TextsView* texts : {&rules.header, &rules.key_nulls, &rules.value_nulls}) *texts = work.upload_texts(*texts);
+
+  Lines lines = find_lines(work, text, rules.dialect, plan.other_delimiters());
+  const Span<Fate> fates = work.take<Fate>(lines.count());
+  const Census census = judge_lines(work, lines, rules, {}, fates);
+  if (census.incomplete != 0) {
+    const Span<const std::uint32_t> row_starts = follow_quotes(work, lines);
+    judge_lines(work, lines, rules, row_starts, fates);
+  }
+  Parsed parsed = census.good == lines.count() ? Parsed{{lines.count(), {}}, nullptr, text.size, lines.count()}
+                                               : sort_out(work, lines, rules, fates, plan.skips_bad_rows);
+  parsed.rows = project_rows(work, lines, rules, parsed, FieldPlan(plan), rewritten_bytes);
+  return parsed;
+}
+
+}  // namespace saltjoin::gpu

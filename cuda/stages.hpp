@@ -1,0 +1,49 @@
+// The GPU engine's side of each call of Lane, which says what they do. Results are taken from the work's arena, and
+// may still be in the making until the work is waited for.
+#pragma once
+
+#include "gpu/memory.hpp"
+#include "gpu/work.hpp"
+
+namespace saltjoin::gpu {
+
+// The text is on the device, as Work::take() gives it. `rewritten_bytes` is a guess at the size of all cells that are
+// not in the text as they are; it is raised if it is too low.
+Parsed parse(Work work, Text text, const ParsePlan& plan, bool cr_ends_rows, std::uint64_t& rewritten_bytes);
+
+Column positions(Work work, const Parsed& parsed, std::uint64_t first_line);
+Column missing(Work work, std::uint32_t count);
+Column coalesce(Work work, Column first, Column second, std::uint32_t count);
+Rows every(Work work, const Rows& rows, std::uint32_t first, std::uint32_t stride);
+
+std::uint64_t index_bytes(RowCount rows, std::uint64_t record_bytes);
+std::unique_ptr<Index> build_index(Work work, DeviceMemory& memory, std::span<const Piece> pieces, const KeyPlan& key);
+Matches probe(Work work, const Rows& rows, const KeyPlan& key, const Index* index, Mark mark);
+Selection select(Work work, const Matches& matches, Emit emit);
+Rows expand(Work work, const Rows& rows, const Selection& selection, RowCount first, std::uint32_t count,
+            std::span<const std::uint32_t> index_cells);
+
+const std::uint32_t* route(Work work, const Matches& hot, Spread spread, std::span<const std::uint32_t> anchors);
+Packed pack(Work work, const Rows& rows, const std::uint32_t* routes, std::uint32_t partitions, std::size_t most_bytes);
+Rows load(Work work, std::span<const Piece> pieces, std::uint32_t width);
+
+// `out` is in host memory, or else on the device and aligned as Work::take() gives it.
+Written write(Work work, const Rows& rows, const Layout& layout, std::span<char> out, Place place);
+
+// One partial for each group. Its cells may point into the rows'.
+Rows reduce_rows(Work work, const Rows& rows, const GroupPlan& plan, Combined& combined);
+Rows reduce_partials(Work work, const Rows& partials, const GroupPlan& plan);
+// The most that reduce_partials() takes for each partial.
+std::uint64_t reduce_bytes_per_partial(const GroupPlan& plan);
+std::unique_ptr<Combiner> make_combiner(Work work, std::shared_ptr<DeviceMemory> memory, const GroupPlan& plan);
+
+// Marks a stage for the profiler while it lives.
+class StageRange {
+ public:
+  explicit StageRange(const char* name) { begin_stage(name); }
+  StageRange(const StageRange&) = delete;
+  StageRange& operator=(const StageRange&) = delete;
+  ~StageRange() { end_stage(); }
+};
+
+}  // namespace saltjoin::gpu

@@ -1,0 +1,99 @@
+// What a stage works with: a lane's stream, and an arena of device memory.
+//
+// Memory must outlast the work that is queued on it, so a stage waits before it ends a scope of the arena.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "engine/engine.hpp"
+#include "gpu/primitives.hpp"
+
+namespace saltjoin::gpu {
+
+// A stream with a little pinned memory, through which plans and counts pass quickly.
+class Channel {
+ public:
+  Stream& stream() { return stream_; }
+
+  // `from` may change as soon as this returns.
+  void send(void* to, const void* from, std::size_t bytes);
+  // Waits.
+  void receive(void* to, const void* from, std::size_t bytes);
+  void wait();
+
+ private:
+  static constexpr std::size_t kBoxBytes = 16 << 10;
+
+  Block boxes_ = allocate_pinned(2 * kBoxBytes);  // One for each direction.
+  std::size_t sent_bytes_ = 0;
+  Stream stream_;
+};
+
+class Work {
+ public:
+  Work(Channel& channel, Arena& arena) : channel_(&channel), arena_(&arena) {}
+
+  [[nodiscard]] Stream& stream() const { return channel_->stream(); }
+  [[nodiscard]] Arena& arena() const { return *arena_; }
+  [[nodiscard]] Work in(Arena& other) const { return {*channel_, other}; }
+  void wait() const { channel_->wait(); }
+
+  // Uninitialised, aligned to 64 bytes, and followed by kSlackBytes.
+  template <typename T>
+  [[nodiscard]] Span<T> take(std::size_t count) const {
+    return Span<T>(reinterpret_cast<T*>(take_bytes(count * sizeof(T))), count);
+  }
+  template <typename T>
+  [[nodiscard]] Span<T> take_zeros(std::size_t count) const {
+    const Span<T> values = take<T>(count);
+    stream().clear(values.data(), count * sizeof(T));
+    return values;
+  }
+  [[nodiscard]] Pairs take_pairs(std::size_t count) const {
+    return {take<std::uint64_t>(count), take<std::uint32_t>(count)};
+  }
+
+  template <typename T>
+  [[nodiscard]] Span<T> upload(const T* values, std::size_t count) const {
+    const Span<T> copy = take<T>(count);
+    channel_->send(copy.data(), values, count * sizeof(T));
+    return copy;
+  }
+  template <typename Range>
+  [[nodiscard]] auto upload(const Range& values) const {
+    return upload(values.data(), values.size());
+  }
+  [[nodiscard]] TextsView upload_texts(TextsView texts) const;
+
+  // Both wait.
+  template <typename T>
+  [[nodiscard]] T fetch(const T* value) const {
+    T copy;
+    channel_->receive(&copy, value, sizeof(T));
+    return copy;
+  }
+  template <typename T>
+  [[nodiscard]] std::vector<T> fetch_all(Span<T> values) const {
+    std::vector<T> copy(values.size());
+    channel_->receive(copy.data(), values.data(), values.size() * sizeof(T));
+    return copy;
+  }
+
+  template <typename T>
+  void scan(Span<T> values) const {
+    stream().scan(values, scratch());
+  }
+  void sort(Pairs& pairs, Pairs& spare, Bits bits) const { stream().sort(pairs, spare, bits, scratch()); }
+
+ private:
+  [[nodiscard]] char* take_bytes(std::size_t bytes) const;
+  [[nodiscard]] Scratch scratch() const {
+    return [this](std::size_t bytes) { return take_bytes(bytes); };
+  }
+
+  Channel* channel_;
+  Arena* arena_;
+};
+
+}  // namespace saltjoin::gpu

@@ -1,0 +1,91 @@
+// Cells to output text.
+#include "gpu/algorithms.hpp"
+#include "gpu/assemble.hpp"
+#include "gpu/cells.hpp"
+#include "gpu/stages.hpp"
+#include "row/sort_key.hpp"
+
+namespace saltjoin::gpu {
+namespace {
+
+struct RowWriter {
+  RowsView rows;
+  TextsView fills;
+  std::uint32_t fill_flags;
+  std::uint32_t sort_texts;
+  std::uint32_t sort_columns;
+  char delimiter;
+
+  [[nodiscard]] SJ_DEVICE Cell text(std::uint32_t row, std::uint32_t column) const {
+    const Cell cell = rows.at(row, sort_columns + column);
+    return (cell.flags & kMissing) == 0 ? cell : Cell{fills[column].data, fills[column].size, fill_flags};
+  }
+
+  [[nodiscard]] SJ_DEVICE std::uint64_t size(std::uint32_t row) const {
+    std::uint64_t bytes = sort_columns == 0 ? 0 : kEntryHeadBytes + (sort_columns - sort_texts) * kPositionBytes;
+    for (std::uint32_t column = 0; column < sort_texts; ++column) bytes += sortable_size(rows.at(row, column));
+    for (std::uint32_t column = 0; column < fills.count; ++column) bytes += text(row, column).size + 1;
+    return bytes;
+  }
+
+  // The head and key of the sort entry [entry, end). Returns where its payload goes.
+  SJ_DEVICE char* write_key(std::uint32_t row, char* entry, const char* end) const {
+    char* key = entry + kEntryHeadBytes;
+    char* to = key;
+    for (std::uint32_t column = 0; column < sort_columns; ++column) {
+      const Cell cell = rows.at(row, column);
+      to = column < sort_texts ? write_sortable(to, cell) : write_sortable_position(to, cell);
+    }
+    write_entry_head(entry, static_cast<std::uint32_t>(to - key), static_cast<std::uint32_t>(end - to));
+    return to;
+  }
+};
+
+// Returns the flags of what was written, which are on the device.
+const std::uint32_t* assemble(Work work, const RowWriter& writer, Span<std::uint64_t> starts, std::uint32_t count,
+                              Span<char> out) {
+  const std::size_t width = writer.fills.count;
+  const Span<PlacedText> texts = work.take<PlacedText>(count * width);
+  std::uint32_t* all_flags = work.take_zeros<std::uint32_t>(1).data();
+  for_each(work, count, [=] SJ_DEVICE(std::uint32_t row) {
+    char* to = out.data() + starts[row];
+    if (writer.sort_columns != 0) to = writer.write_key(row, to, out.data() + starts[row + 1]);
+    auto at = static_cast<std::uint32_t>(to - out.data());
+    std::uint32_t flags = 0;
+    for (std::uint32_t column = 0; column < width; ++column) {
+      const Cell cell = writer.text(row, column);
+      texts[row * width + column] = {cell.data, cell.size, at};
+      at += cell.size;
+      out[at++] = column + 1 == width ? '\n' : writer.delimiter;
+      flags |= cell.flags;
+    }
+    if (flags != 0) Atomic(*all_flags).set_bits(flags);
+  });
+  copy_texts(work, texts, out);
+  return all_flags;
+}
+
+}  // namespace
+
+Written write(Work work, const Rows& rows, const Layout& layout, std::span<char> out, Place place) {
+  const Arena::Scope scope(work.arena());
+  const RowWriter writer{RowsView(work, rows),  work.upload_texts(layout.fills.view()),
+                         layout.fill_flags,     layout.sort_texts,
+                         layout.sort_columns(), layout.delimiter};
+  // Each column takes a byte at least, so later rows need not be measured.
+  const std::size_t measured = lesser<std::size_t>(rows.count, out.size() / greater(rows.width(), 1U) + 1);
+  const Span<std::uint64_t> starts =
+      starts_of<std::uint64_t>(work, measured, [=] SJ_DEVICE(std::uint32_t row) { return writer.size(row); });
+  const Fit fit = fit_rows(work, starts, out.size());
+  if (fit.rows == 0) {
+    check_record_size(fit.bytes);
+    return {0, fit.bytes, 0};
+  }
+
+  const Span<char> text = place == Place::kDevice ? Span<char>(out.data(), fit.bytes) : work.take<char>(fit.bytes);
+  const std::uint32_t* flags = assemble(work, writer, starts, fit.rows, text);
+  if (place != Place::kDevice) work.stream().copy(out.data(), text.data(), fit.bytes, Direction::kToHost);
+  return {fit.rows, fit.bytes, work.fetch(flags)};
+}
+
+}  // namespace saltjoin::gpu

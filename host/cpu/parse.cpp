@@ -85,7 +85,7 @@ class BatchParser {
         cells[row] = {text + begin, after[row * stride] - begin, 0};
       }
       finish_regular({cells, count}, projection);
-      parsed.rows.columns.push_back(cells);
+      parsed.rows.columns.push_back(Column{cells});
     }
     return parsed;
   }

@@ -1,0 +1,419 @@
+// Each call of a lane, on seeded random data: the GPU engine must answer as the CPU engine does.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "cpu/engine.hpp"
+#include "engine/gpu.hpp"
+#include "random/dice.hpp"
+#include "row/record.hpp"
+
+namespace saltjoin::test {
+namespace {
+
+using Row = std::vector<std::string>;
+using Table = std::vector<Row>;
+using Log = std::vector<std::string>;
+
+constexpr std::string_view kMissingText = "<missing>";
+constexpr std::size_t kAnySize = std::size_t{1} << 30;
+
+std::string shown(Cell cell) {
+  if (cell.flags == kMissing) return std::string(kMissingText);
+  return std::string(text_of(cell)) + (cell.flags == 0 ? "" : "<flags " + std::to_string(cell.flags) + ">");
+}
+
+std::string piece_of(std::span<const Row> table) {
+  std::string bytes(table.size() * kRecordStartBytes, '\0');
+  for (std::size_t row = 0; row < table.size(); ++row) {
+    store_unaligned(&bytes[row * kRecordStartBytes], static_cast<std::uint32_t>(bytes.size()));
+    for (const std::string& text : table[row]) {
+      const Cell cell = text == kMissingText ? missing_cell() : cell_of(text);
+      bytes.resize(bytes.size() + packed_size(cell));
+      copy_cell(write_cell_head(&bytes[bytes.size() - packed_size(cell)], cell), cell);
+    }
+  }
+  bytes.resize(padded_piece_size(bytes.size()));
+  return bytes;
+}
+
+// One engine in one trial. Both get the same dice, and note all that the driver could see.
+class Trial {
+ public:
+  Trial(Engine& tried, std::uint64_t seed) : dice(seed), engine(tried), lane(tried.lane(4096)) {}
+
+  template <typename... Values>
+  void note(const Values&... values) {
+    log.push_back((... + (testing::PrintToString(values) + " ")));
+  }
+
+  std::uint32_t below(std::size_t limit) { return static_cast<std::uint32_t>(dice.below(limit)); }
+  // Mostly few, sometimes enough for several blocks of threads.
+  std::uint32_t row_count() { return 1 + below(dice.percent(10) ? 3000 : 40); }
+
+  Bytes place(const std::string& bytes, Place where) {
+    blocks_.push_back(engine.allocate(where, bytes.size()));
+    lane->copy({bytes.data(), bytes.size()}, blocks_.back().get(), where);
+    return {blocks_.back().get(), bytes.size(), where};
+  }
+
+  std::vector<Piece> pieces(std::span<const Row> table) {
+    std::vector<Piece> all;
+    while (!table.empty()) {
+      const std::uint32_t rows = 1 + below(table.size());
+      all.push_back({place(piece_of(table.first(rows)), static_cast<Place>(below(3))), rows});
+      table = table.subspan(rows);
+    }
+    return all;
+  }
+
+  Rows load(const Table& table) { return lane->load(pieces(table), static_cast<std::uint32_t>(table[0].size())); }
+
+  // A table for each partition.
+  std::vector<Table> read(const Packed& packed, std::uint32_t width) const {
+    std::string bytes(packed.bytes.size, '\0');
+    lane->copy(packed.bytes, bytes.data(), Place::kHost);
+    std::vector<Table> tables;
+    std::uint32_t begin = 0;
+    for (const Packed::Part part : packed.parts) {
+      Table& table = tables.emplace_back(part.rows);
+      for (std::uint32_t row = 0; row < part.rows; ++row) {
+        const char* record = record_of(bytes.data() + begin, row);
+        while (table[row].size() < width) table[row].push_back(shown(read_cell(record)));
+      }
+      begin = part.end;
+    }
+    return tables;
+  }
+
+  Table read(const Rows& rows) const {
+    return rows.count == 0 ? Table{} : read(lane->pack(rows, nullptr, 1, kAnySize), rows.width())[0];
+  }
+
+  void note_table(const Table& table) {
+    for (const Row& row : table) note(row);
+  }
+  void note_rows(const Rows& rows) { note_table(read(rows)); }
+
+  Dice dice;
+  Engine& engine;
+  std::unique_ptr<Lane> lane;
+  Log log;
+
+ private:
+  std::vector<Block> blocks_;
+};
+
+std::string random_text(Trial& trial) {
+  if (trial.dice.percent(10)) return trial.dice.pick({"", kMissingText});
+  std::string text(trial.below(trial.dice.percent(3) ? 600 : 20), '\0');
+  for (char& byte : text) byte = static_cast<char>(trial.dice.percent(5) ? trial.below(3) : 'a' + trial.below(26));
+  return text;
+}
+
+struct Keys {
+  KeyPlan plan;
+  std::uint32_t distinct;
+  std::uint32_t hot_percent;
+
+  explicit Keys(Trial& trial)
+      : plan{trial.below(3), trial.dice.percent(30), trial.dice.percent(30) ? 3 : ~std::uint64_t{0}},
+        distinct(1 + trial.below(trial.dice.percent(50) ? 6 : 400)),
+        hot_percent(trial.dice.percent(30) ? 90 : 0) {}
+
+  Row row(Trial& trial) const {
+    Row parts(plan.parts);
+    for (std::string& part : parts) {
+      const std::uint32_t key = trial.dice.percent(hot_percent) ? 1 : trial.below(distinct);
+      if (key != 0) part = std::string(key % 3 * 7, 'k') + std::to_string(key);
+    }
+    return parts;
+  }
+
+  Table table(Trial& trial, std::uint32_t count, std::uint32_t width) const {
+    Table rows(count);
+    for (Row& cells : rows) {
+      for (cells = row(trial); cells.size() < width;) cells.push_back(random_text(trial));
+    }
+    return rows;
+  }
+};
+
+std::unique_ptr<Index> index_of(Trial& trial, const Table& table, std::uint32_t width, const KeyPlan& key) {
+  const Parallel in_turn{1, [](std::size_t count, const auto& work) {
+                           for (std::size_t item = 0; item < count; ++item) work(item);
+                         }};
+  return trial.engine.index(*trial.lane, trial.pieces(table), width, key, in_turn);
+}
+
+ParsePlan random_parse_plan(Trial& trial) {
+  Dice& dice = trial.dice;
+  ParsePlan plan{.width = 1 + trial.below(4), .skips_bad_rows = dice.percent(70)};
+  plan.dialect = {plan.width == 1 && dice.percent(50) ? kNoDelimiter : ',',
+                  dice.percent(70) ? QuoteRule::kRfc4180 : static_cast<QuoteRule>(trial.below(2)), false,
+                  dice.percent(30) ? 4 + trial.below(60) : 1 << 20};
+  plan.loosening = {dice.percent(20), dice.percent(20), dice.percent(20)};
+  for (std::uint32_t field = dice.percent(30) ? 0 : plan.width; field < plan.width; ++field) plan.header.add("h");
+  if (dice.percent(30)) {
+    plan.key_nulls.add("NA");
+    plan.value_nulls.add("NA");
+  }
+  const Format format{dice.percent(70) ? ',' : '\t', dice.percent(80), dice.percent(10)};
+  for (std::uint32_t left = trial.below(4); left != 0; --left) {
+    const auto role = static_cast<Role>(trial.below(3));
+    const std::uint32_t first = trial.below(plan.width);
+    const bool is_run = role == Role::kText && !format.only_field;
+    plan.projections.push_back({role, first, is_run ? first + trial.below(plan.width - first) : first, format});
+  }
+  return plan;
+}
+
+// From plain rows, through well-quoted ones, to a soup of quotes and line ends.
+std::string random_csv(Trial& trial, std::uint32_t width, bool cr_ends_rows) {
+  Dice& dice = trial.dice;
+  const std::size_t quoted = dice.percent(30) ? 0 : 30;
+  const std::size_t broken = dice.percent(50) ? 0 : dice.percent(50) ? 3 : 60;
+  const std::string line_end = dice.pick({"\n", "\r\n", cr_ends_rows ? "\r" : "\n"});
+  std::string text;
+  for (std::uint32_t row = trial.row_count(); row != 0; --row) {
+    for (std::uint32_t field = 0; field < width; ++field) {
+      if (dice.percent(broken)) {
+        text += dice.pick({"\"", "\"\"", ",", "\n", "\r", "a\",\"b", "\"a\"b", "9\" nail", "\xEF\xBB\xBFh", "\n\n"});
+      } else if (dice.percent(quoted)) {
+        text += '"' + dice.pick({"", "h", "a,b", "a\tb", "say \"\"A\"\"", "a\nb", "a\r\n\nb,\"\"\nc", "\n"}) + '"';
+      } else {
+        text += dice.pick({"", "h", "NA", " Key ", "1.50", "2e3", "abc", "a text that is longer than one vector"});
+      }
+      text += field + 1 == width ? line_end : ",";
+    }
+  }
+  return text;
+}
+
+void parse_text(Trial& trial) {
+  const ParsePlan plan = random_parse_plan(trial);
+  const bool cr_ends_rows = trial.dice.percent(20);
+  const bool ends_file = trial.dice.percent(50);
+  for (int batch = 0; batch < 2; ++batch) {
+    const Arena::Scope scope(trial.lane->arena());
+    std::string text = random_csv(trial, plan.width, cr_ends_rows);
+    if (ends_file) text.resize(text.size() - trial.below(lesser<std::size_t>(text.size(), 4)));
+    const Bytes bytes = trial.place(text, Place::kPinned);
+    Parsed parsed =
+        trial.lane->parse({bytes.data, static_cast<std::uint32_t>(bytes.size), ends_file}, plan, cr_ends_rows);
+    trial.note(parsed.rows.count, parsed.consumed, parsed.lines, parsed.blank_rows);
+    for (const BadRow& bad : parsed.bad_rows) {
+      // After a quote fault the fields are not counted.
+      const bool has_fields = bad.verdict != Verdict::kTextAfterQuote && bad.verdict != Verdict::kOpenQuote;
+      trial.note(bad.begin, bad.end, bad.line, has_fields ? bad.fields : 0, bad.verdict);
+    }
+    if (parsed.rows.count != 0) parsed.rows.columns.push_back(trial.lane->positions(parsed, 1000));
+    trial.note_rows(parsed.rows);
+  }
+}
+
+void derive_columns(Trial& trial) {
+  Rows rows = trial.load(Keys(trial).table(trial, trial.row_count(), 2));
+  rows.columns.push_back(trial.lane->coalesce(rows.columns[0], rows.columns[1], rows.count));
+  rows.columns.push_back(trial.lane->missing(rows.count));
+  trial.note_rows(rows);
+  const std::uint32_t first = trial.below(rows.count);
+  trial.note_rows(trial.lane->every(rows, first, 1 + trial.below(9)));
+}
+
+void join_tables(Trial& trial) {
+  Dice& dice = trial.dice;
+  const Keys keys(trial);
+  const std::uint32_t width = keys.plan.parts + trial.below(3);
+  const Table lookup = keys.table(trial, dice.percent(5) ? 0 : trial.row_count(), width);
+  const std::unique_ptr<Index> index = index_of(trial, lookup, width, keys.plan);
+  trial.note(index->null_keys, index->duplicate_keys);
+  for (int batch = 0; batch < 3; ++batch) {
+    const Arena::Scope scope(trial.lane->arena());
+    const std::uint32_t count = trial.row_count();
+    const Rows rows = trial.load(keys.table(trial, count, keys.plan.parts + trial.below(2)));
+    const Index* probed = dice.percent(5) ? nullptr : index.get();
+    const Matches matches = trial.lane->probe(rows, keys.plan, probed, dice.percent(40) ? Mark::kYes : Mark::kNo);
+    const Emit emit{dice.percent(60), dice.percent(60), dice.percent(80), dice.percent(80), dice.percent(70)};
+    const Selection selection = trial.lane->select(matches, emit);
+    trial.note(matches.matched, matches.null_keys, matches.pairs, matches.newly_marked, selection.count);
+    if (selection.count == 0) continue;
+    std::vector<std::uint32_t> cells(width == 0 ? 0 : trial.below(4));
+    for (std::uint32_t& cell : cells) cell = trial.below(width);
+    const RowCount first = dice.percent(50) ? 0 : dice.below(selection.count);
+    const auto wanted = static_cast<std::uint32_t>(lesser<RowCount>(selection.count - first, 500));
+    trial.note_rows(trial.lane->expand(rows, selection, first, wanted, cells));
+  }
+}
+
+void partition_rows(Trial& trial) {
+  const Keys keys(trial);
+  const std::unique_ptr<Index> hot = index_of(trial, keys.table(trial, 2, keys.plan.parts), keys.plan.parts, keys.plan);
+  const std::uint32_t count = trial.row_count();
+  const Rows rows = trial.load(keys.table(trial, count, keys.plan.parts + trial.below(3)));
+  const std::uint32_t partitions = 1 + trial.below(trial.dice.percent(5) ? 3000 : 8);
+  const Spread spread{partitions, 1 + trial.below(partitions), trial.below(9), trial.below(1000)};
+  const std::vector<std::uint32_t> anchors{trial.below(count), trial.below(count)};
+  const std::uint32_t* routes =
+      trial.lane->route(trial.lane->probe(rows, keys.plan, hot.get(), Mark::kNo), spread, anchors);
+  const Packed packed =
+      trial.lane->pack(rows, routes, partitions, trial.dice.percent(50) ? kAnySize : trial.below(900));
+  trial.note(packed.rows, packed.bytes.size);
+  for (const Packed::Part part : packed.parts) trial.note(part.end, part.rows);
+  for (const Table& table : trial.read(packed, rows.width())) trial.note_table(table);
+}
+
+std::string position_text(std::uint64_t position) {
+  const std::uint64_t word = position_word(position);
+  return {reinterpret_cast<const char*>(&word), kPositionBytes};
+}
+
+void write_rows(Trial& trial) {
+  Layout layout{.delimiter = ';', .fill_flags = trial.below(2) * kUnwritable};
+  if (trial.dice.percent(50)) {
+    layout.sort_texts = trial.below(3);
+    layout.sort_positions = trial.below(3);
+  }
+  const std::uint32_t fields = 1 + trial.below(trial.dice.percent(5) ? 80 : 4);
+  for (std::uint32_t field = 0; field < fields; ++field) layout.fills.add(trial.dice.pick({"", "none"}));
+  Table table(trial.row_count());
+  for (Row& row : table) {
+    while (row.size() < layout.sort_texts) row.push_back(random_text(trial));
+    while (row.size() < layout.sort_columns()) {
+      row.push_back(trial.dice.percent(20) ? std::string(kMissingText) : position_text(trial.below(1 << 20)));
+    }
+    while (row.size() < layout.sort_columns() + fields) row.push_back(random_text(trial));
+  }
+  const std::size_t room = trial.dice.percent(50) ? 1 << 20 : trial.below(400);
+  const Block out = trial.engine.allocate(Place::kPinned, room);
+  const Written written = trial.lane->write(trial.load(table), layout, {out.get(), room});
+  trial.note(written.rows, written.bytes, std::string(out.get(), written.rows == 0 ? 0 : written.bytes));
+  // The CPU also reports the flags of a row that it began and took back.
+  if (written.rows == table.size()) trial.note(written.flags);
+}
+
+// Engines may split a sum differently between its small and wide parts.
+std::string total_text(const std::string& cell) {
+  Total total{};
+  Wide wide{};
+  add_total(total, cell_of(cell), OwnWide{&wide});
+  move_to_wide(total, total.small, total.scale, OwnWide{&wide});
+  return testing::PrintToString(std::tuple(total.count, total.scale, std::to_array(wide.limbs)));
+}
+
+Table rows_to_group(Trial& trial, const Keys& keys, const GroupPlan& plan, std::uint64_t first_position) {
+  Dice& dice = trial.dice;
+  const std::size_t bad_percent = dice.percent(30) ? 5 : 0;
+  Table table(trial.row_count());
+  for (Row& row : table) {
+    row = keys.row(trial);
+    Row place(plan.places, position_text(trial.below(3)));
+    place.back() = position_text(first_position++);
+    row.insert(row.end(), place.begin(), place.end());
+    for (const Measure& measure : plan.measures) {
+      row.push_back(dice.percent(bad_percent) ? dice.pick({"x", "1e99"})
+                                              : dice.pick({"", kMissingText, "7", "7.0", " -0.25", "1e3", "-12",
+                                                           "999999999999999999", "-123456789012345678901234.5"}));
+      if (is_extreme(measure.function)) row.insert(row.end(), place.begin(), place.end());
+    }
+  }
+  dice.shuffle(table);
+  return table;
+}
+
+void group_rows(Trial& trial) {
+  const Keys keys(trial);
+  GroupPlan plan{.key = keys.plan, .places = 1 + trial.below(2), .bad_numbers_are_null = trial.dice.percent(50)};
+  for (std::uint32_t left = trial.below(4); left != 0; --left) {
+    plan.add_measure(static_cast<Function>(trial.below(8)), left == 1);
+  }
+  const std::unique_ptr<Combiner> first_stage = trial.lane->combiner(plan);
+  const std::unique_ptr<Combiner> second_stage = trial.lane->combiner(plan);
+  std::vector<std::uint32_t> scales(plan.measures.size());
+  for (std::uint32_t batch = 1 + trial.below(9); batch != 0; --batch) {
+    const Arena::Scope scope(trial.lane->arena());
+    const Combined combined = first_stage->add_rows(trial.load(rows_to_group(trial, keys, plan, batch * 10'000)));
+    std::transform(scales.begin(), scales.end(), combined.scales.begin(), scales.begin(), greater<std::uint32_t>);
+    trial.note(scales, combined.bad_numbers);
+    if (const auto bad = combined.bad_value) trial.note(bad->row, bad->measure, bad->kind);
+    if (batch == 1 || trial.dice.percent(15)) {
+      first_stage->drain(100, [&](const Rows& partials) { second_stage->add_partials(partials); });
+    }
+  }
+  Table groups;
+  second_stage->drain(50, [&](const Rows& partials) {
+    for (Row& row : trial.read(partials)) groups.push_back(std::move(row));
+  });
+  trial.note(first_stage->bytes(), second_stage->bytes());
+  for (Row& row : groups) {
+    for (const Measure& measure : plan.measures) {
+      std::string& value = row[measure.column];
+      if (!is_extreme(measure.function)) value = total_text(value);
+      if (value == kMissingText) std::fill_n(&value + 1, plan.places, "no place");
+    }
+  }
+  std::sort(groups.begin(), groups.end());
+  trial.note_table(groups);
+}
+
+class Engines : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    static const GpuSurvey survey = survey_gpus();
+    if (survey.cards.empty()) GTEST_SKIP() << survey.why_none;
+  }
+
+  static void expect_agreement(std::uint64_t seeds, void (*scenario)(Trial&)) {
+    const std::unique_ptr<Engine> cpu = make_cpu_engine();
+    const std::unique_ptr<Engine> gpu = make_gpu_engine(0);
+    for (std::uint64_t seed = 0; seed < seeds; ++seed) {
+      Trial expected(*cpu, seed);
+      Trial actual(*gpu, seed);
+      scenario(expected);
+      scenario(actual);
+      for (std::size_t line = 0; line < lesser(expected.log.size(), actual.log.size()); ++line) {
+        ASSERT_EQ(actual.log[line], expected.log[line]) << "seed " << seed << ", note " << line;
+      }
+      ASSERT_EQ(actual.log.size(), expected.log.size()) << "seed " << seed;
+    }
+  }
+};
+
+TEST_P(Engines, ParseAlike) { expect_agreement(300, parse_text); }
+TEST_P(Engines, DeriveColumnsAlike) { expect_agreement(20, derive_columns); }
+TEST_P(Engines, JoinAlike) { expect_agreement(100, join_tables); }
+TEST_P(Engines, PartitionAlike) { expect_agreement(80, partition_rows); }
+TEST_P(Engines, WriteAlike) { expect_agreement(100, write_rows); }
+TEST_P(Engines, GroupAlike) { expect_agreement(60, group_rows); }
+
+TEST_P(Engines, AnIndexStaysWithinItsEstimate) {
+  constexpr std::uint32_t kRows = 20'000;
+  constexpr std::uint64_t kLaneBytes = 128 << 10;
+  Table table{{""}};
+  while (table.size() < kRows) table.push_back({std::to_string(table.size())});
+  const std::string bytes = piece_of(table);
+  const std::vector<Piece> pieces{{{bytes.data(), bytes.size()}, kRows}};
+  const std::uint64_t estimate = make_gpu_engine(0)->index_bytes(kRows, bytes.size(), 1);
+  const std::unique_ptr<Engine> engine = make_gpu_engine(estimate + kLaneBytes);
+  EXPECT_EQ(engine->index(*engine->lane(0), pieces, 1, {.parts = 1, .hash_mask = 3}, {})->null_keys, 1U);
+}
+
+TEST_P(Engines, AFullDeviceNamesTheFlagAndRecovers) {
+  const std::unique_ptr<Engine> engine = make_gpu_engine(1 << 20);
+  Block held = engine->allocate(Place::kDevice, 600 << 10);
+  try {
+    engine->allocate(Place::kDevice, 600 << 10);
+    ADD_FAILURE() << "the cap was passed";
+  } catch (const GpuError& error) {
+    EXPECT_NE(std::string_view(error.what()).find("--gpu-memory"), std::string_view::npos) << error.what();
+  }
+  held.reset();
+  EXPECT_NE(engine->allocate(Place::kDevice, 600 << 10), nullptr);
+}
+
+INSTANTIATE_TEST_SUITE_P(, Engines, testing::Values("Gpu"), [](const auto& instance) { return instance.param; });
+
+}  // namespace
+}  // namespace saltjoin::test

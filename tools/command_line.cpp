@@ -34,7 +34,7 @@ void declare(CLI::App& app, const Option& option) {
   if (option.value.empty()) {
     app.add_flag(names)->disable_flag_override();
   } else {
-    app.add_option(names)->type_name(option.value)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    app.add_option(names)->type_name("value")->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
 }
 

@@ -18,25 +18,24 @@ void run_join(const Arguments& arguments, Rig rig, std::ostream& messages) {
 }  // namespace
 
 Command join_command() {
-  return {
-      "join",
-      "Join two or more inputs by key",
-      {"saltjoin join orders.tsv products.tsv --on 2=1 --select a.1,b.2,a.3 -o joined.tsv",
-       "saltjoin join orders.csv products.csv --on product_id=id --how left",
-       "saltjoin join orders/ products.csv users.csv.gz --on product_id=id --on user_id=id -o out/",
-       "saltjoin join orders.csv products.csv --on product_id=id --group-by name --agg 'sum(amount)'"},
-      concatenate({{{"INPUT", "", "A file, a directory, a quoted glob, or - for standard input; lettered a, b, c...",
-                     Repeat::kMany}},
-                   step_options(),
-                   {{"--select", "COLS", "Pick, order and rename columns: a.1,b.2:product,b.*", Repeat::kMany},
-                    {"--max-rows", "N", "Refuse more joined rows than this, and name the keys that cause them"}},
-                   key_options(),
-                   side_options(),
-                   aggregation_options(),
-                   input_options(),
-                   output_options(),
-                   execution_options()}),
-      run_join};
+  return {"join",
+          "Join two or more inputs by key",
+          {"saltjoin join orders.tsv products.tsv --on 2=1 --select a.1,b.2,a.3 -o joined.tsv",
+           "saltjoin join orders.csv products.csv --on product_id=id --how left",
+           "saltjoin join orders/ products.csv users.csv.gz --on product_id=id --on user_id=id -o out/",
+           "saltjoin join orders.csv products.csv --on product_id=id --group-by name --agg 'sum(amount)'"},
+          concatenate({{{"INPUT", "", "A file, a directory, a quoted glob, or - for standard input; lettered from a",
+                         Repeat::kMany}},
+                       step_options(),
+                       {{"--select", "COLS", "Pick, order and rename columns: a.1,b.2:product,b.*", Repeat::kMany},
+                        {"--max-rows", "N", "Refuse more joined rows than this, and name the keys that cause them"}},
+                       key_options(),
+                       side_options(),
+                       aggregation_options(),
+                       input_options(),
+                       output_options(),
+                       execution_options()}),
+          run_join};
 }
 
 }  // namespace saltjoin

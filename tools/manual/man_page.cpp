@@ -61,8 +61,9 @@ std::string options(const NamedCommand& named, std::map<std::string, std::string
 }  // namespace
 
 std::string man_page(const Command& root) {
-  std::string page = fmt::format(".TH SALTJOIN 1 \"\" \"{}\"\n.nh\n.ad l\n.SH NAME\nsaltjoin \\- {}\n.SH SYNOPSIS\n",
-                                 version_line(), root.summary);
+  std::string page =
+      fmt::format(".TH SALTJOIN 1 \"\" \"{}\"\n.nr HY 0\n.nh\n.ad l\n.SH NAME\nsaltjoin \\- {}\n.SH SYNOPSIS\n",
+                  version_line(), root.summary);
   std::string sections;
   std::map<std::string, std::string> explained_by;
   for (const NamedCommand& named : all_commands(root)) {

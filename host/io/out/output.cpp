@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <utility>
 
@@ -53,8 +54,11 @@ void Output::append(std::string_view encoded) {
 }
 
 void Output::open_file() {
-  if (place_.kind == Kind::kStandardOutput) {
+  // Opened again, these two would get an offset of their own, and what follows would overwrite our bytes.
+  if (place_.kind == Kind::kStandardOutput || place_.name == "/dev/stdout") {
     file_.emplace(place_.name, standard_output_);
+  } else if (place_.name == "/dev/stderr") {
+    file_.emplace(place_.name, STDERR_FILENO);
   } else if (place_.kind == Kind::kStream) {
     file_.emplace(place_.name, place_.path, O_WRONLY | O_APPEND | O_NOCTTY);
   } else if (const auto held = Draft::hold(); place_.kind == Kind::kFile) {

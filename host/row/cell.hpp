@@ -60,12 +60,15 @@ SJ_HOST_DEVICE inline void store_unaligned(char* to, T value) {
 // The first min(size, 8) bytes as a little-endian number. `size` is not 0.
 SJ_HOST_DEVICE inline std::uint64_t load_word(const char* from, std::uint32_t size) {
 #ifdef __CUDA_ARCH__
-  std::uint64_t word = 0;
-  for (std::uint32_t i = lesser(size, 8U); i-- > 0;) word = word << 8 | static_cast<unsigned char>(from[i]);
-  return word;
+  // A device loads only aligned words. Each of these holds a wanted byte, so it lies within the allocation.
+  const auto skipped = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(from) % 8);
+  const auto* words = reinterpret_cast<const std::uint64_t*>(from - skipped);
+  std::uint64_t word = words[0] >> 8 * skipped;
+  if (skipped + lesser(size, 8U) > 8) word |= words[1] << (64 - 8 * skipped);
 #else
-  return load_unaligned<std::uint64_t>(from) & ~std::uint64_t{0} >> (64 - 8 * lesser(size, 8U));
+  const auto word = load_unaligned<std::uint64_t>(from);
 #endif
+  return word & ~std::uint64_t{0} >> (64 - 8 * lesser(size, 8U));
 }
 
 // Returns the end of the copy.

@@ -86,7 +86,7 @@ class SortCombiner final : public Combiner {
       const Packed packed = pack(work_, partials.slice(first, slice_rows), nullptr, 1, memory_->cap() / 64);
       pile_.blocks.push_back(memory_->allocate(packed.bytes.size));
       char* copy = pile_.blocks.back().get();
-      work_.stream().copy(copy, packed.bytes.data, packed.bytes.size, Direction::kOnDevice);
+      work_.stream().copy(copy, packed.bytes.data, packed.bytes.size);
       work_.wait();
       pile_.pieces.push_back({{copy, packed.bytes.size, Place::kDevice}, packed.rows});
       pile_.bytes += packed.bytes.size + kSlackBytes;

@@ -16,11 +16,7 @@ class GpuLane final : public Lane {
   Arena& arena() override { return arena_; }
 
   Parsed parse(Text text, const ParsePlan& plan, bool cr_ends_rows) override {
-    return run("parse", [&](Work work) {
-      char* copy = work.take<char>(text.size).data();
-      work.stream().copy(copy, text.data, text.size, Direction::kToDevice);
-      return gpu::parse(work, {copy, text.size, text.ends_file}, plan, cr_ends_rows, rewritten_bytes_);
-    });
+    return run("parse", gpu::parse, text, plan, cr_ends_rows, rewritten_bytes_);
   }
 
   Column positions(const Parsed& parsed, std::uint64_t first_line) override {
@@ -63,15 +59,12 @@ class GpuLane final : public Lane {
       return;
     }
     const StageRange range("copy");
-    const Direction direction = from.place != Place::kDevice ? Direction::kToDevice
-                                : place != Place::kDevice    ? Direction::kToHost
-                                                             : Direction::kOnDevice;
-    channel_.stream().copy(to, from.data, from.size, direction);
+    channel_.stream().copy(to, from.data, from.size);
     channel_.wait();
   }
 
   Written write(const Rows& rows, const Layout& layout, std::span<char> out) override {
-    return run("write", gpu::write, rows, layout, out, Place::kHost);
+    return run("write", gpu::write, rows, layout, out);
   }
 
   std::unique_ptr<Combiner> combiner(const GroupPlan& plan) override {

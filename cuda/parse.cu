@@ -163,10 +163,12 @@ Rows project_rows(Work work, const Lines& lines, const RowRules& rules, const Pa
 
 Parsed parse(Work work, Text text, const ParsePlan& plan, bool cr_ends_rows, std::uint64_t& rewritten_bytes) {
   if (text.size == 0) return {NewRows(work, 0, static_cast<std::uint32_t>(plan.projections.size())).rows()};
+  char* copy = work.take<char>(text.size).data();
+  work.stream().copy(copy, text.data, text.size);
   RowRules rules = plan.rules(cr_ends_rows);
   for (TextsView* texts : {&rules.header, &rules.key_nulls, &rules.value_nulls}) *texts = work.upload_texts(*texts);
 
-  Lines lines = find_lines(work, text, rules.dialect, plan.other_delimiters());
+  Lines lines = find_lines(work, {copy, text.size, text.ends_file}, rules.dialect, plan.other_delimiters());
   const Span<Fate> fates = work.take<Fate>(lines.count());
   const Census census = judge_lines(work, lines, rules, {}, fates);
   if (census.incomplete != 0) {

@@ -17,7 +17,7 @@ PiecesView::PiecesView(Work work, std::span<const Piece> pieces) {
     first_rows.push_back(std::exchange(rows_, rows_ + piece.rows));
     bytes.push_back(piece.bytes.place == Place::kDevice ? piece.bytes.data : copy);
     if (piece.bytes.place == Place::kDevice) continue;
-    work.stream().copy(copy, piece.bytes.data, piece.bytes.size, Direction::kToDevice);
+    work.stream().copy(copy, piece.bytes.data, piece.bytes.size);
     copy += piece.bytes.size;
   }
   bytes_ = work.upload(bytes);

@@ -34,8 +34,6 @@ Block allocate_pinned(std::size_t bytes);
 // Says that nothing has been written to this device memory yet.
 void declare_fresh(void* data, std::size_t bytes);
 
-enum class Direction : std::uint8_t { kToDevice, kToHost, kOnDevice };
-
 struct Pairs {
   Span<std::uint64_t> keys;
   Span<std::uint32_t> rows;
@@ -58,7 +56,8 @@ class Stream {
   Stream();
   ~Stream();
 
-  void copy(void* to, const void* from, std::size_t bytes, Direction direction);
+  // At least one side is on the device.
+  void copy(void* to, const void* from, std::size_t bytes);
   void clear(void* data, std::size_t bytes);
 
   // Replaces each value by the sum of those before it.

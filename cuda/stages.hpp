@@ -7,8 +7,8 @@
 
 namespace saltjoin::gpu {
 
-// The text is on the device, as Work::take() gives it. `rewritten_bytes` is a guess at the size of all cells that are
-// not in the text as they are; it is raised if it is too low.
+// `rewritten_bytes` is a guess at the size of all cells that are not in the text as they are. It is raised if it is
+// too low.
 Parsed parse(Work work, Text text, const ParsePlan& plan, bool cr_ends_rows, std::uint64_t& rewritten_bytes);
 
 Column positions(Work work, const Parsed& parsed, std::uint64_t first_line);
@@ -27,8 +27,7 @@ const std::uint32_t* route(Work work, const Matches& hot, Spread spread, std::sp
 Packed pack(Work work, const Rows& rows, const std::uint32_t* routes, std::uint32_t partitions, std::size_t most_bytes);
 Rows load(Work work, std::span<const Piece> pieces, std::uint32_t width);
 
-// `out` is in host memory, or else on the device and aligned as Work::take() gives it.
-Written write(Work work, const Rows& rows, const Layout& layout, std::span<char> out, Place place);
+Written write(Work work, const Rows& rows, const Layout& layout, std::span<char> out);
 
 // One partial for each group. Its cells may point into the rows'.
 Rows reduce_rows(Work work, const Rows& rows, const GroupPlan& plan, Combined& combined);

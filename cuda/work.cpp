@@ -7,19 +7,19 @@ namespace saltjoin::gpu {
 void Channel::send(void* to, const void* from, std::size_t bytes) {
   if (bytes == 0) return;
   if (bytes > kBoxBytes - sent_bytes_) {
-    stream_.copy(to, from, bytes, Direction::kToDevice);
+    stream_.copy(to, from, bytes);
     return wait();
   }
   char* box = boxes_.get() + sent_bytes_;
   std::memcpy(box, from, bytes);
   sent_bytes_ += bytes;
-  stream_.copy(to, box, bytes, Direction::kToDevice);
+  stream_.copy(to, box, bytes);
 }
 
 void Channel::receive(void* to, const void* from, std::size_t bytes) {
   const bool boxed = bytes != 0 && bytes <= kBoxBytes;
   char* box = boxes_.get() + kBoxBytes;
-  stream_.copy(boxed ? box : to, from, bytes, Direction::kToHost);
+  stream_.copy(boxed ? box : to, from, bytes);
   wait();
   if (boxed) std::memcpy(to, box, bytes);
 }

@@ -67,7 +67,7 @@ const std::uint32_t* assemble(Work work, const RowWriter& writer, Span<std::uint
 
 }  // namespace
 
-Written write(Work work, const Rows& rows, const Layout& layout, std::span<char> out, Place place) {
+Written write(Work work, const Rows& rows, const Layout& layout, std::span<char> out) {
   const Arena::Scope scope(work.arena());
   const RowWriter writer{RowsView(work, rows),  work.upload_texts(layout.fills.view()),
                          layout.fill_flags,     layout.sort_texts,
@@ -82,9 +82,9 @@ Written write(Work work, const Rows& rows, const Layout& layout, std::span<char>
     return {0, fit.bytes, 0};
   }
 
-  const Span<char> text = place == Place::kDevice ? Span<char>(out.data(), fit.bytes) : work.take<char>(fit.bytes);
+  const Span<char> text = work.take<char>(fit.bytes);
   const std::uint32_t* flags = assemble(work, writer, starts, fit.rows, text);
-  if (place != Place::kDevice) work.stream().copy(out.data(), text.data(), fit.bytes, Direction::kToHost);
+  work.stream().copy(out.data(), text.data(), fit.bytes);
   return {fit.rows, fit.bytes, work.fetch(flags)};
 }
 

@@ -37,11 +37,8 @@ Stream::~Stream() {
   if (cudaStreamDestroy(state_->handle) != cudaSuccess) cudaGetLastError();
 }
 
-void Stream::copy(void* to, const void* from, std::size_t bytes, Direction direction) {
-  const cudaMemcpyKind kind = direction == Direction::kToDevice ? cudaMemcpyHostToDevice
-                              : direction == Direction::kToHost ? cudaMemcpyDeviceToHost
-                                                                : cudaMemcpyDeviceToDevice;
-  if (bytes != 0) check(cudaMemcpyAsync(to, from, bytes, kind, state_->handle), "copy");
+void Stream::copy(void* to, const void* from, std::size_t bytes) {
+  if (bytes != 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, state_->handle), "copy");
 }
 
 void Stream::clear(void* data, std::size_t bytes) {

@@ -1,7 +1,6 @@
 // A stream that is as late and as disorderly as CUDA allows: nothing runs before wait(), and a kernel's calls are
 // shuffled.
 #include <algorithm>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <numeric>
@@ -35,12 +34,6 @@ struct Stream::State {
 };
 
 namespace {
-
-void require_side(const void* data, std::size_t bytes, bool on_device) {
-  if (host_build::is_on_device(data, bytes) == on_device) return;
-  std::fputs(on_device ? "host build: not device memory\n" : "host build: not host memory\n", stderr);
-  std::abort();
-}
 
 // A step that shares no factor with the count reaches every index once.
 void run_shuffled(std::uint32_t count, std::uint64_t seed, const std::function<void(std::uint32_t)>& body) {
@@ -86,11 +79,10 @@ void host_build::queue_kernel(Stream& stream, std::uint32_t count, std::function
 Stream::Stream() : state_(std::make_unique<State>()) { state_->count_call(); }
 Stream::~Stream() = default;
 
-void Stream::copy(void* to, const void* from, std::size_t bytes, Direction direction) {
+void Stream::copy(void* to, const void* from, std::size_t bytes) {
   if (bytes == 0) return;
   state_->queue([=] {
-    require_side(to, bytes, direction != Direction::kToHost);
-    require_side(from, bytes, direction != Direction::kToDevice);
+    if (!host_build::is_on_device(to, bytes) && !host_build::is_on_device(from, bytes)) std::abort();
     std::memcpy(to, from, bytes);
   });
 }

@@ -153,7 +153,7 @@ class Lane {
 
   virtual Arena& arena() = 0;
 
-  // The text is in host memory.
+  // The text is in host memory, or on the engine's device.
   virtual Parsed parse(Text text, const ParsePlan& plan, bool cr_ends_rows) = 0;
   virtual Column positions(const Parsed& parsed, std::uint64_t first_line) = 0;
   virtual Column missing(std::uint32_t count) = 0;
@@ -176,7 +176,7 @@ class Lane {
   virtual Rows load(std::span<const Piece> pieces, std::uint32_t width) = 0;
   virtual void copy(Bytes from, char* to, Place place) = 0;
 
-  // Writes the leading rows that fit to host memory, which slack follows.
+  // Writes the leading rows that fit. `out` is in host memory or on the engine's device, and slack follows it.
   virtual Written write(const Rows& rows, const Layout& layout, std::span<char> out) = 0;
 
   virtual std::unique_ptr<Combiner> combiner(const GroupPlan& plan) = 0;

@@ -192,26 +192,49 @@ std::string random_csv(Trial& trial, std::uint32_t width, bool cr_ends_rows) {
   return text;
 }
 
+void note_parsed(Trial& trial, const std::string& text, bool ends_file, const ParsePlan& plan, bool cr_ends_rows) {
+  const Arena::Scope scope(trial.lane->arena());
+  const Bytes bytes = trial.place(text, static_cast<Place>(trial.below(3)));
+  Parsed parsed =
+      trial.lane->parse({bytes.data, static_cast<std::uint32_t>(bytes.size), ends_file}, plan, cr_ends_rows);
+  trial.note(parsed.rows.count, parsed.consumed, parsed.lines, parsed.blank_rows);
+  for (const BadRow& bad : parsed.bad_rows) {
+    // After a quote fault the fields are not counted.
+    const bool has_fields = bad.verdict != Verdict::kTextAfterQuote && bad.verdict != Verdict::kOpenQuote;
+    trial.note(bad.begin, bad.end, bad.line, has_fields ? bad.fields : 0, static_cast<int>(bad.verdict));
+  }
+  if (parsed.rows.count != 0) parsed.rows.columns.push_back(trial.lane->positions(parsed, 1000));
+  trial.note_rows(parsed.rows);
+}
+
 void parse_text(Trial& trial) {
   const ParsePlan plan = random_parse_plan(trial);
   const bool cr_ends_rows = trial.dice.percent(20);
   const bool ends_file = trial.dice.percent(50);
   for (int batch = 0; batch < 2; ++batch) {
-    const Arena::Scope scope(trial.lane->arena());
     std::string text = random_csv(trial, plan.width, cr_ends_rows);
     if (ends_file) text.resize(text.size() - trial.below(lesser<std::size_t>(text.size(), 4)));
-    const Bytes bytes = trial.place(text, Place::kPinned);
-    Parsed parsed =
-        trial.lane->parse({bytes.data, static_cast<std::uint32_t>(bytes.size), ends_file}, plan, cr_ends_rows);
-    trial.note(parsed.rows.count, parsed.consumed, parsed.lines, parsed.blank_rows);
-    for (const BadRow& bad : parsed.bad_rows) {
-      // After a quote fault the fields are not counted.
-      const bool has_fields = bad.verdict != Verdict::kTextAfterQuote && bad.verdict != Verdict::kOpenQuote;
-      trial.note(bad.begin, bad.end, bad.line, has_fields ? bad.fields : 0, bad.verdict);
-    }
-    if (parsed.rows.count != 0) parsed.rows.columns.push_back(trial.lane->positions(parsed, 1000));
-    trial.note_rows(parsed.rows);
+    note_parsed(trial, text, ends_file, plan, cr_ends_rows);
   }
+}
+
+// Shapes on which a thread for each line could take quadratic time, or a thread for each row could run out of room.
+void parse_extremes(Trial& trial) {
+  const auto times = [](std::size_t count, std::string_view text) {
+    std::string all;
+    while (count-- != 0) all += text;
+    return all;
+  };
+  ParsePlan plan{.dialect = {.delimiter = ',', .max_row_bytes = 1 << 22}, .width = 2, .skips_bad_rows = true};
+  plan.projections = {{Role::kKey, 0, 0}, {Role::kText, 0, 1, {'\t'}}};
+  note_parsed(trial, "a,\"" + times(20'000, "line \"\"\n") + "\"\nb,c\n", true, plan, false);
+  for (const std::uint32_t max_row_bytes : {1 << 22, 30'000}) {
+    plan.dialect.max_row_bytes = max_row_bytes;
+    note_parsed(trial, times(8'000, "a\",\"b\n"), true, plan, false);
+  }
+  plan.width = 10'000;
+  plan.projections[1].last = plan.width - 1;
+  note_parsed(trial, times(3, times(plan.width - 1, "x,") + "y\n") + times(100'000, "\n"), true, plan, false);
 }
 
 void derive_columns(Trial& trial) {
@@ -382,6 +405,7 @@ class Engines : public testing::TestWithParam<std::string> {
 };
 
 TEST_P(Engines, ParseAlike) { expect_agreement(300, parse_text); }
+TEST_P(Engines, ParseExtremesAlike) { expect_agreement(1, parse_extremes); }
 TEST_P(Engines, DeriveColumnsAlike) { expect_agreement(20, derive_columns); }
 TEST_P(Engines, JoinAlike) { expect_agreement(100, join_tables); }
 TEST_P(Engines, PartitionAlike) { expect_agreement(80, partition_rows); }

@@ -30,7 +30,8 @@ class CpuLane final : public Lane {
   }
 
   Column coalesce(Column first, Column second, std::uint32_t count) override {
-    return fill(count, [=](std::uint32_t row) { return (first[row].flags & kMissing) != 0 ? second[row] : first[row]; });
+    return fill(count,
+                [=](std::uint32_t row) { return (first[row].flags & kMissing) != 0 ? second[row] : first[row]; });
   }
 
   Rows every(const Rows& rows, std::uint32_t first, std::uint32_t stride) override {

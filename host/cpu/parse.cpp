@@ -54,7 +54,8 @@ class BatchParser {
       if (text_.data[row[stride - 1]] != '\n' || end - begin > rules_.dialect.max_row_bytes) return false;
       if (counts_.carriage_returns && !ends_in_only_return(row)) return false;
       const char first = text_.data[begin];
-      if (first != ' ' && first != '\xEF' && first != header_start && begin != row[0]) [[likely]] continue;
+      if (first != ' ' && first != '\xEF' && first != header_start && begin != row[0]) [[likely]]
+        continue;
       const Field first_field{begin, row[0], false, false};
       if (splitter.is_blank(begin, end) ||
           judge_row(splitter, text_, begin, plan_.width, first_field, rules_) != Verdict::kGood) {

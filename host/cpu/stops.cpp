@@ -47,9 +47,9 @@ StopCounts find_stops_here(Text text, char delimiter, std::array<char, 2> others
       delimiters |= mask_bits(hn::Eq(bytes, splat(delimiter))) << at;
       feeds |= mask_bits(hn::Eq(bytes, splat('\n'))) << at;
       returns |= mask_bits(hn::Eq(bytes, splat('\r'))) << at;
-      odd |= mask_bits(hn::Or(hn::Eq(bytes, splat('"')),
-                              hn::Or(hn::Eq(bytes, first_other), hn::Eq(bytes, second_other))))
-             << at;
+      odd |=
+          mask_bits(hn::Or(hn::Eq(bytes, splat('"')), hn::Or(hn::Eq(bytes, first_other), hn::Eq(bytes, second_other))))
+          << at;
     }
     const std::uint64_t inside = ~std::uint64_t{0} >> (64 - lesser(text.size - block, 64U));
     std::uint64_t bits = (delimiters | feeds | returns | odd) & inside;

@@ -87,7 +87,8 @@ Written write(const Rows& rows, const Layout& layout, std::span<char> out) {
   };
   const std::span<const Source> view(sources);
   if (layout.sort_columns() == 0) {
-    return write_rows([view](auto row, auto to, auto end, auto& flags) { return write_text(view, row, to, end, flags); });
+    return write_rows(
+        [view](auto row, auto to, auto end, auto& flags) { return write_text(view, row, to, end, flags); });
   }
   return write_rows(
       [&](auto row, auto to, auto end, auto& flags) { return write_entry(rows, layout, view, row, to, end, flags); });

@@ -38,7 +38,8 @@ std::string likeliest_cause(const RowFault& fault, const Shape& shape) {
   std::string hint = fault.fields == 1 && fault.text.find_first_of(",; ") != std::string_view::npos
                          ? "if another byte separates its fields, give --delimiter; "
                          : "";
-  return hint + fmt::format("if the table starts further down, give --skip {}", fault.line - (shape.has_header ? 1 : 0));
+  return hint +
+         fmt::format("if the table starts further down, give --skip {}", fault.line - (shape.has_header ? 1 : 0));
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ struct RowFault {
   Verdict verdict = Verdict::kGood;
   std::uint32_t fields = 0;
   std::string_view text;
-  std::string_view line_before;  // The last one that is not empty.
+  std::string_view line_before;   // The last one that is not empty.
   bool follows_good_row = false;  // In its file.
 };
 

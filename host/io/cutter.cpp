@@ -97,7 +97,8 @@ void Cutter::cut_plain(Chunk& chunk, const Reserve& reserve) {
 void Cutter::cut_stream(Chunk& chunk, const Reserve& reserve) {
   Peekable& source = *body_->file.text;
   std::size_t size = 0;
-  const std::size_t first_wanted = source.has_ended() ? std::min(chunk_bytes_, source.peek(0).size() + 1) : chunk_bytes_;
+  const std::size_t first_wanted =
+      source.has_ended() ? std::min(chunk_bytes_, source.peek(0).size() + 1) : chunk_bytes_;
   for (std::size_t wanted = first_wanted;; wanted = std::min(2 * size, longest_line() + 1)) {
     char* buffer = reserve(wanted, size);
     size += read_fully(source, {buffer + size, wanted - size});

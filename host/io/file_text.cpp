@@ -36,8 +36,11 @@ constexpr std::array kBinaryFormats{
 
 // UTF-32LE comes before UTF-16LE, whose BOM it begins with.
 constexpr std::array kBoms{
-    Mark{"\xFF\xFE\0\0"sv, "UTF-32LE"}, Mark{"\0\0\xFE\xFF"sv, "UTF-32BE"}, Mark{"\xFF\xFE", "UTF-16LE"},
-    Mark{"\xFE\xFF", "UTF-16BE"},       Mark{kUtf8Bom, ""},
+    Mark{"\xFF\xFE\0\0"sv, "UTF-32LE"},
+    Mark{"\0\0\xFE\xFF"sv, "UTF-32BE"},
+    Mark{"\xFF\xFE", "UTF-16LE"},
+    Mark{"\xFE\xFF", "UTF-16BE"},
+    Mark{kUtf8Bom, ""},
 };
 
 // Control characters that are neither line ends nor in use as delimiters.

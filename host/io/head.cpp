@@ -16,7 +16,10 @@ constexpr std::size_t kMostBytes = std::size_t{2} << 30;
 }  // namespace
 
 Head::Head(FileText file, std::string name, std::uint64_t skip, Dialect dialect)
-    : file_(std::move(file)), name_(std::move(name)), text_(file_.text->peek(kFirstBytes)), first_offset_(file_.offset) {
+    : file_(std::move(file)),
+      name_(std::move(name)),
+      text_(file_.text->peek(kFirstBytes)),
+      first_offset_(file_.offset) {
   if (skip == 0) return;
   skipped_lines_end_in_cr_ = ends_rows_in_cr(dialect);
   skip_lines(skip, *skipped_lines_end_in_cr_);
@@ -102,7 +105,8 @@ Body Head::into_body(Dialect dialect, const std::optional<HeadRow>& header) && {
   if (header) file_.drop(header->split.next);
   const std::uint64_t bytes_above = file_.offset - first_offset_;
   if (!header) return {std::move(file_), cr_ends_rows, skipped_lines_, 0, bytes_above};
-  return {std::move(file_), cr_ends_rows, header->line + header->split.lines - 1, header->blank_rows_above, bytes_above};
+  return {std::move(file_), cr_ends_rows, header->line + header->split.lines - 1, header->blank_rows_above,
+          bytes_above};
 }
 
 }  // namespace saltjoin

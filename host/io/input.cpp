@@ -38,7 +38,11 @@ std::optional<std::uint64_t> Input::stored_bytes() const {
   return bytes;
 }
 
-std::optional<std::uint64_t> Input::text_bytes() const { return is_compressed_ ? std::nullopt : stored_bytes(); }
+std::optional<std::uint64_t> Input::expected_bytes() const {
+  constexpr std::uint64_t kUsualCompression = 4;
+  const std::optional<std::uint64_t> bytes = stored_bytes();
+  return bytes && is_compressed_ ? *bytes * kUsualCompression : bytes;
+}
 
 FileText Input::open(std::size_t file) {
   const auto spool = spools_.find(file);

@@ -30,8 +30,8 @@ class Input {
   [[nodiscard]] bool is_compressed() const { return is_compressed_; }
   // The size of its files; none if one is a pipe.
   [[nodiscard]] std::optional<std::uint64_t> stored_bytes() const;
-  // The size of its text; none unless the files are that text.
-  [[nodiscard]] std::optional<std::uint64_t> text_bytes() const;
+  // The size of its text: a guess if it is compressed.
+  [[nodiscard]] std::optional<std::uint64_t> expected_bytes() const;
   ReadState& state() { return state_; }
 
   // Any thread may call this for a file that is no pipe.

@@ -23,8 +23,8 @@ bool is_hadoops(char delimiter) { return Format{delimiter}.for_hadoop(); }
 // The first rows of an input in one dialect. They may reach over several files.
 struct Sample {
   Dialect dialect;
-  Head* head = nullptr;  // The first file that has rows,
-  std::vector<HeadRow> rows;  // and its rows.
+  Head* head = nullptr;               // The first file that has rows,
+  std::vector<HeadRow> rows;          // and its rows.
   std::vector<std::uint32_t> widths;  // Of all rows; 0 for a bad one.
 };
 
@@ -153,8 +153,8 @@ class ShapeFinder {
   }
 
   [[nodiscard]] std::string skip_hint(const HeadRow& top, const HeadRow& start) const {
-    return fmt::format("line {} is {}: if the table starts at line {}, --skip {} passes over what is above it", top.line,
-                       shown(sample_.head->text_of(top)), start.line, start.line - 1);
+    return fmt::format("line {} is {}: if the table starts at line {}, --skip {} passes over what is above it",
+                       top.line, shown(sample_.head->text_of(top)), start.line, start.line - 1);
   }
 
   void note_preamble(const HeadRow& top) {
@@ -196,10 +196,11 @@ class ShapeFinder {
       fail_too_long(sample_.head->name(), top.line, sample_.dialect.max_row_bytes);
     }
     if (!top.is_good()) {
-      fail(fmt::format("{}:{}: {} in the header, {}; --skip N passes over lines above the real one, and --quote none "
-                       "makes quotes ordinary characters",
-                       printable(sample_.head->name()), top.line, cause_of(top.split.verdict, 0, 0),
-                       shown(sample_.head->text_of(top))));
+      fail(
+          fmt::format("{}:{}: {} in the header, {}; --skip N passes over lines above the real one, and --quote none "
+                      "makes quotes ordinary characters",
+                      printable(sample_.head->name()), top.line, cause_of(top.split.verdict, 0, 0),
+                      shown(sample_.head->text_of(top))));
     }
     shape_.header = sample_.head->fields_of(top, sample_.dialect);
     shape_.header_file = sample_.head->name();
@@ -265,12 +266,14 @@ std::optional<HeadRow> find_header(Head& head, const Shape& shape, const HeaderR
   const Sample sample = sample_of([&](std::size_t file) { return file == 0 ? &head : nullptr; }, shape.dialect);
   if (sample.rows.empty()) return std::nullopt;
   const auto is_the_header = [&](const HeadRow& row) {
-    return row.is_good() && row.split.fields == shape.header.size() && head.fields_of(row, shape.dialect) == shape.header;
+    return row.is_good() && row.split.fields == shape.header.size() &&
+           head.fields_of(row, shape.dialect) == shape.header;
   };
   if (is_the_header(sample.rows[0])) return sample.rows[0];
   // A short file cannot tell which width is the commonest, but the first file has told.
   const auto same = std::ranges::find_if(sample.rows, is_the_header);
-  const HeadRow& header = request.names.empty() && same != sample.rows.end() ? *same : header_row(sample, request.names);
+  const HeadRow& header =
+      request.names.empty() && same != sample.rows.end() ? *same : header_row(sample, request.names);
   if (!is_the_header(header)) {
     fail(fmt::format("{}:{}: its header, {}, differs from that of {}", printable(head.name()), header.line,
                      shown(head.text_of(header)), printable(shape.header_file)));

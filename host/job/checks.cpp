@@ -60,7 +60,8 @@ void check_job(const Job& job) {
           "--order-by and --limit need --group-by or --agg");
   require(inputs > 1 || !job.max_rows, "--max-rows needs a join");
   require(aggregation.decimal == '.' || aggregation.decimal == ',', "--decimal is a point or a comma");
-  require(std::ranges::count(job.inputs, "-", &InputOptions::path) <= 1, "standard input can be only one of the inputs");
+  require(std::ranges::count(job.inputs, "-", &InputOptions::path) <= 1,
+          "standard input can be only one of the inputs");
   for (const InputOptions& input : job.inputs) check_input(input, inputs > 1);
   check_delimiter(job.output.delimiter, job.output.quote, "--out-delimiter");
   for (const Step& step : job.steps) parse_key_pairs(step.on, inputs);
@@ -73,8 +74,9 @@ std::vector<HeaderRequest> header_requests(const Job& job) {
   for (std::size_t input = 0; input < requests.size(); ++input) {
     const InputOptions& options = job.inputs[input];
     const std::vector<ColumnName> columns = first_columns(job, input);
-    require(!columns.empty() || options.header || !options.columns.empty(),
-            printable(options.path) + ": no column is named, so --header or --columns must say whether it has a header");
+    require(
+        !columns.empty() || options.header || !options.columns.empty(),
+        printable(options.path) + ": no column is named, so --header or --columns must say whether it has a header");
     HeaderRequest& request = requests[input];
     for (const ColumnName& column : columns) {
       if (column.is_name() && options.columns.empty() && options.header != false) request.names.push_back(column.name);

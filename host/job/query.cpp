@@ -147,7 +147,8 @@ class Binder {
     if (name.input || name.position) inputs = {name.input.value_or(inputs[0])};
     if (!name.position) return find_name(name, inputs);
     const Table& table = tables_[inputs[0]];
-    if (*name.position > (table.is_unknown() ? Table::kInventedFrom : table.schema().width)) refuse_unknown(name, inputs);
+    if (*name.position > (table.is_unknown() ? Table::kInventedFrom : table.schema().width))
+      refuse_unknown(name, inputs);
     return {inputs[0], static_cast<std::uint32_t>(*name.position - 1)};
   }
 
@@ -243,7 +244,8 @@ class Binder {
     const std::string wanted = name.is_name() && !name.input ? name.name : name.typed;
     const auto is_alike = [&](const std::string& other) { return loose_name(other) == loose_name(wanted); };
     auto found = std::ranges::find(names, wanted);
-    if (found == names.end() && std::ranges::count_if(names, is_alike) == 1) found = std::ranges::find_if(names, is_alike);
+    if (found == names.end() && std::ranges::count_if(names, is_alike) == 1)
+      found = std::ranges::find_if(names, is_alike);
     if (found != names.end()) {
       query_.order_by = {static_cast<std::size_t>(found - names.begin()), descending};
       return;

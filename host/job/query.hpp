@@ -42,7 +42,9 @@ struct BoundStep {
   std::vector<std::uint32_t> right;
 
   [[nodiscard]] bool adds_columns() const { return how != How::kSemi && how != How::kAnti; }
-  [[nodiscard]] bool keeps_unmatched_left() const { return how == How::kLeft || how == How::kFull || how == How::kAnti; }
+  [[nodiscard]] bool keeps_unmatched_left() const {
+    return how == How::kLeft || how == How::kFull || how == How::kAnti;
+  }
   [[nodiscard]] bool keeps_unmatched_right() const { return how == How::kRight || how == How::kFull; }
 };
 

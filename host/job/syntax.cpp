@@ -82,8 +82,8 @@ Call parse_call(std::string_view text, std::size_t inputs) {
 
 ColumnName parse_column(const std::string& option, std::string_view text, std::size_t inputs) {
   ColumnName column{option, std::string(text)};
-  if (const std::string_view word = trim(text); word.size() > 2 && word[1] == '.' && word[0] >= 'a' &&
-                                                static_cast<std::size_t>(word[0] - 'a') < inputs) {
+  if (const std::string_view word = trim(text);
+      word.size() > 2 && word[1] == '.' && word[0] >= 'a' && static_cast<std::size_t>(word[0] - 'a') < inputs) {
     column.input = word[0] - 'a';
     text = word.substr(2);
   }

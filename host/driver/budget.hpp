@@ -1,0 +1,57 @@
+// How a run shares out its threads and memory.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "driver/rig.hpp"
+#include "io/cutter.hpp"
+#include "saltjoin/job.hpp"
+
+namespace saltjoin {
+
+struct Budget {
+  unsigned threads = 1;
+  std::size_t batch_bytes = 0;        // Stays in a core's cache, or keeps a GPU busy.
+  std::size_t wide_batch_bytes = 0;   // For rows on their way to partitions, so that no piece is tiny.
+  std::size_t slice_bytes = 0;        // Cells or output text that a worker makes at a time.
+  std::size_t piece_bytes = 0;        // Records that a worker packs at a time.
+  std::size_t sort_run_bytes = 0;     // For each worker.
+  std::uint64_t partition_bytes = 0;  // The index of one partition, at its best size.
+  std::uint64_t index_bytes = 0;
+  std::uint64_t group_bytes = 0;
+  std::uint64_t host_shelf_bytes = 0;
+  std::uint64_t device_shelf_bytes = 0;
+  AheadLimit ahead;
+
+  [[nodiscard]] std::uint32_t slice_rows(std::size_t width) const;
+  [[nodiscard]] std::uint32_t most_partitions() const;
+};
+
+// Refuses a limit that is too small to work in.
+void check_memory(const Execution& execution);
+
+Budget make_budget(const Job& job, const Rig& rig, std::optional<std::uint64_t> device_bytes, bool has_groups);
+
+// Memory that many threads take from.
+class Pool {
+ public:
+  explicit Pool(std::uint64_t bytes) : size_(bytes), free_(bytes) {}
+
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+  bool take(std::uint64_t bytes) {
+    for (std::uint64_t free = free_; free >= bytes;) {
+      if (free_.compare_exchange_weak(free, free - bytes)) return true;
+    }
+    return false;
+  }
+  void give_back(std::uint64_t bytes) { free_ += bytes; }
+
+ private:
+  std::uint64_t size_;
+  std::atomic<std::uint64_t> free_;
+};
+
+}  // namespace saltjoin

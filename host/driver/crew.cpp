@@ -1,0 +1,172 @@
+#include "driver/crew.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <thread>
+
+namespace saltjoin {
+namespace {
+
+constexpr std::uint64_t kNoTicket = std::numeric_limits<std::uint64_t>::max();
+
+struct Overtaken : std::exception {};
+
+}  // namespace
+
+void Task::check() const {
+  if (ticket >= crew.failed_ticket_) throw Overtaken();
+}
+
+void Task::in_turn(const std::function<void()>& action) const {
+  Crew::Lock lock(crew.mutex_);
+  crew.wait(lock, *this, [&] { return crew.turn_ == ticket; });
+  lock.unlock();
+  action();
+  lock.lock();
+  ++crew.turn_;
+  crew.changed_.notify_all();
+}
+
+OutBlock& Task::free_block() const {
+  const auto find = [&] { return std::ranges::find(worker.out, false, &OutBlock::is_queued); };
+  Crew::Lock lock(crew.mutex_);
+  crew.wait(lock, *this, [&] { return find() != worker.out.end(); });
+  return *find();
+}
+
+void Task::send(OutBlock& block, std::size_t size, Target& target) const {
+  const auto timing = time(Stage::kCompress);
+  const std::string_view bytes = target.encode({block.text.data(), size}, block.encoded);
+  Crew::Lock lock(crew.mutex_);
+  block.is_queued = true;
+  crew.outbox(ticket).writes.push_back({&target, bytes, &block});
+  crew.write_what_is_due(lock, worker);
+}
+
+Crew::Crew(Engine& engine, unsigned threads, std::size_t batch_bytes) {
+  for (unsigned id = 0; id < threads; ++id) workers_.emplace_back(engine, batch_bytes, id);
+}
+
+void Crew::run(const Round& round) {
+  round_ = &round;
+  next_ticket_ = turn_ = oldest_ = 0;
+  failed_ticket_ = kNoTicket;
+  outboxes_.clear();
+  {
+    std::vector<std::jthread> threads;
+    for (unsigned id = 1; id < std::min(round.width, size()); ++id) {
+      threads.emplace_back([this, id] { serve(workers_[id]); });
+    }
+    serve(workers_[0]);
+  }
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+void Crew::on_each_worker(const std::function<void(Task&)>& work) {
+  std::vector<char> has_run(size());
+  run({size(), [&](Worker& worker) { return std::exchange(has_run[worker.id], 1) == 0; }, work});
+}
+
+void Crew::serve(Worker& worker) {
+  for (OutBlock& block : worker.out) block.is_queued = false;
+  Task task{*this, worker, 0};
+  try {
+    for (;;) {
+      {
+        const auto timing = task.time(Stage::kWait);
+        const std::lock_guard lock(claim_mutex_);
+        task.ticket = next_ticket_++;
+        if (failed_ticket_ != kNoTicket || !round_->claim(worker)) {
+          --next_ticket_;
+          return;
+        }
+      }
+      const Arena::Scope scope(worker.lane().arena());
+      round_->work(task);
+      Lock lock(mutex_);
+      outbox(task.ticket).has_ended = true;
+      write_what_is_due(lock, worker);
+    }
+  } catch (...) {
+    const Lock lock(mutex_);
+    fail(task.ticket);
+  }
+}
+
+void Crew::fail(std::uint64_t ticket) {
+  if (ticket >= failed_ticket_) return;
+  failed_ticket_ = ticket;
+  failure_ = std::current_exception();
+  if (round_->on_failure) round_->on_failure();
+  changed_.notify_all();
+}
+
+void Crew::wait(Lock& lock, const Task& task, const std::function<bool()>& is_ready) {
+  if (!is_ready()) {
+    const auto timing = task.time(Stage::kWait);
+    changed_.wait(lock, [&] { return task.ticket >= failed_ticket_ || is_ready(); });
+  }
+  task.check();
+}
+
+Crew::Outbox& Crew::outbox(std::uint64_t ticket) {
+  if (ticket - oldest_ >= outboxes_.size()) outboxes_.resize(ticket - oldest_ + 1);
+  return outboxes_[ticket - oldest_];
+}
+
+// Whoever comes first writes for all, so that no worker sleeps just to write its own block.
+void Crew::write_what_is_due(Lock& lock, Worker& worker) {
+  if (std::exchange(is_writing_, true)) return;
+  while (!outboxes_.empty() && oldest_ < failed_ticket_) {
+    Outbox& due = outboxes_.front();
+    if (due.writes.empty()) {
+      if (!due.has_ended) break;
+      outboxes_.pop_front();
+      ++oldest_;
+      continue;
+    }
+    const Write write = due.writes.front();
+    due.writes.erase(due.writes.begin());
+    lock.unlock();
+    try {
+      const Worker::Timing timing(worker, Stage::kWrite);
+      write.target->append(write.bytes);
+      lock.lock();
+    } catch (...) {
+      lock.lock();
+      fail(oldest_);
+    }
+    write.block->is_queued = false;
+    changed_.notify_all();
+  }
+  is_writing_ = false;
+}
+
+void Team::for_each(std::size_t count, const std::function<void(Task&, std::size_t)>& work) const {
+  if (solo_ != nullptr) {
+    for (std::size_t item = 0; item < count; ++item) {
+      solo_->check();
+      const Arena::Scope scope(solo_->lane().arena());
+      work(*solo_, item);
+    }
+    return;
+  }
+  std::size_t claimed = 0;
+  crew_.run({static_cast<unsigned>(std::min<std::size_t>(count, crew_.size())),
+             [&](Worker& /*worker*/) { return claimed++ < count; }, [&](Task& task) { work(task, task.ticket); }});
+}
+
+std::unique_ptr<Index> Team::index(Engine& engine, std::span<const Piece> pieces, std::uint32_t width,
+                                   const KeyPlan& key) const {
+  const Parallel parallel{solo_ != nullptr ? 1 : crew_.size(), [&](std::size_t count, const auto& work) {
+                            for_each(count, [&](Task& task, std::size_t item) {
+                              const auto timing = task.time(Stage::kIndex);
+                              work(item);
+                            });
+                          }};
+  const Worker::Timing timing(leader(), Stage::kIndex);
+  const Arena::Scope scope(leader().lane().arena());
+  return engine.index(leader().lane(), pieces, width, key, parallel);
+}
+
+}  // namespace saltjoin

@@ -1,0 +1,110 @@
+// Runs tasks on all workers. Each task has a ticket: its output leaves in the order of tickets, and of several
+// failures, that of the lowest ticket is the one that is thrown.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <string_view>
+
+#include "driver/worker.hpp"
+#include "io/out/target.hpp"
+
+namespace saltjoin {
+
+class Crew;
+
+struct Task {
+  Crew& crew;
+  Worker& worker;
+  std::uint64_t ticket;
+
+  [[nodiscard]] Lane& lane() const { return worker.lane(); }
+  [[nodiscard]] Worker::Timing time(Stage stage) const { return {worker, stage}; }
+
+  // Ends the task, by an exception, if an earlier one has failed. So do the calls that wait.
+  void check() const;
+  // Runs `action` after those of all lower tickets. If one task of a round calls it, all must.
+  void in_turn(const std::function<void()>& action) const;
+  // Waits until one of the worker's blocks has been written. The oldest task's blocks never wait, so this ends.
+  [[nodiscard]] OutBlock& free_block() const;
+  // Encodes the block's first `size` bytes and queues them.
+  void send(OutBlock& block, std::size_t size, Target& target) const;
+};
+
+struct Round {
+  unsigned width = 1;
+  std::function<bool(Worker&)> claim;  // One call at a time; false if there is no task for that worker.
+  std::function<void(Task&)> work;     // Runs in a scope of the lane's arena.
+  std::function<void()> on_failure;    // Ends a claim that may be waiting.
+};
+
+class Crew {
+ public:
+  Crew(Engine& engine, unsigned threads, std::size_t batch_bytes);
+
+  [[nodiscard]] unsigned size() const { return static_cast<unsigned>(workers_.size()); }
+  Worker& worker(unsigned id) { return workers_[id]; }
+
+  // Returns when all tasks have ended and their output is written.
+  void run(const Round& round);
+  void on_each_worker(const std::function<void(Task&)>& work);
+
+ private:
+  friend struct Task;
+  using Lock = std::unique_lock<std::mutex>;
+
+  struct Write {
+    Target* target;
+    std::string_view bytes;
+    OutBlock* block;
+  };
+  struct Outbox {
+    std::vector<Write> writes;
+    bool has_ended = false;
+  };
+
+  void serve(Worker& worker);
+  void fail(std::uint64_t ticket);
+  void wait(Lock& lock, const Task& task, const std::function<bool()>& is_ready);
+  Outbox& outbox(std::uint64_t ticket);
+  void write_what_is_due(Lock& lock, Worker& worker);
+
+  std::deque<Worker> workers_;
+  const Round* round_ = nullptr;
+
+  std::mutex claim_mutex_;
+  std::uint64_t next_ticket_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::uint64_t turn_ = 0;
+  std::uint64_t oldest_ = 0;
+  std::deque<Outbox> outboxes_;  // From the oldest ticket on.
+  bool is_writing_ = false;
+  std::atomic<std::uint64_t> failed_ticket_ = 0;
+  std::exception_ptr failure_;
+};
+
+// Who works through a list: the whole crew, or one task on its own.
+class Team {
+ public:
+  explicit Team(Crew& crew) : crew_(crew) {}
+  explicit Team(Task& task) : crew_(task.crew), solo_(&task) {}
+
+  // For work between lists.
+  [[nodiscard]] Worker& leader() const { return solo_ != nullptr ? solo_->worker : crew_.worker(0); }
+  void for_each(std::size_t count, const std::function<void(Task&, std::size_t)>& work) const;
+  [[nodiscard]] std::unique_ptr<Index> index(Engine& engine, std::span<const Piece> pieces, std::uint32_t width,
+                                             const KeyPlan& key) const;
+
+ private:
+  Crew& crew_;
+  Task* solo_ = nullptr;
+};
+
+}  // namespace saltjoin

@@ -1,0 +1,79 @@
+#include "driver/grouper.hpp"
+
+#include <algorithm>
+
+#include "driver/rows.hpp"
+
+namespace saltjoin {
+
+Combined Grouper::add(Task& task, const Rows& rows) {
+  const auto timing = task.time(Stage::kAggregate);
+  std::unique_ptr<Combiner>& combiner = combiners_[task.worker.id];
+  if (combiner == nullptr) combiner = task.lane().combiner(plan_);
+  Combined combined = combiner->add_rows(rows);
+  if (combiner->bytes() > worker_room()) {
+    std::call_once(has_partials_, [&] { partials_.emplace(run_, plan_.width(), run_.budget.most_partitions()); });
+    drain(task, *combiner, *partials_, 0);
+  }
+  return combined;
+}
+
+std::uint32_t Grouper::partitions_for(std::uint64_t bytes) const {
+  const std::uint64_t each = std::min(run_.budget.partition_bytes, worker_room()) / 2 + 1;
+  return static_cast<std::uint32_t>(std::min<std::uint64_t>(bytes / each + 1, run_.budget.most_partitions()));
+}
+
+void Grouper::drain(Task& task, Combiner& combiner, Store& store, std::uint64_t seed) const {
+  const auto timing = task.time(Stage::kAggregate);
+  combiner.drain(run_.budget.slice_rows(plan_.width()),
+                 [&](const Rows& partials) { store.add_by_key(task, partials, plan_.key, seed); });
+}
+
+void Grouper::hand_over(Task& task, Combiner& combiner, const Take& take) const {
+  const auto timing = task.time(Stage::kFormat);
+  combiner.drain(run_.budget.slice_rows(plan_.width()), [&](const Rows& groups) {
+    for_each_on_host(run_.budget, task.worker, groups, [&](const HostRow& group) { take(task.worker, group.cells); });
+  });
+}
+
+// Groups whose hashes are equal never part, so after a few tries they are merged whatever memory that takes.
+void Grouper::merge(Task& task, const Pile& partials, std::uint64_t depth, const Take& take) const {
+  constexpr std::uint64_t kMostDepth = 4;
+  const std::unique_ptr<Combiner> combiner = task.lane().combiner(plan_);
+  std::optional<Store> overflow;
+  partials.read(Team(task), run_.budget.batch_bytes, [&](Task& /*task*/, const Rows& rows) {
+    const auto timing = task.time(Stage::kAggregate);
+    combiner->add_partials(rows);
+    if (combiner->bytes() <= worker_room() || depth == kMostDepth || partials.rows == 1) return;
+    if (!overflow) overflow.emplace(run_, plan_.width(), std::max(partitions_for(2 * partials.bytes), 2U));
+    drain(task, *combiner, *overflow, depth);
+  });
+  if (!overflow) return hand_over(task, *combiner, take);
+  drain(task, *combiner, *overflow, depth);
+  for (std::uint32_t part = 0; part < overflow->partitions(); ++part) {
+    if (overflow->pile(part).rows != 0) merge(task, overflow->pile(part), depth + 1, take);
+  }
+}
+
+void Grouper::finish(const Take& take) {
+  std::uint64_t bytes = 0;
+  unsigned holders = 0;
+  for (const std::unique_ptr<Combiner>& combiner : combiners_) {
+    bytes += combiner == nullptr ? 0 : combiner->bytes();
+    holders += combiner == nullptr ? 0 : 1;
+  }
+  if (!partials_ && holders > 1) partials_.emplace(run_, plan_.width(), partitions_for(bytes));
+  run_.crew.on_each_worker([&](Task& task) {
+    if (const std::unique_ptr<Combiner> combiner = std::move(combiners_[task.worker.id])) {
+      partials_ ? drain(task, *combiner, *partials_, 0) : hand_over(task, *combiner, take);
+    }
+  });
+  if (!partials_) return;
+  Team(run_.crew).for_each(partials_->partitions(), [&](Task& task, std::size_t part) {
+    const Pile& pile = partials_->pile(static_cast<std::uint32_t>(part));
+    if (pile.rows != 0) merge(task, pile, 1, take);
+  });
+  partials_.reset();
+}
+
+}  // namespace saltjoin

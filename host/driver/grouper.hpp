@@ -1,0 +1,41 @@
+// Aggregation in two stages. Each worker combines its own rows, so a hot group has one accumulator for each; their
+// partials then meet in partitions by the group's hash, which may spill.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "driver/store.hpp"
+
+namespace saltjoin {
+
+class Grouper {
+ public:
+  // Gets the cells of a finished group, as GroupPlan lays out a partial. Workers call it side by side.
+  using Take = std::function<void(Worker&, std::span<const Cell>)>;
+
+  Grouper(Run& run, GroupPlan plan) : run_(run), plan_(std::move(plan)), combiners_(run.crew.size()) {}
+
+  Combined add(Task& task, const Rows& rows);
+  void finish(const Take& take);
+
+ private:
+  [[nodiscard]] std::uint64_t worker_room() const { return run_.budget.group_bytes / run_.crew.size(); }
+  [[nodiscard]] std::uint32_t partitions_for(std::uint64_t bytes) const;
+  void drain(Task& task, Combiner& combiner, Store& store, std::uint64_t seed) const;
+  void hand_over(Task& task, Combiner& combiner, const Take& take) const;
+  void merge(Task& task, const Pile& partials, std::uint64_t depth, const Take& take) const;
+
+  Run& run_;
+  GroupPlan plan_;
+  std::vector<std::unique_ptr<Combiner>> combiners_;
+  std::once_flag has_partials_;
+  std::optional<Store> partials_;
+};
+
+}  // namespace saltjoin

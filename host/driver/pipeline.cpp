@@ -1,0 +1,27 @@
+#include "driver/pipeline.hpp"
+
+#include <algorithm>
+
+namespace saltjoin {
+
+Pipeline::Pipeline(Run& run, std::size_t steps, std::vector<Wanted> wanted) {
+  std::map<std::string, Target*> rejects;
+  for (std::uint32_t number = 0; number < run.job.inputs.size(); ++number) {
+    const InputOptions& options = run.job.inputs[number];
+    Target*& target = rejects[options.rejects];
+    if (target == nullptr && !options.rejects.empty() && run.sinks != nullptr) {
+      target = &run.sinks->side_file(options.rejects, Scan::kRejectsHeader);
+    }
+    Scan& scan = scans_.emplace_back(run, number, run.counters.inputs[number], target);
+    inputs_.push_back(&scan);
+    if (options.duplicates != Duplicates::kAll) inputs_.back() = &thinned_.emplace_back(run, scan, number);
+  }
+  for (std::size_t number = 0; number < steps; ++number) {
+    std::ranges::copy(left_key(run.query, number), std::back_inserter(wanted));
+  }
+  for (std::size_t number = 0; number < steps; ++number) {
+    steps_.emplace_back(run, number, joined(), input(number + 1), scans_[number + 1], wanted);
+  }
+}
+
+}  // namespace saltjoin

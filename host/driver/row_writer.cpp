@@ -1,0 +1,146 @@
+#include "driver/row_writer.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "cpu/cells.hpp"
+#include "job/message.hpp"
+
+namespace saltjoin {
+namespace {
+
+void count_written(Run& run, std::uint64_t rows, std::uint64_t bytes) {
+  const std::lock_guard lock(run.counters_mutex);
+  run.counters.rows_written += rows;
+  run.counters.bytes_written += bytes;
+}
+
+// Sends the range's first `count` payloads, and gives their size.
+std::uint64_t send_range(const Budget& budget, Task& task, const SortedRange& range, std::size_t count,
+                         Target& target) {
+  const auto timing = task.time(Stage::kFormat);
+  std::uint64_t bytes = 0;
+  for (std::size_t next = 0; next < count;) {
+    OutBlock& block = task.free_block();
+    const std::size_t capacity = std::max(budget.slice_bytes, range[next].payload().size());
+    char* const start = block.text.reserve(capacity);
+    char* to = start;
+    for (; next < count && range[next].payload().size() <= capacity - (to - start); ++next) {
+      range.prefetch_after(next);
+      to = cpu::copy_over(to, cell_of(range[next].payload()));
+    }
+    task.send(block, to - start, target);
+    bytes += to - start;
+  }
+  return bytes;
+}
+
+// Neighbours in one input travel as one cell.
+bool continues(const Wanted& before, const Choices& column) {
+  return before.size() == 1 && column.size() == 1 && before[0].input == column[0].input &&
+         before[0].projection.last + 1 == column[0].index;
+}
+
+}  // namespace
+
+Format format_for(const Job& job, char delimiter, std::size_t columns) {
+  const bool none_quotes =
+      std::ranges::all_of(job.inputs, [](const auto& input) { return input.quote == Quoting::kNone; });
+  const bool quotes = job.output.quote == Quoting::kAuto ? !none_quotes : job.output.quote != Quoting::kNone;
+  return {delimiter, quotes, columns == 1};
+}
+
+std::string header_line(Run& run, const std::vector<std::string>& names, Format format) {
+  std::string line;
+  std::uint32_t flags = 0;
+  for (const std::string& name : names) {
+    append_field(line, name, format, flags);
+    line += &name == &names.back() ? '\n' : format.delimiter;
+  }
+  check_written(run, flags);
+  return line;
+}
+
+void check_written(Run& run, std::uint32_t flags) {
+  if ((flags & kUnwritable) != 0) {
+    fail(
+        "a field holds the output's delimiter or a line end, which cannot be written without quotes; give "
+        "--out-quote '\"' or another --out-delimiter");
+  }
+  if ((flags & kHoldsLineEnd) != 0) {
+    run.setup.warn(
+        "a field of the output holds a line end, and is quoted; Hadoop will misread it, and saltjoin needs "
+        "--quote '\"' to read it back");
+  }
+}
+
+void write_sorted(Run& run, Sorter& sorter, Target& target, bool is_result, std::optional<std::uint64_t> limit) {
+  const auto take = [&](Task& task, const SortedRange& range) {
+    const std::uint64_t rows = std::min(range.size(), limit.value_or(range.size()));
+    if (limit) *limit -= rows;
+    const std::uint64_t bytes = send_range(run.budget, task, range, rows, target);
+    if (is_result) count_written(run, rows, bytes);
+  };
+  sorter.close();
+  const Team crew(run.crew);
+  if (!limit) return sorter.merge(crew, take);
+  crew.for_each(1,
+                [&](Task& task, std::size_t /*item*/) { sorter.merge(Team(task), take, [&] { return *limit != 0; }); });
+}
+
+RowWriter::RowWriter(Run& run, Target& target, bool is_result, const std::vector<Choices>& columns, Format format)
+    : run_(run), target_(target), is_result_(is_result), layout_{format.delimiter} {
+  for (const Choices& column : columns) {
+    if (!columns_.empty() && continues(columns_.back(), column)) {
+      ++columns_.back()[0].projection.last;
+    } else {
+      columns_.push_back(wanted_as(Role::kText, column, format));
+    }
+  }
+  std::string fill;
+  append_field(fill, run.job.fill, format, layout_.fill_flags);
+  for (const Wanted& column : columns_) {
+    std::string fills = fill;
+    for (auto index = column[0].projection.first; index < column[0].projection.last; ++index) {
+      fills += format.delimiter + fill;
+    }
+    layout_.fills.add(fills);
+  }
+}
+
+void RowWriter::sort_by(const std::vector<Wanted>& texts, const std::vector<Wanted>& positions) {
+  columns_.insert(columns_.begin(), positions.begin(), positions.end());
+  columns_.insert(columns_.begin(), texts.begin(), texts.end());
+  layout_.sort_texts = static_cast<std::uint32_t>(texts.size());
+  layout_.sort_positions = static_cast<std::uint32_t>(positions.size());
+  sorter_.emplace(run_);
+}
+
+void RowWriter::take(Task& task, const Rows& rows) {
+  const auto timing = task.time(Stage::kFormat);
+  std::size_t least = 1;
+  for (std::uint32_t first = 0; first < rows.count;) {
+    OutBlock* block = sorter_ ? nullptr : &task.free_block();
+    const std::size_t capacity = std::max(run_.budget.slice_bytes, least);
+    const auto room = sorter_ ? sorter_->room(task.worker, least) : std::span(block->text.reserve(capacity), capacity);
+    const Arena::Scope scope(task.lane().arena());
+    const Written written = task.lane().write(rows.slice(first, rows.count), layout_, room);
+    least = written.rows == 0 ? written.bytes : 1;
+    if (written.rows == 0) continue;
+    first += written.rows;
+    check_written(run_, written.flags);
+    if (sorter_) {
+      sorter_->commit(task.worker, written.bytes);
+    } else {
+      task.send(*block, written.bytes, target_);
+      if (is_result_) count_written(run_, written.rows, written.bytes);
+    }
+  }
+}
+
+void RowWriter::finish() {
+  if (sorter_) write_sorted(run_, *sorter_, target_, is_result_);
+  sorter_.reset();
+}
+
+}  // namespace saltjoin

@@ -1,0 +1,44 @@
+// Turns rows into the text of one target, sorting them first if they need that.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "driver/run.hpp"
+#include "driver/sorter.hpp"
+#include "driver/stream.hpp"
+
+namespace saltjoin {
+
+// That of an output with so many columns.
+Format format_for(const Job& job, char delimiter, std::size_t columns);
+std::string header_line(Run& run, const std::vector<std::string>& names, Format format);
+// Refuses or warns about text with these CellFlags.
+void check_written(Run& run, std::uint32_t flags);
+
+// Sends the payloads of a sorter's first `limit` entries. Counts them, if the target is the result.
+void write_sorted(Run& run, Sorter& sorter, Target& target, bool is_result, std::optional<std::uint64_t> limit = {});
+
+class RowWriter {
+ public:
+  RowWriter(Run& run, Target& target, bool is_result, const std::vector<Choices>& columns, Format format);
+
+  // Before the first row.
+  void sort_by(const std::vector<Wanted>& texts, const std::vector<Wanted>& positions);
+  [[nodiscard]] const std::vector<Wanted>& columns() const { return columns_; }
+
+  void take(Task& task, const Rows& rows);
+  void finish();
+
+ private:
+  Run& run_;
+  Target& target_;
+  bool is_result_;
+  std::vector<Wanted> columns_;
+  Layout layout_;
+  std::optional<Sorter> sorter_;
+};
+
+}  // namespace saltjoin

@@ -1,0 +1,64 @@
+// An input as a stream. Workers parse chunks side by side, guessing that each begins a row; chunks are then accepted
+// in order, and only then is anything counted, refused or passed on.
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "driver/run.hpp"
+#include "driver/stream.hpp"
+#include "io/cutter.hpp"
+
+namespace saltjoin {
+
+class Scan final : public Stream {
+ public:
+  static constexpr const char* kRejectsHeader = "file,line,cause,row\n";
+
+  // `rejects` may be null.
+  Scan(Run& run, std::uint32_t input, InputCounters& counters, Target* rejects)
+      : run_(run), input_(run.setup.inputs[input]), counters_(counters), rejects_(rejects) {}
+
+  [[nodiscard]] bool is_in_order() const override { return true; }
+
+  // "FILE:LINE" of a row that was passed on.
+  [[nodiscard]] std::string place_of(std::uint64_t position) const;
+  // How many rows the whole input will have, going by those so far. None for a pipe.
+  [[nodiscard]] std::optional<double> expected_rows() const;
+
+ private:
+  struct Batch {
+    Text text{};
+    Parsed parsed;
+    std::uint64_t first_line = 0;
+    std::exception_ptr fault;  // It comes after the rows.
+  };
+
+  void produce(const std::vector<Slot>& slots, std::size_t batch_bytes, const Consumer& consumer) override;
+  void plan_parsing(const std::vector<Slot>& slots);
+  Batch parse(Task& task, std::string_view text, const Chunk& chunk) const;
+  void accept(Task& task, const Chunk& chunk, Batch& batch);
+  void judge_bad_rows(const Chunk& chunk, const Batch& batch);
+  void check_bad_rows(bool at_end) const;
+
+  Run& run_;
+  Input& input_;
+  InputCounters& counters_;
+  Target* rejects_;
+  ParsePlan plan_;
+
+  std::vector<std::uint64_t> file_starts_;  // Each file's first line. Guarded like the counters.
+  std::uint64_t lines_ = 0;
+  std::uint64_t file_rows_ = 0;
+  std::string open_row_;  // From the start of a row whose quote is still open.
+  std::size_t retry_size_ = 0;
+  std::string last_line_;
+  std::string first_bad_row_;
+  bool has_failed_ = false;
+};
+
+}  // namespace saltjoin

@@ -1,0 +1,44 @@
+// What all runs of a job share: its inputs and their columns, its warnings and its progress.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "driver/rig.hpp"
+#include "io/input.hpp"
+#include "job/query.hpp"
+#include "saltjoin/counters.hpp"
+
+namespace saltjoin {
+
+class Setup {
+ public:
+  // Checks the job and lists its files.
+  Setup(const Job& job, const Rig& surroundings, Counters& counters);
+
+  // Reads each input's first rows, and binds the job's columns.
+  void sniff(const Job& job);
+  // Any thread may call these two.
+  void warn(const std::string& message);
+  void show_progress();
+
+  // Sets the counters to those of a run that has not begun.
+  void reset(Counters& counters);
+  [[nodiscard]] std::vector<InputFile> files() const;
+  [[nodiscard]] std::optional<std::uint64_t> stored_bytes() const;
+
+  const Rig& rig;
+  const std::string temp_dir;
+  std::deque<Input> inputs;
+  Query query;
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::string>& warnings_;
+  std::uint64_t total_bytes_ = 0;
+};
+
+}  // namespace saltjoin

@@ -1,0 +1,182 @@
+#include "driver/sorter.hpp"
+
+#include <algorithm>
+
+#include "cpu/cells.hpp"
+
+namespace saltjoin {
+
+Sorter::Sorter(Run& run)
+    : run_(run),
+      block_bytes_(std::max<std::size_t>(run.budget.sort_run_bytes / 1024, 128)),
+      desks_(run.crew.size(), Desk{Buffer(run.engine)}),
+      shelf_(std::make_unique<Shelf>(run)) {}
+
+std::span<char> Sorter::room(Worker& worker, std::size_t least) {
+  constexpr std::size_t kFirstBytes = 64 << 10;
+  Desk& desk = desks_[worker.id];
+  const std::size_t run_bytes = run_.budget.sort_run_bytes;
+  if (desk.used + least > run_bytes) end_run(worker);
+  const std::size_t size =
+      std::max(desk.used + least <= kFirstBytes ? std::min(kFirstBytes, run_bytes) : run_bytes, least);
+  return {desk.entries.reserve(size, desk.used) + desk.used, size - desk.used};
+}
+
+void Sorter::add(Worker& worker, std::string_view key, std::string_view payload) {
+  const std::size_t size = kEntryHeadBytes + key.size() + payload.size();
+  check_record_size(size);
+  char* to = write_entry_head(room(worker, size).data(), static_cast<std::uint32_t>(key.size()),
+                              static_cast<std::uint32_t>(payload.size()));
+  std::ranges::copy(payload, std::ranges::copy(key, to).out);
+  commit(worker, size);
+}
+
+void Sorter::end_run(Worker& worker) {
+  Desk& desk = desks_[worker.id];
+  if (desk.used == 0) return;
+  const Worker::Timing timing(worker, Stage::kSort);
+  const std::string_view entries(desk.entries.data(), std::exchange(desk.used, 0));
+  desk.offsets.clear();
+  for (std::size_t offset = 0; offset < entries.size(); offset += Entry(&entries[offset]).bytes().size()) {
+    desk.offsets.push_back(offset);
+  }
+  sort_entries(entries, desk.offsets);
+  SortedRun run = shelve(worker, {entries.data(), desk.offsets}, *shelf_);
+  const std::lock_guard lock(mutex_);
+  runs_.push_back(std::move(run));
+}
+
+Sorter::SortedRun Sorter::shelve(Worker& worker, const SortedRange& range, Shelf& shelf) const {
+  constexpr std::size_t kBlocksPerBlob = 32;
+  constexpr std::size_t kLeastKeysPerBlock = 8;  // So that long keys do not all stay in memory.
+  SortedRun run;
+  Block blob;
+  std::size_t capacity = 0;
+  for (std::size_t next = 0; next < range.size();) {
+    if (const std::size_t wanted = std::max(kBlocksPerBlob * block_bytes_,
+                                            kLeastKeysPerBlock * range[next].key().size() + range[next].bytes().size());
+        wanted > capacity) {
+      blob = allocate_host(capacity = wanted);
+    }
+    const std::size_t first_block = run.size();
+    std::size_t size = 0;
+    for (std::size_t block_end = 0; next < range.size() && size + range[next].bytes().size() <= capacity; ++next) {
+      range.prefetch_after(next);
+      const Entry entry = range[next];
+      if (size >= block_end) {
+        run.push_back({std::string(entry.key()), {nullptr, static_cast<std::uint32_t>(size)}});
+        block_end = size + std::max(block_bytes_, kLeastKeysPerBlock * entry.key().size());
+      }
+      size = cpu::copy_over(blob.get() + size, cell_of(entry.bytes())) - blob.get();
+      run.back().stretch.size = static_cast<std::uint32_t>(size) - run.back().stretch.offset;
+    }
+    const Blob& kept = shelf.put(worker, {blob.get(), size});
+    for (RunBlock& block : std::span(run).subspan(first_block)) block.stretch.blob = &kept;
+  }
+  return run;
+}
+
+// A range reads one block too many of each run, so it should hold several times as many.
+std::vector<Sorter::Bound> Sorter::bounds_of(std::span<const SortedRun> runs) const {
+  std::vector<const RunBlock*> blocks;
+  for (const SortedRun& run : runs) {
+    for (const RunBlock& block : run) blocks.push_back(&block);
+  }
+  std::ranges::sort(blocks, {}, &RunBlock::first_key);
+  const std::size_t range_bytes =
+      std::min(std::max<std::size_t>(4 * runs.size(), 32) * block_bytes_, run_.budget.sort_run_bytes);
+  std::vector<Bound> bounds{nullptr};
+  std::size_t bytes = 0;
+  for (const RunBlock* block : blocks) {
+    if (bytes >= range_bytes) {
+      bounds.push_back(&block->first_key);
+      bytes = 0;
+    }
+    bytes += block->stretch.size;
+  }
+  bounds.push_back(nullptr);
+  return bounds;
+}
+
+SortedRange Sorter::merge_range(Worker& worker, std::span<const SortedRun> runs, Bound low, Bound high) {
+  const Worker::Timing timing(worker, Stage::kSort);
+  std::vector<std::span<const RunBlock>> parts;
+  std::size_t bytes = 0;
+  for (const SortedRun& run : runs) {
+    const auto first_from = [&](const std::string& key) {
+      return std::ranges::lower_bound(run, key, {}, &RunBlock::first_key);
+    };
+    auto first = low == nullptr ? run.begin() : first_from(*low);
+    if (first != run.begin()) --first;
+    parts.emplace_back(first, high == nullptr ? run.end() : first_from(*high));
+    for (const RunBlock& block : parts.back()) bytes += block.stretch.size;
+  }
+
+  Desk& desk = desks_[worker.id];
+  SortedRange range{desk.entries.reserve(bytes)};
+  desk.offsets.clear();
+  std::size_t size = 0;
+  for (const std::span<const RunBlock> part : parts) {
+    if (part.empty()) continue;
+    std::size_t offset = size;
+    for (auto block = part.begin(); block != part.end();) {
+      Stretch stretch = block->stretch;
+      while (++block != part.end() && block->stretch.blob == stretch.blob) stretch.size += block->stretch.size;
+      char* to = desk.entries.data() + size;
+      if (const Bytes fetched = stretch.fetch(worker, to); fetched.data != to)
+        std::copy_n(fetched.data, fetched.size, to);
+      size += stretch.size;
+    }
+    // Only the first block can hold entries below the range, and only the last entries above it.
+    std::optional<Entry> below;
+    for (; low != nullptr && offset < size && Entry(range.buffer + offset).key() < *low;
+         offset += below->bytes().size()) {
+      below = Entry(range.buffer + offset);
+    }
+    if (below && (!range.previous || range.previous->key() < below->key())) range.previous = below;
+    const std::size_t last_block = high == nullptr ? size : size - part.back().stretch.size;
+    for (; offset < size; offset += Entry(range.buffer + offset).bytes().size()) {
+      if (offset >= last_block && Entry(range.buffer + offset).key() >= *high) break;
+      desk.offsets.push_back(offset);
+    }
+  }
+  if (runs.size() > 1) sort_entries({range.buffer, size}, desk.offsets);
+  range.offsets = desk.offsets;
+  return range;
+}
+
+void Sorter::reduce_runs() {
+  const std::size_t fan_in = std::max<std::size_t>(run_.budget.sort_run_bytes / block_bytes_, 2);
+  while (runs_.size() > fan_in) {
+    auto shelf = std::make_unique<Shelf>(run_);
+    std::vector<SortedRun> longer;
+    for (std::size_t first = 0; first < runs_.size(); first += fan_in) {
+      const auto runs = std::span(runs_).subspan(first, std::min(fan_in, runs_.size() - first));
+      const std::vector<Bound> bounds = bounds_of(runs);
+      std::vector<SortedRun> parts(bounds.size() - 1);
+      Team(run_.crew).for_each(parts.size(), [&](Task& task, std::size_t part) {
+        parts[part] = shelve(task.worker, merge_range(task.worker, runs, bounds[part], bounds[part + 1]), *shelf);
+      });
+      SortedRun& run = longer.emplace_back();
+      for (SortedRun& part : parts) std::ranges::move(part, std::back_inserter(run));
+    }
+    runs_ = std::move(longer);
+    shelf_ = std::move(shelf);
+  }
+}
+
+void Sorter::close() {
+  run_.crew.on_each_worker([&](Task& task) { end_run(task.worker); });
+  reduce_runs();
+}
+
+void Sorter::merge(const Team& team, const Take& take, const std::function<bool()>& wanted) {
+  const std::vector<Bound> bounds = bounds_of(runs_);
+  team.for_each(bounds.size() - 1, [&](Task& task, std::size_t part) {
+    if (wanted && !wanted()) return;
+    const SortedRange range = merge_range(task.worker, runs_, bounds[part], bounds[part + 1]);
+    if (range.size() != 0) take(task, range);
+  });
+}
+
+}  // namespace saltjoin

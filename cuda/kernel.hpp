@@ -13,7 +13,7 @@ namespace saltjoin::gpu {
 
 template <int kCount>
 struct Sums {
-  std::uint64_t of[kCount];  // NOLINT(modernize-avoid-c-arrays): std::array does not run on the device.
+  std::uint64_t of[kCount];  // std::array does not run on the device.
 };
 
 // What one thread loads or stores with one instruction.

@@ -42,12 +42,12 @@ class Work {
   // Uninitialised, aligned to 64 bytes, and followed by kSlackBytes.
   template <typename T>
   [[nodiscard]] Span<T> take(std::size_t count) const {
-    return Span<T>(reinterpret_cast<T*>(take_bytes(count * sizeof(T))), count);
+    return Span<T>(reinterpret_cast<T*>(take_bytes(bytes_of<T>(count))), count);
   }
   template <typename T>
   [[nodiscard]] Span<T> take_zeros(std::size_t count) const {
     const Span<T> values = take<T>(count);
-    stream().clear(values.data(), count * sizeof(T));
+    stream().clear(values.data(), bytes_of<T>(count));
     return values;
   }
   [[nodiscard]] Pairs take_pairs(std::size_t count) const {
@@ -57,7 +57,7 @@ class Work {
   template <typename T>
   [[nodiscard]] Span<T> upload(const T* values, std::size_t count) const {
     const Span<T> copy = take<T>(count);
-    channel_->send(copy.data(), values, count * sizeof(T));
+    channel_->send(copy.data(), values, bytes_of<T>(count));
     return copy;
   }
   template <typename Range>
@@ -76,7 +76,7 @@ class Work {
   template <typename T>
   [[nodiscard]] std::vector<T> fetch_all(Span<T> values) const {
     std::vector<T> copy(values.size());
-    channel_->receive(copy.data(), values.data(), values.size() * sizeof(T));
+    channel_->receive(copy.data(), values.data(), bytes_of<T>(values.size()));
     return copy;
   }
 
@@ -87,6 +87,10 @@ class Work {
   void sort(Pairs& pairs, Pairs& spare, Bits bits) const { stream().sort(pairs, spare, bits, scratch()); }
 
  private:
+  template <typename T>
+  static std::size_t bytes_of(std::size_t count) {
+    return count * sizeof(T);  // NOLINT(bugprone-sizeof-expression): some arrays hold pointers.
+  }
   [[nodiscard]] char* take_bytes(std::size_t bytes) const;
   [[nodiscard]] Scratch scratch() const {
     return [this](std::size_t bytes) { return take_bytes(bytes); };

@@ -328,7 +328,7 @@ std::string total_text(const std::string& cell) {
 
 Table rows_to_group(Trial& trial, const Keys& keys, const GroupPlan& plan, std::uint64_t first_position) {
   Dice& dice = trial.dice;
-  const std::size_t bad_percent = dice.percent(30) ? 5 : 0;
+  const std::size_t bad_percent = dice.percent(30) ? dice.between(1, 60) : 0;
   Table table(trial.row_count());
   for (Row& row : table) {
     row = keys.row(trial);

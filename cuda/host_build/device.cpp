@@ -19,7 +19,7 @@ namespace {
 constexpr std::uint64_t kCardBytes = std::uint64_t{4} << 30;
 
 std::uint64_t first_failure_from_environment() {
-  const char* call = std::getenv("SALTJOIN_HOSTGPU_FAIL_AT");  // NOLINT(concurrency-mt-unsafe): before main.
+  const char* call = std::getenv("SALTJOIN_HOSTGPU_FAIL_AT");
   return call == nullptr ? 0 : std::strtoull(call, nullptr, 10);
 }
 

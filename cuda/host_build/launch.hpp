@@ -22,8 +22,8 @@ class Atomic {
 
   [[nodiscard]] T load() const { return word_.load(kOrder); }
   void store(T value) const { word_.store(value, kOrder); }
-  T exchange(T value) const { return word_.exchange(value, kOrder); }  // NOLINT(modernize-use-nodiscard)
-  T add(T value) const { return word_.fetch_add(value, kOrder); }      // NOLINT(modernize-use-nodiscard)
+  T exchange(T value) const { return word_.exchange(value, kOrder); }
+  T add(T value) const { return word_.fetch_add(value, kOrder); }
   void raise(T value) const {
     for (T seen = load(); seen < value && !replace(seen, value);) seen = load();
   }

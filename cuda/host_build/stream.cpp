@@ -31,6 +31,15 @@ struct Stream::State {
     count_call();
     queued.push_back(std::move(work));
   }
+  // Uses scratch memory as CUB would, so that ASan sees it if that is given back too early.
+  template <typename Work>
+  void queue_with(const Scratch& scratch, Work work) {
+    constexpr std::size_t kBytes = 256;
+    queue([memory = scratch(kBytes), work] {
+      declare_fresh(memory, kBytes);
+      work();
+    });
+  }
 };
 
 namespace {
@@ -91,17 +100,17 @@ void Stream::clear(void* data, std::size_t bytes) {
   state_->queue([=] { std::memset(data, 0, bytes); });
 }
 
-void Stream::scan(Span<std::uint32_t> values, const Scratch& /*scratch*/) {
-  state_->queue([=] { scan_in_place(values); });
+void Stream::scan(Span<std::uint32_t> values, const Scratch& scratch) {
+  state_->queue_with(scratch, [=] { scan_in_place(values); });
 }
 
-void Stream::scan(Span<std::uint64_t> values, const Scratch& /*scratch*/) {
-  state_->queue([=] { scan_in_place(values); });
+void Stream::scan(Span<std::uint64_t> values, const Scratch& scratch) {
+  state_->queue_with(scratch, [=] { scan_in_place(values); });
 }
 
-void Stream::sort(Pairs& pairs, Pairs& spare, Bits bits, const Scratch& /*scratch*/) {
+void Stream::sort(Pairs& pairs, Pairs& spare, Bits bits, const Scratch& scratch) {
   if (bits.first == bits.last) return;
-  state_->queue([from = pairs, to = spare, bits] { sort_into(from, to, bits); });
+  state_->queue_with(scratch, [from = pairs, to = spare, bits] { sort_into(from, to, bits); });
   std::swap(pairs, spare);
 }
 

@@ -35,7 +35,9 @@ check_manual() {
   expect "bash completion" left "$(
     # shellcheck source=/dev/null
     source "$1/share/bash-completion/completions/saltjoin"
-    COMP_WORDS=(saltjoin join --how le) COMP_CWORD=3 _saltjoin saltjoin le --how
+    COMP_WORDS=(saltjoin join --how le)
+    COMP_CWORD=3
+    _saltjoin saltjoin le --how
     echo "${COMPREPLY[*]}"
   )"
   zsh -n "$1/share/zsh/vendor-completions/_saltjoin"

@@ -1,7 +1,7 @@
 // A file or directory under a hidden name beside its place, until one rename publishes it.
 //
-// The hidden name follows from the place, and a lock guards it. So a rival job is refused before it does any work,
-// and a rerun removes what a killed job left. Unlike O_TMPFILE, this serves directories and network file systems too.
+// The hidden name follows from the place, and a lock guards it. So a rival job is refused, and a rerun removes what a
+// killed job left.
 #pragma once
 
 #include <cstdint>

@@ -23,22 +23,26 @@ constexpr unsigned kMostParts = 100'000;  // A sixth digit would sort wrongly, s
 Output::Output(Place place, const OutputOptions& options, int standard_output)
     : place_(std::move(place)),
       compression_(options.compress.value_or(Compression::kNone)),
+      overwrite_(options.overwrite),
       sync_(options.sync),
       part_size_(options.part_size),
       standard_output_(standard_output) {
   if (!place_.is_published()) return;
-  refuse_existing(place_, options.overwrite);
-  draft_.emplace(place_, options.overwrite).clear();
+  refuse_existing(place_, overwrite_);
+  unnamed_ = place_.kind == Kind::kFile && holds_unnamed_files(place_.path.parent_path());
+  if (!unnamed_) claim();
 }
+
+void Output::claim() { draft_.emplace(place_, overwrite_).clear(); }
 
 void Output::start(const std::string& header, const std::string& part_extension) {
   std::string room;
   header_ = encode(header, room);
   part_extension_ = part_extension;
-  if (!draft_ || !file_) return;
+  if (!place_.is_published()) return;
   file_.reset();
   parts_ = 0;
-  draft_->clear();
+  if (draft_) draft_->clear();
 }
 
 std::string_view Output::encode(std::string_view text, std::string& room) const {
@@ -61,6 +65,8 @@ void Output::open_file() {
     file_.emplace(place_.name, STDERR_FILENO);
   } else if (place_.kind == Kind::kStream) {
     file_.emplace(place_.name, place_.path, O_WRONLY | O_APPEND | O_NOCTTY);
+  } else if (unnamed_) {
+    file_.emplace(place_.name, place_.path.parent_path(), O_WRONLY | O_TMPFILE);
   } else if (const auto held = Draft::hold(); place_.kind == Kind::kFile) {
     file_.emplace(place_.name, draft_->path(), kNewFile);
   } else {
@@ -82,6 +88,11 @@ void Output::complete() {
   if (!file_) open_file();
   std::string room;
   if (file_bytes_ == 0) file_->write(compress(compression_, "", room));  // No bytes at all are not valid gzip.
+  if (unnamed_) {
+    const auto held = Draft::hold();
+    claim();
+    file_->link(draft_->path());
+  }
   close_file();
   if (place_.kind != Kind::kDirectory) return;
   {

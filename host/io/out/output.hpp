@@ -15,7 +15,7 @@ namespace saltjoin::out {
 
 class Output final : public Target {
  public:
-  // Claims the place. `options.compress` is settled; its path is not used.
+  // Refuses a place that is taken. `options.compress` is settled; its path is not used.
   Output(Place place, const OutputOptions& options, int standard_output);
 
   // Discards all that was appended. Parts are named "part-00000" + `part_extension`.
@@ -30,17 +30,21 @@ class Output final : public Target {
   void retract() noexcept;
 
   [[nodiscard]] const Place& place() const { return place_; }
-  [[nodiscard]] bool has_shown_rows() const { return !draft_ && file_bytes_ != 0; }
+  [[nodiscard]] bool has_shown_rows() const { return !place_.is_published() && file_bytes_ != 0; }
 
  private:
+  void claim();
   void open_file();
   void close_file();
 
   Place place_;
   Compression compression_;
+  bool overwrite_;
   bool sync_;
   std::uint64_t part_size_;
   int standard_output_;
+  // A file has no name, and no draft, until it is complete. Then even kill -9 leaves nothing behind.
+  bool unnamed_ = false;
   std::optional<Draft> draft_;
 
   std::string header_;  // Encoded. It waits for the first rows, so a job can start again on standard output too.

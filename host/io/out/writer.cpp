@@ -18,13 +18,16 @@ namespace {
 // instead of 0.14 s on Linux 7.3. On tmpfs it took 0.31 s instead of 0.24 s, so only ext4 gets it.
 constexpr off_t kLeastReserved = off_t{256} << 10;
 
+constexpr const char* kDescriptors = "/proc/self/fd/";
+
 }  // namespace
 
 Writer::Writer(std::string name, const std::filesystem::path& path, int open_flags)
     : name_(std::move(name)), descriptor_(::open(path.c_str(), open_flags | O_CLOEXEC, 0666)), owned_(true) {
-  if (descriptor_ < 0) fail_system(name_, (open_flags & O_CREAT) != 0 ? "create" : "open");
+  const bool creates = (open_flags & O_CREAT) != 0 || (open_flags & O_TMPFILE) == O_TMPFILE;
+  if (descriptor_ < 0) fail_system(name_, creates ? "create" : "open");
   struct statfs system {};
-  reserves_ = (open_flags & O_EXCL) != 0 && ::fstatfs(descriptor_, &system) == 0 && system.f_type == EXT4_SUPER_MAGIC;
+  reserves_ = creates && ::fstatfs(descriptor_, &system) == 0 && system.f_type == EXT4_SUPER_MAGIC;
 }
 
 Writer::Writer(std::string name, int borrowed) : name_(std::move(name)), descriptor_(borrowed), owned_(false) {}
@@ -51,12 +54,22 @@ void Writer::write(std::string_view bytes) {
   }
 }
 
+void Writer::link(const std::filesystem::path& path) {
+  const std::string self = kDescriptors + std::to_string(descriptor_);
+  if (::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) != 0) fail_system(name_, "create");
+}
+
 void Writer::sync() {
   if (::fsync(descriptor_) != 0 && errno != EINVAL) fail_system(name_, "sync");  // EINVAL: a pipe or a terminal.
 }
 
 void Writer::close() {
   if (std::exchange(owned_, false) && ::close(descriptor_) != 0) fail_system(name_, "write");
+}
+
+bool holds_unnamed_files(const std::filesystem::path& directory) {
+  const int trial = ::open(directory.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+  return trial >= 0 && ::close(trial) == 0 && ::access(kDescriptors, X_OK) == 0;
 }
 
 void sync_directory(const std::string& name, const std::filesystem::path& directory) {

@@ -18,6 +18,7 @@ class Writer {
   ~Writer();
 
   void write(std::string_view bytes);
+  void link(const std::filesystem::path& path);  // Names a file that was opened with O_TMPFILE.
   void sync();
   void close();  // Some file systems report a failed write only now.
 
@@ -30,6 +31,9 @@ class Writer {
   bool reserves_ = false;
   off_t offset_ = 0;
 };
+
+// Whether O_TMPFILE and link() work there. On NFS, for one, they do not.
+bool holds_unnamed_files(const std::filesystem::path& directory);
 
 // Puts the directory's entries on disk.
 void sync_directory(const std::string& name, const std::filesystem::path& directory);

@@ -20,7 +20,8 @@ class EntrySorter {
     constexpr std::size_t kFew = 8;
     constexpr int kMostLevels = 32;
     if (offsets.size() <= kFew || level == kMostLevels) {
-      return std::ranges::sort(offsets, {}, [&](std::uint64_t offset) { return Entry(buffer_ + offset).key(); });
+      std::ranges::sort(offsets, {}, [&](std::uint64_t offset) { return Entry(buffer_ + offset).key(); });
+      return;
     }
     std::uint64_t differing = 0;
     for (bool goes_on = true; goes_on; depth += 8) {

@@ -66,6 +66,7 @@ Budget make_budget(const Job& job, const Rig& rig, std::optional<std::uint64_t> 
       budget, execution,
       (device_bytes ? std::min(host_batch, device_work / kDeviceBytesPerBatchByte) : host_batch) / budget.threads,
       device_bytes.has_value());
+  budget.block_bytes = std::min<std::uint64_t>(budget.slice_bytes, job.output.part_size);
   budget.sort_run_bytes = std::min(host_work / budget.threads / 4, 16 * kMega);
   budget.ahead = {std::min(budget.threads - 1, 32U), std::min(memory / 16 / budget.threads, 256 * kMega)};
   budget.partition_bytes = device_bytes ? 256 * kMega : 4 * kMega;

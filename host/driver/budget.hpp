@@ -16,7 +16,8 @@ struct Budget {
   unsigned threads = 1;
   std::size_t batch_bytes = 0;        // Stays in a core's cache, or keeps a GPU busy.
   std::size_t wide_batch_bytes = 0;   // For rows on their way to partitions, so that no piece is tiny.
-  std::size_t slice_bytes = 0;        // Cells or output text that a worker makes at a time.
+  std::size_t slice_bytes = 0;        // Cells that a worker makes at a time.
+  std::size_t block_bytes = 0;        // Output text that it makes at a time. Parts are cut between blocks.
   std::size_t piece_bytes = 0;        // Records that a worker packs at a time.
   std::size_t sort_run_bytes = 0;     // For each worker.
   std::uint64_t partition_bytes = 0;  // The index of one partition, at its best size.

@@ -22,7 +22,7 @@ std::uint64_t send_range(const Budget& budget, Task& task, const SortedRange& ra
   std::uint64_t bytes = 0;
   for (std::size_t next = 0; next < count;) {
     OutBlock& block = task.free_block();
-    const std::size_t capacity = std::max(budget.slice_bytes, range[next].payload().size());
+    const std::size_t capacity = std::max(budget.block_bytes, range[next].payload().size());
     char* const start = block.text.reserve(capacity);
     char* to = start;
     for (; next < count && range[next].payload().size() <= capacity - (to - start); ++next) {
@@ -121,7 +121,7 @@ void RowWriter::take(Task& task, const Rows& rows) {
   std::size_t least = 1;
   for (std::uint32_t first = 0; first < rows.count;) {
     OutBlock* block = sorter_ ? nullptr : &task.free_block();
-    const std::size_t capacity = std::max(run_.budget.slice_bytes, least);
+    const std::size_t capacity = std::max(run_.budget.block_bytes, least);
     const auto room = sorter_ ? sorter_->room(task.worker, least) : std::span(block->text.reserve(capacity), capacity);
     const Arena::Scope scope(task.lane().arena());
     const Written written = task.lane().write(rows.slice(first, rows.count), layout_, room);

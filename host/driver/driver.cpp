@@ -37,14 +37,6 @@ bool gpu_may_pay(const Job& job, const Setup& setup) {
   return setup.rig.auto_prefers_gpu || setup.stored_bytes().value_or(0) / threads >= kLeastBytesPerThread;
 }
 
-// Null if there is no GPU and none was asked for.
-std::unique_ptr<Engine> start_gpu(const Execution& execution) {
-  const GpuSurvey survey = survey_gpus();
-  if (!survey.cards.empty()) return make_gpu_engine(execution.gpu_memory);
-  if (execution.device == Device::kGpu) fail("--device gpu: no GPU can be used: " + survey.why_none);
-  return nullptr;
-}
-
 void run_to_the_end(const Job& job, const Rig& rig, Counters& counters) {
   const Device device = job.execution.device;
   counters.device = device == Device::kGpu ? "gpu" : "cpu";
@@ -76,6 +68,13 @@ void run_to_the_end(const Job& job, const Rig& rig, Counters& counters) {
 }
 
 }  // namespace
+
+std::unique_ptr<Engine> start_gpu(const Execution& execution) {
+  const GpuSurvey survey = survey_gpus();
+  if (!survey.cards.empty()) return make_gpu_engine(execution.gpu_memory);
+  if (execution.device == Device::kGpu) fail("--device gpu: no GPU can be used: " + survey.why_none);
+  return nullptr;
+}
 
 void run_job(const Job& job, const Rig& rig, Counters& counters) {
   const auto start = std::chrono::steady_clock::now();

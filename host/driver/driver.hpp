@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 
 #include "driver/rig.hpp"
@@ -10,6 +11,11 @@
 #include "saltjoin/job.hpp"
 
 namespace saltjoin {
+
+class Engine;
+
+// Null if there is no GPU and none was asked for.
+std::unique_ptr<Engine> start_gpu(const Execution& execution);
 
 // `counters` holds what was counted so far, also after a failure.
 void run_job(const Job& job, const Rig& rig, Counters& counters);

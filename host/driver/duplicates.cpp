@@ -24,7 +24,7 @@ bool have_same_key(Entry a, Entry b) {
 
 }  // namespace
 
-OnePerKey::OnePerKey(Run& run, Scan& scan, std::uint32_t input)
+OnePerKey::OnePerKey(Run& run, Origin& scan, std::uint32_t input)
     : run_(run),
       scan_(scan),
       input_(input),

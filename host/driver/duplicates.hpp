@@ -4,15 +4,15 @@
 #include <cstdint>
 #include <vector>
 
+#include "driver/origin.hpp"
 #include "driver/run.hpp"
-#include "driver/scan.hpp"
 #include "driver/sorter.hpp"
 
 namespace saltjoin {
 
 class OnePerKey final : public Stream {
  public:
-  OnePerKey(Run& run, Scan& scan, std::uint32_t input);
+  OnePerKey(Run& run, Origin& scan, std::uint32_t input);
 
   [[nodiscard]] bool is_in_order() const override { return true; }
 
@@ -23,7 +23,7 @@ class OnePerKey final : public Stream {
   [[noreturn]] void refuse(Entry first, Entry second) const;
 
   Run& run_;
-  Scan& scan_;
+  Origin& scan_;
   std::uint32_t input_;
   Duplicates rule_;
   std::vector<Wanted> key_;

@@ -87,6 +87,17 @@ void count_joined_rows(Run& run, std::uint64_t most) {
 
 }  // namespace
 
+Format result_format(const Run& run) { return format_for(run.job, result_delimiter(run), run.query.names.size()); }
+
+Target& open_result(Run& run) {
+  const Format format = result_format(run);
+  return run.sinks->result(run.query.has_header ? header_line(run, run.query.names, format) : "", format.delimiter);
+}
+
+void write_result(Run& run) {
+  (run.query.aggregates ? write_totals : write_joined)(run, open_result(run), result_format(run));
+}
+
 void execute(Setup& setup, const Job& job, Engine& engine, Counters& counters, Sinks& sinks) {
   if (job.max_rows) {
     try {
@@ -96,11 +107,8 @@ void execute(Setup& setup, const Job& job, Engine& engine, Counters& counters, S
       refuse_rows(setup, job, engine, counters);
     }
   }
-  const Query& query = setup.query;
   Run run(setup, job, engine, counters, &sinks, !job.aggregation.group_by.empty());
-  const Format format = format_for(job, result_delimiter(run), query.names.size());
-  Target& target = sinks.result(query.has_header ? header_line(run, query.names, format) : "", format.delimiter);
-  query.aggregates ? write_totals(run, target, format) : write_joined(run, target, format);
+  write_result(run);
 }
 
 }  // namespace saltjoin

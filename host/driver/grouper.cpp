@@ -6,16 +6,29 @@
 
 namespace saltjoin {
 
-Combined Grouper::add(Task& task, const Rows& rows) {
-  const auto timing = task.time(Stage::kAggregate);
+Combiner& Grouper::combiner_of(Task& task) {
   std::unique_ptr<Combiner>& combiner = combiners_[task.worker.id];
   if (combiner == nullptr) combiner = task.lane().combiner(plan_);
-  Combined combined = combiner->add_rows(rows);
-  if (combiner->bytes() > worker_room()) {
-    std::call_once(has_partials_, [&] { partials_.emplace(run_, plan_.width(), run_.budget.most_partitions()); });
-    drain(task, *combiner, *partials_, 0);
-  }
+  return *combiner;
+}
+
+void Grouper::drain_if_full(Task& task) {
+  if (combiner_of(task).bytes() <= worker_room()) return;
+  std::call_once(has_partials_, [&] { partials_.emplace(run_, plan_.width(), run_.budget.most_partitions()); });
+  drain(task, combiner_of(task), *partials_, 0);
+}
+
+Combined Grouper::add(Task& task, const Rows& rows) {
+  const auto timing = task.time(Stage::kAggregate);
+  Combined combined = combiner_of(task).add_rows(rows);
+  drain_if_full(task);
   return combined;
+}
+
+void Grouper::add_partials(Task& task, const Rows& partials) {
+  const auto timing = task.time(Stage::kAggregate);
+  combiner_of(task).add_partials(partials);
+  drain_if_full(task);
 }
 
 std::uint32_t Grouper::partitions_for(std::uint64_t bytes) const {

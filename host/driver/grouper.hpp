@@ -22,10 +22,13 @@ class Grouper {
   Grouper(Run& run, GroupPlan plan) : run_(run), plan_(std::move(plan)), combiners_(run.crew.size()) {}
 
   Combined add(Task& task, const Rows& rows);
+  void add_partials(Task& task, const Rows& partials);
   void finish(const Take& take);
 
  private:
   [[nodiscard]] std::uint64_t worker_room() const { return run_.budget.group_bytes / run_.crew.size(); }
+  Combiner& combiner_of(Task& task);
+  void drain_if_full(Task& task);
   [[nodiscard]] std::uint32_t partitions_for(std::uint64_t bytes) const;
   void drain(Task& task, Combiner& combiner, Store& store, std::uint64_t seed) const;
   void hand_over(Task& task, Combiner& combiner, const Take& take) const;

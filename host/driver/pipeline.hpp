@@ -21,10 +21,11 @@ class Pipeline {
   Stream& joined() { return steps_.empty() ? input(0) : steps_.back(); }
   Stream& input(std::size_t number) { return *inputs_[number]; }
   JoinStep& step(std::size_t number) { return steps_[number]; }
-  [[nodiscard]] const Scan& scan(std::size_t number) const { return scans_[number]; }
+  [[nodiscard]] const Origin& scan(std::size_t number) const { return *origins_[number]; }
 
  private:
   std::deque<Scan> scans_;
+  std::vector<Origin*> origins_;
   std::deque<OnePerKey> thinned_;
   std::vector<Stream*> inputs_;
   std::deque<JoinStep> steps_;

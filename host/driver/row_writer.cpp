@@ -88,15 +88,24 @@ void write_sorted(Run& run, Sorter& sorter, Target& target, bool is_result, std:
                 [&](Task& task, std::size_t /*item*/) { sorter.merge(Team(task), take, [&] { return *limit != 0; }); });
 }
 
-RowWriter::RowWriter(Run& run, Target& target, bool is_result, const std::vector<Choices>& columns, Format format)
-    : run_(run), target_(target), is_result_(is_result), layout_{format.delimiter} {
+std::vector<Wanted> written_columns(const std::vector<Choices>& columns, Format format) {
+  std::vector<Wanted> written;
   for (const Choices& column : columns) {
-    if (!columns_.empty() && continues(columns_.back(), column)) {
-      ++columns_.back()[0].projection.last;
+    if (!written.empty() && continues(written.back(), column)) {
+      ++written.back()[0].projection.last;
     } else {
-      columns_.push_back(wanted_as(Role::kText, column, format));
+      written.push_back(wanted_as(Role::kText, column, format));
     }
   }
+  return written;
+}
+
+RowWriter::RowWriter(Run& run, Target& target, bool is_result, const std::vector<Choices>& columns, Format format)
+    : run_(run),
+      target_(target),
+      is_result_(is_result),
+      columns_(written_columns(columns, format)),
+      layout_{format.delimiter} {
   std::string fill;
   append_field(fill, run.job.fill, format, layout_.fill_flags);
   for (const Wanted& column : columns_) {

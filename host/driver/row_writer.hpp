@@ -21,6 +21,9 @@ void check_written(Run& run, std::uint32_t flags);
 // Sends the payloads of a sorter's first `limit` entries. Counts them, if the target is the result.
 void write_sorted(Run& run, Sorter& sorter, Target& target, bool is_result, std::optional<std::uint64_t> limit = {});
 
+// What to pull for the text of these columns.
+std::vector<Wanted> written_columns(const std::vector<Choices>& columns, Format format);
+
 class RowWriter {
  public:
   RowWriter(Run& run, Target& target, bool is_result, const std::vector<Choices>& columns, Format format);

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "driver/budget.hpp"
 #include "driver/crew.hpp"
@@ -12,6 +13,8 @@
 #include "engine/engine.hpp"
 
 namespace saltjoin {
+
+class Origin;
 
 // Where a run's text goes. `header` is a whole line, or empty.
 class Sinks {
@@ -70,6 +73,10 @@ struct Run {
   Pool device_shelves;
   std::uint64_t index_room;  // What the broadcast steps have left.
   Crew crew;
+
+  // A task on a cluster brings a stream for each input. The first gives the rows as they are before `first_step`.
+  std::vector<Origin*> origins;
+  std::size_t first_step = 0;
 };
 
 // Whether `count` is more than the limit allows of `all` rows.

@@ -84,12 +84,13 @@ void Scan::produce(const std::vector<Slot>& slots, std::size_t batch_bytes, cons
   const std::uint64_t most_chunks = bytes ? *bytes / batch_bytes + input_.files().size() : run_.crew.size();
   run_.crew.run({static_cast<unsigned>(std::min<std::uint64_t>(most_chunks, run_.crew.size())), claim, work,
                  [&] { input_.state().abandoned = true; }});
-  check_bad_rows(true);
+  if (!open_row_.empty()) throw WrongCut();
+  check_bad_rows(input_.options(), counters_, first_bad_row_, true);
 }
 
 Scan::Batch Scan::parse(Task& task, std::string_view text, const Chunk& chunk) const {
   const auto timing = task.time(Stage::kParse);
-  Batch batch{{text.data(), static_cast<std::uint32_t>(text.size()), chunk.ends_file}};
+  Batch batch{{text.data(), static_cast<std::uint32_t>(text.size()), chunk.ends_file && !chunk.goes_on}};
   if (!text.empty()) batch.parsed = task.lane().parse(batch.text, plan_, chunk.cr_ends_rows);
   return batch;
 }
@@ -108,8 +109,9 @@ void Scan::accept(Task& task, const Chunk& chunk, Batch& batch) {
   {
     const std::lock_guard lock(run_.counters_mutex);
     if (chunk.above) {
-      file_starts_.push_back(lines_);
-      file_rows_ = 0;
+      const Portion& portion = input_.files()[chunk.file].portion;
+      file_starts_.push_back(lines_ = std::max(lines_, portion.first_position));
+      file_has_rows_ = portion.begin != 0;
       lines_ += chunk.above->lines;
       counters_.blank_rows += chunk.above->blank_rows;
       counters_.bytes_read += chunk.above->bytes;
@@ -129,7 +131,7 @@ void Scan::accept(Task& task, const Chunk& chunk, Batch& batch) {
   }
   const std::string_view text(batch.text.data, batch.text.size);
   lines_ += parsed.lines;
-  file_rows_ += parsed.rows.count;
+  file_has_rows_ |= parsed.rows.count != 0;
   open_row_ = text.substr(parsed.consumed);
   retry_size_ = std::min<std::size_t>(2 * open_row_.size(), plan_.dialect.max_row_bytes);
   if (const std::string_view line = last_line_of(text); !line.empty()) last_line_ = line;
@@ -147,7 +149,7 @@ void Scan::judge_bad_rows(const Chunk& chunk, const Batch& batch) {
     if (!plan_.skips_bad_rows) {
       const std::string_view before = last_line_of(text.substr(0, bad.begin));
       fail_bad_row({file, line, bad.verdict, bad.fields, row, before.empty() ? last_line_ : before,
-                    file_rows_ + batch.parsed.rows.count != 0},
+                    file_has_rows_ || batch.parsed.rows.count != 0},
                    input_.shape());
     }
     const std::string cause = cause_of(bad.verdict, bad.fields, plan_.width);
@@ -161,18 +163,17 @@ void Scan::judge_bad_rows(const Chunk& chunk, const Batch& batch) {
     }
     rejected.back() = '\n';
   }
-  check_bad_rows(false);
+  check_bad_rows(input_.options(), counters_, first_bad_row_, false);
   std::string room;
   if (rejects_ != nullptr) rejects_->append(rejects_->encode(rejected, room));
 }
 
-void Scan::check_bad_rows(bool at_end) const {
-  const RowLimit limit = input_.options().max_bad_rows.value_or(RowLimit{100, 1.0});
-  const std::uint64_t all = counters_.rows_read + counters_.bad_rows;
-  if ((limit.percent && !at_end) || !exceeds(limit, counters_.bad_rows, all)) return;
-  fail(fmt::format("{}: {}more bad rows than --max-bad-rows allows; the first is {}", printable(input_.options().path),
-                   at_end ? fmt::format("{} of {} is ", count_text(counters_.bad_rows), count_text(all)) : "",
-                   first_bad_row_));
+void check_bad_rows(const InputOptions& options, const InputCounters& counters, const std::string& first, bool at_end) {
+  const RowLimit limit = options.max_bad_rows.value_or(RowLimit{100, 1.0});
+  const std::uint64_t all = counters.rows_read + counters.bad_rows;
+  if ((limit.percent && !at_end) || !exceeds(limit, counters.bad_rows, all)) return;
+  fail(fmt::format("{}: {}more bad rows than --max-bad-rows allows; the first is {}", printable(options.path),
+                   at_end ? fmt::format("{} of {} is ", count_text(counters.bad_rows), count_text(all)) : "", first));
 }
 
 }  // namespace saltjoin

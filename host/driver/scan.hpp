@@ -9,13 +9,22 @@
 #include <string>
 #include <vector>
 
+#include "driver/origin.hpp"
 #include "driver/run.hpp"
-#include "driver/stream.hpp"
 #include "io/cutter.hpp"
 
 namespace saltjoin {
 
-class Scan final : public Stream {
+// A portion of a file ends inside quotes, so the next portion does not begin with a row.
+class WrongCut : public Error {
+ public:
+  WrongCut() : Error(Status::kFailed, "a file was cut inside a row") {}
+};
+
+// `first` is the place and the cause of the first bad row. A share is judged only at the end.
+void check_bad_rows(const InputOptions& options, const InputCounters& counters, const std::string& first, bool at_end);
+
+class Scan final : public Origin {
  public:
   static constexpr const char* kRejectsHeader = "file,line,cause,row\n";
 
@@ -25,10 +34,12 @@ class Scan final : public Stream {
 
   [[nodiscard]] bool is_in_order() const override { return true; }
 
-  // "FILE:LINE" of a row that was passed on.
-  [[nodiscard]] std::string place_of(std::uint64_t position) const;
-  // How many rows the whole input will have, going by those so far. None for a pipe.
-  [[nodiscard]] std::optional<double> expected_rows() const;
+  [[nodiscard]] std::string place_of(std::uint64_t position) const override;
+  [[nodiscard]] std::optional<double> expected_rows() const override;
+
+  // These two are for after the pull.
+  [[nodiscard]] std::uint64_t lines_of_last_file() const { return lines_ - file_starts_.back(); }
+  [[nodiscard]] const std::string& first_bad_row() const { return first_bad_row_; }
 
  private:
   struct Batch {
@@ -43,7 +54,6 @@ class Scan final : public Stream {
   Batch parse(Task& task, std::string_view text, const Chunk& chunk) const;
   void accept(Task& task, const Chunk& chunk, Batch& batch);
   void judge_bad_rows(const Chunk& chunk, const Batch& batch);
-  void check_bad_rows(bool at_end) const;
 
   Run& run_;
   Input& input_;
@@ -53,7 +63,7 @@ class Scan final : public Stream {
 
   std::vector<std::uint64_t> file_starts_;  // Each file's first line. Guarded like the counters.
   std::uint64_t lines_ = 0;
-  std::uint64_t file_rows_ = 0;
+  bool file_has_rows_ = false;
   std::string open_row_;  // From the start of a row whose quote is still open.
   std::size_t retry_size_ = 0;
   std::string last_line_;

@@ -16,22 +16,35 @@ std::string temp_dir_of(const Execution& execution) {
 
 }  // namespace
 
-Setup::Setup(const Job& job, const Rig& surroundings, Counters& counters)
+Setup::Setup(const Job& job, const Rig& surroundings, Counters& counters,
+             const std::vector<std::vector<InputFile>>& listed)
     : rig(surroundings), temp_dir(temp_dir_of(job.execution)), warnings_(counters.warnings) {
   check_job(job);
   check_memory(job.execution);
   const std::vector<HeaderRequest> requests = header_requests(job);
-  for (std::size_t input = 0; input < requests.size(); ++input) inputs.emplace_back(job.inputs[input], requests[input]);
+  for (std::size_t input = 0; input < requests.size(); ++input) {
+    const InputOptions& options = job.inputs[input];
+    inputs.emplace_back(options, requests[input], listed.empty() ? list_files(options.path) : listed[input]);
+  }
   reset(counters);
 }
 
 void Setup::sniff(const Job& job) {
-  std::vector<Schema> schemas;
   for (Input& input : inputs) {
     if (job.execution.verify || job.max_rows) input.spool(temp_dir);
     input.sniff([this](const std::string& message) { warn(message); });
-    schemas.push_back(input.shape().schema);
   }
+  bind(job);
+}
+
+void Setup::adopt(const Job& job, const std::vector<Shape>& shapes) {
+  for (std::size_t input = 0; input < inputs.size(); ++input) inputs[input].adopt(shapes[input]);
+  bind(job);
+}
+
+void Setup::bind(const Job& job) {
+  std::vector<Schema> schemas;
+  for (const Input& input : inputs) schemas.push_back(input.shape().schema);
   query = bind_columns(job, std::move(schemas));
   total_bytes_ = stored_bytes().value_or(0);
 }

@@ -16,11 +16,14 @@ namespace saltjoin {
 
 class Setup {
  public:
-  // Checks the job and lists its files.
-  Setup(const Job& job, const Rig& surroundings, Counters& counters);
+  // Checks the job, and lists the files of its inputs unless they are given.
+  Setup(const Job& job, const Rig& surroundings, Counters& counters,
+        const std::vector<std::vector<InputFile>>& listed = {});
 
   // Reads each input's first rows, and binds the job's columns.
   void sniff(const Job& job);
+  // Instead of sniff(), if another machine has done that.
+  void adopt(const Job& job, const std::vector<Shape>& shapes);
   // Any thread may call these two.
   void warn(const std::string& message);
   void show_progress();
@@ -36,6 +39,8 @@ class Setup {
   Query query;
 
  private:
+  void bind(const Job& job);
+
   std::mutex mutex_;
   std::vector<std::string>& warnings_;
   std::uint64_t total_bytes_ = 0;

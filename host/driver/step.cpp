@@ -8,7 +8,13 @@
 
 namespace saltjoin {
 
-JoinStep::JoinStep(Run& run, std::size_t number, Stream& left, Stream& right, const Scan& right_scan,
+void check_unmatched(const InputOptions& input, const SideCounters& rows) {
+  if (!input.max_unmatched || !exceeds(*input.max_unmatched, rows.unmatched, rows.rows)) return;
+  fail(fmt::format("{}: {} of {} have no match, which is more than --max-unmatched allows", printable(input.path),
+                   count_text(rows.unmatched), counted(rows.rows, "row")));
+}
+
+JoinStep::JoinStep(Run& run, std::size_t number, Stream& left, Stream& right, const Origin& right_scan,
                    const std::vector<Wanted>& wanted)
     : run_(run),
       number_(number),
@@ -87,7 +93,7 @@ void JoinStep::adopt(const StepPlan& plan) {
   repartition_->begin(kRight, right_columns_.width());
 }
 
-void JoinStep::stage(Task& task, const Rows& rows, const Scan& scan) {
+void JoinStep::stage(Task& task, const Rows& rows, const Origin& scan) {
   std::unique_lock lock(mutex_);
   Repartition* repartition = repartition_.get();
   lock.unlock();
@@ -102,7 +108,7 @@ void JoinStep::stage(Task& task, const Rows& rows, const Scan& scan) {
   adopt(plan_step(run_, number_, index_need(run_.engine, size.rows, size.bytes, size.width), growth));
 }
 
-void JoinStep::read_right(Stream& right, const Scan& scan) {
+void JoinStep::read_right(Stream& right, const Origin& scan) {
   std::unique_ptr<KeyFilter> filter = left_keys();
   const Consumer keep = [&](Task& task, const Rows& rows) { stage(task, rows, scan); };
   const Consumer keep_if_wanted = [&](Task& task, const Rows& rows) {
@@ -169,12 +175,8 @@ void JoinStep::finish() {
   hints_.warn();
   for (const Side side : {kLeft, kRight}) {
     if (side == kLeft && number_ != 0) continue;
-    const InputOptions& input = run_.job.inputs[side == kLeft ? 0 : right_input_];
-    const SideCounters& counted_rows = side == kLeft ? counters_.left : counters_.right;
-    if (input.max_unmatched && exceeds(*input.max_unmatched, counted_rows.unmatched, counted_rows.rows)) {
-      fail(fmt::format("{}: {} of {} have no match, which is more than --max-unmatched allows", printable(input.path),
-                       count_text(counted_rows.unmatched), counted(counted_rows.rows, "row")));
-    }
+    check_unmatched(run_.job.inputs[side == kLeft ? 0 : right_input_],
+                    side == kLeft ? counters_.left : counters_.right);
     if (unmatched_[side]) unmatched_[side]->finish();
   }
 }

@@ -15,10 +15,13 @@
 
 namespace saltjoin {
 
+// Applies --max-unmatched.
+void check_unmatched(const InputOptions& input, const SideCounters& rows);
+
 class JoinStep final : public Stream {
  public:
   // `right` is `right_scan`, or is made from it. `wanted` holds all that will be pulled, but for positions.
-  JoinStep(Run& run, std::size_t number, Stream& left, Stream& right, const Scan& right_scan,
+  JoinStep(Run& run, std::size_t number, Stream& left, Stream& right, const Origin& right_scan,
            const std::vector<Wanted>& wanted);
 
   [[nodiscard]] bool is_in_order() const override { return repartition_ == nullptr && left_.is_in_order(); }
@@ -38,8 +41,8 @@ class JoinStep final : public Stream {
   void open_unmatched(Side side);
   void place_unmatched(Side side, ColumnSet& columns);
   std::unique_ptr<KeyFilter> left_keys();
-  void read_right(Stream& right, const Scan& scan);
-  void stage(Task& task, const Rows& rows, const Scan& scan);
+  void read_right(Stream& right, const Origin& scan);
+  void stage(Task& task, const Rows& rows, const Origin& scan);
   void adopt(const StepPlan& plan);
   // Counts the rows, and applies --null-keys drop.
   void admit(Task& task, const Rows& rows, SideCounters& side, const Consumer& consumer);

@@ -67,9 +67,17 @@ class Totals {
     }
   }
 
-  void write(Target& target) {
+  [[nodiscard]] const GroupPlan& plan() const { return plan_; }
+  [[nodiscard]] const std::vector<Wanted>& columns() const { return columns_; }
+  Scales combine(const AddRows& add) {
+    gather(add);
+    return scales_;
+  }
+
+  // `fill` gives the scales of what it has added.
+  void write(Target& target, const std::function<Scales(Grouper&)>& fill) {
     Grouper grouper(run_, plan_);
-    gather(grouper);
+    scales_ = fill(grouper);
     grouper.finish([&](Worker& worker, std::span<const Cell> group) { add_line(worker, group); });
     for (const Line& line : lines_) run_.counters.groups += line.groups;
     if (run_.counters.groups == 0 && query_.columns.empty()) add_empty_line();
@@ -86,11 +94,11 @@ class Totals {
     std::uint64_t groups = 0;
   };
 
-  void gather(Grouper& grouper) {
+  void gather(const AddRows& add_rows) {
     Pipeline pipeline(run_, query_.steps.size(), columns_);
     const bool is_in_order = pipeline.joined().is_in_order();
     const Consumer add = [&](Task& task, const Rows& rows) {
-      const Combined combined = grouper.add(task, rows);
+      const Combined combined = add_rows(task, rows);
       if (combined.bad_value) note_bad_value(task, rows, *combined.bad_value, pipeline, is_in_order);
       const std::lock_guard lock(run_.counters_mutex);
       run_.counters.bad_numbers += combined.bad_numbers;
@@ -202,6 +210,21 @@ class Totals {
 
 }  // namespace
 
-void write_totals(Run& run, Target& target, Format format) { Totals(run, format).write(target); }
+void write_totals(Run& run, Target& target, Format format) {
+  Totals totals(run, format);
+  totals.write(target, [&](Grouper& grouper) { return totals.combine(std::bind_front(&Grouper::add, &grouper)); });
+}
+
+GroupPlan group_plan(Run& run) { return Totals(run, {}).plan(); }
+std::vector<Wanted> grouped_columns(Run& run) { return Totals(run, {}).columns(); }
+Scales combine_rows(Run& run, const AddRows& add) { return Totals(run, {}).combine(add); }
+
+void write_partials(Run& run, Target& target, Format format, const Scales& scales,
+                    const std::function<void(Grouper&)>& add_partials) {
+  Totals(run, format).write(target, [&](Grouper& grouper) {
+    add_partials(grouper);
+    return scales;
+  });
+}
 
 }  // namespace saltjoin

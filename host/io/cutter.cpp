@@ -18,6 +18,7 @@ std::optional<Chunk> Cutter::next(const Reserve& reserve) {
     chunk.above = {body_->lines_above, body_->blank_rows_above, body_->bytes_above};
   }
   chunk.file = next_file_ - 1;
+  chunk.goes_on = input_.files()[chunk.file].portion.goes_on;
   chunk.cr_ends_rows = body_->cr_ends_rows;
   if (body_->file.plain_file != nullptr && !body_->file.text->has_ended()) {
     cut_plain(chunk, reserve);
@@ -46,6 +47,12 @@ void Cutter::open_next_file() {
   body_ = input_.body(file, std::move(opened), warn_);
 }
 
+void Cutter::end_input(Chunk& chunk) {
+  chunk.ends_file = true;
+  chunk.goes_on = false;
+  next_file_ = input_.files().size();
+}
+
 // A wrong guess only costs time, but in a file whose rows have several lines each, most blind guesses would be wrong.
 std::size_t Cutter::likely_row_start(std::string_view window) const {
   Dialect dialect = input_.shape().dialect;
@@ -65,29 +72,39 @@ std::size_t Cutter::likely_row_start(std::string_view window) const {
   return first;
 }
 
-void Cutter::cut_plain(Chunk& chunk, const Reserve& reserve) {
+// None if a line is too long.
+std::optional<std::uint64_t> Cutter::end_of_chunk(std::uint64_t offset) {
   const File& file = *body_->file.plain_file;
   const std::uint64_t file_size = file.size().value_or(0);
-  chunk.offset = body_->file.offset;
-  const std::uint64_t from = std::min(chunk.offset + chunk_bytes_ - 1, file_size);
-  std::uint64_t end = file_size;
+  const std::uint64_t from = std::min(offset + chunk_bytes_ - 1, file_size);
   // Windows overlap by a byte, which may be half of a CRLF.
   for (std::uint64_t at = from; at + 1 < file_size; at += window_.size() - 1) {
-    if (at - from > longest_line()) {
-      end = at;
-      chunk.ends_file = true;
-      next_file_ = input_.files().size();
-      break;
-    }
+    if (at - from > longest_line()) return std::nullopt;
     const std::size_t wanted = at == from ? std::min(chunk_bytes_ + 16, kWindowBytes) : 32 * kWindowBytes;
     window_.resize(std::min<std::uint64_t>(wanted, file_size - at));
     file.read_at(at, window_);
-    if (const std::size_t start = likely_row_start(window_); start != 0) {
-      end = at + start;
-      break;
-    }
+    if (const std::size_t start = likely_row_start(window_); start != 0) return at + start;
   }
-  chunk.ends_file |= end == file_size;
+  return file_size;
+}
+
+std::vector<Portion> Cutter::portions(std::size_t file) {
+  body_ = input_.body(file, std::nullopt, warn_);
+  if (body_->file.plain_file == nullptr) return {};
+  std::vector<Portion> portions(1);
+  for (auto cut = end_of_chunk(body_->file.offset); cut && cut != input_.files()[file].size; cut = end_of_chunk(*cut)) {
+    portions.back().goes_on = true;
+    portions.push_back({*cut, body_->cr_ends_rows});
+  }
+  return portions;
+}
+
+void Cutter::cut_plain(Chunk& chunk, const Reserve& reserve) {
+  chunk.offset = body_->file.offset;
+  const std::optional<std::uint64_t> cut = end_of_chunk(chunk.offset);
+  const std::uint64_t end = cut.value_or(chunk.offset + chunk_bytes_ + longest_line());
+  chunk.ends_file = end == body_->file.plain_file->size();
+  if (!cut) end_input(chunk);
   chunk.text = {reserve(end - chunk.offset, 0), end - chunk.offset};
   chunk.unread_from = body_->file.plain_file;
   body_->file.offset = end;
@@ -114,11 +131,7 @@ void Cutter::cut_stream(Chunk& chunk, const Reserve& reserve) {
       chunk.text = {buffer, end};
       return;
     }
-    if (size > longest_line()) {
-      chunk.ends_file = true;
-      next_file_ = input_.files().size();
-      return;
-    }
+    if (size > longest_line()) return end_input(chunk);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "io/input.hpp"
 
@@ -26,6 +27,7 @@ struct Chunk {
   std::size_t file = 0;
   std::optional<Above> above;
   bool ends_file = false;
+  bool goes_on = false;  // What it ends is only a portion of the file.
   bool cr_ends_rows = false;
   std::span<char> text;
   std::shared_ptr<const File> unread_from;  // If set, load() has yet to fill the text.
@@ -50,9 +52,13 @@ class Cutter {
 
   // One call at a time. A line over the most row size is cut short and ends the input.
   std::optional<Chunk> next(const Reserve& reserve);
+  // Instead of next(): where it would cut a file. None if the file cannot be read from the middle.
+  std::vector<Portion> portions(std::size_t file);
 
  private:
   void open_next_file();
+  void end_input(Chunk& chunk);
+  std::optional<std::uint64_t> end_of_chunk(std::uint64_t offset);
   void cut_plain(Chunk& chunk, const Reserve& reserve);
   void cut_stream(Chunk& chunk, const Reserve& reserve);
   [[nodiscard]] std::size_t likely_row_start(std::string_view window) const;

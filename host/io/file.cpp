@@ -73,6 +73,7 @@ File::~File() {
 std::optional<std::uint64_t> File::size() const { return is_pipe_ ? std::nullopt : std::optional(size_.load()); }
 
 void File::read_at(std::uint64_t offset, std::span<char> to) const {
+  if (read_at_) return read_at_(offset, to);
   while (!to.empty()) {
     const ssize_t count = TEMP_FAILURE_RETRY(pread(descriptor_, to.data(), to.size(), static_cast<off_t>(offset)));
     if (count < 0) fail_system(name_, "read", hint_);

@@ -17,6 +17,7 @@ namespace saltjoin {
 class File {
  public:
   explicit File(const InputFile& input);
+  File(ReadAt read_at, std::uint64_t size) : descriptor_(-1), read_at_(std::move(read_at)), size_(size) {}
   // Has no name, so it is gone when it is closed, however the program ends.
   static std::shared_ptr<File> temporary(const std::string& directory);
   File(const File&) = delete;
@@ -39,6 +40,7 @@ class File {
   int descriptor_;
   std::string name_;
   std::string hint_;
+  ReadAt read_at_;
   bool is_pipe_ = false;
   std::atomic<std::uint64_t> size_ = 0;
 };

@@ -2,8 +2,8 @@
 
 namespace saltjoin {
 
-Input::Input(InputOptions options, HeaderRequest request)
-    : options_(std::move(options)), request_(std::move(request)), files_(list_files(options_.path)) {}
+Input::Input(InputOptions options, HeaderRequest request, std::vector<InputFile> files)
+    : options_(std::move(options)), request_(std::move(request)), files_(std::move(files)) {}
 
 void Input::spool(const std::string& temp_dir) {
   for (std::size_t file = 0; file < files_.size(); ++file) {
@@ -33,7 +33,7 @@ std::optional<std::uint64_t> Input::stored_bytes() const {
   std::uint64_t bytes = 0;
   for (const InputFile& file : files_) {
     if (!file.size) return std::nullopt;
-    bytes += *file.size;
+    bytes += *file.size - file.portion.begin;
   }
   return bytes;
 }
@@ -44,10 +44,14 @@ std::optional<std::uint64_t> Input::expected_bytes() const {
   return bytes && is_compressed_ ? *bytes * kUsualCompression : bytes;
 }
 
+std::shared_ptr<const File> Input::open_file(std::size_t file) const {
+  if (const auto spool = spools_.find(file); spool != spools_.end()) return spool->second;
+  const InputFile& listed = files_[file];
+  return listed.read_at ? std::make_shared<File>(listed.read_at, *listed.size) : std::make_shared<File>(listed);
+}
+
 FileText Input::open(std::size_t file) {
-  const auto spool = spools_.find(file);
-  return open_text(spool == spools_.end() ? std::make_shared<File>(files_[file]) : spool->second, files_[file].path,
-                   options_.encoding, state_);
+  return open_text(open_file(file), files_[file].path, options_.encoding, state_);
 }
 
 Head Input::head_from(std::size_t file, FileText text) const {
@@ -55,6 +59,10 @@ Head Input::head_from(std::size_t file, FileText text) const {
 }
 
 Body Input::body(std::size_t file, std::optional<FileText> opened, const Warn& warn) {
+  if (const Portion& portion = files_[file].portion; portion.begin != 0) {
+    const std::shared_ptr<const File> plain = open_file(file);
+    return {{std::make_unique<Peekable>(file_source(plain, state_)), plain, portion.begin}, portion.cr_ends_rows};
+  }
   auto kept = heads_.extract(file);
   Head head = kept ? std::move(kept.mapped()) : head_from(file, opened ? std::move(*opened) : open(file));
   const std::optional<HeadRow> header = find_header(head, shape_, request_, warn);

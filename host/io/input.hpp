@@ -17,12 +17,13 @@ namespace saltjoin {
 
 class Input {
  public:
-  Input(InputOptions options, HeaderRequest request);
+  Input(InputOptions options, HeaderRequest request, std::vector<InputFile> files);
 
   // Copies its pipes to temporary files, so that it can be read again.
   void spool(const std::string& temp_dir);
   // Reads its first rows.
   void sniff(const Warn& warn);
+  void adopt(Shape shape) { shape_ = std::move(shape); }
 
   [[nodiscard]] const InputOptions& options() const { return options_; }
   [[nodiscard]] const std::vector<InputFile>& files() const { return files_; }
@@ -40,6 +41,7 @@ class Input {
   Body body(std::size_t file, std::optional<FileText> opened, const Warn& warn);
 
  private:
+  [[nodiscard]] std::shared_ptr<const File> open_file(std::size_t file) const;
   [[nodiscard]] Head head_from(std::size_t file, FileText text) const;
 
   InputOptions options_;

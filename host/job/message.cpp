@@ -79,7 +79,8 @@ void fail_usage(const std::string& message) { throw Error(Status::kUsage, messag
 
 void fail_system(std::string_view name, std::string_view action, std::string_view hint) {
   const std::string cause = std::generic_category().message(errno);
-  fail(fmt::format("{}: cannot {}: {}{}{}", printable(name), action, cause, hint.empty() ? "" : "; ", hint));
+  throw SystemError(
+      fmt::format("{}: cannot {}: {}{}{}", printable(name), action, cause, hint.empty() ? "" : "; ", hint));
 }
 
 }  // namespace saltjoin

@@ -24,6 +24,12 @@ std::string size_text(std::uint64_t bytes);                       // 1.5M, in 10
 
 inline char input_letter(std::size_t input) { return static_cast<char>('a' + input); }
 
+// What fail_system() throws. Another machine may not meet it.
+class SystemError : public Error {
+ public:
+  explicit SystemError(const std::string& message) : Error(Status::kFailed, message) {}
+};
+
 [[noreturn]] void fail(const std::string& message);
 [[noreturn]] void fail_usage(const std::string& message);
 // "NAME: cannot ACTION: what errno says", then the hint.

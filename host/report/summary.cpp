@@ -50,7 +50,10 @@ std::string step_lines(std::size_t index, const StepCounters& step) {
       fmt::format("{} with {}: {} joined; {}{}{}\n", left, right, counted(step.rows_joined, "row"), step.strategy,
                   step.partitions > 1 ? " in " + counted(step.partitions, "partition") : "",
                   step.reason.empty() ? "" : " (" + printable(step.reason) + ")");
-  lines += side_line(left, step.left) + side_line(right, step.right);
+  lines += side_line(left, step.left);
+  // On a cluster, nobody counts the matches of a broadcast input.
+  const bool is_counted = step.right.matched + step.right.unmatched + step.right.null_keys >= step.right.rows;
+  if (is_counted) lines += side_line(right, step.right);
   if (step.duplicate_keys != 0) {
     const bool exact = step.salted_keys == 0 && step.filtered_rows == 0;
     lines += fmt::format("  {}{} in {}: a row that matches one is paired with each; --duplicates {}=first keeps one\n",

@@ -30,12 +30,12 @@ Compression compression_of(std::string_view path, std::optional<Compression> ask
   return named;
 }
 
+}  // namespace
+
 std::string part_extension(char delimiter, std::optional<Compression> compression) {
   const char* suffix = compression == Compression::kGzip ? ".gz" : compression == Compression::kZstd ? ".zst" : "";
   return std::string(delimiter == '\t' ? ".tsv" : ".csv") + suffix;
 }
-
-}  // namespace
 
 std::optional<char> delimiter_of_extension(const std::string& path) {
   std::string_view rest = path;

@@ -15,6 +15,9 @@ namespace saltjoin {
 // That of `.csv` or `.tsv`, also before a compressor's extension.
 std::optional<char> delimiter_of_extension(const std::string& path);
 
+// What follows "part-00000".
+std::string part_extension(char delimiter, std::optional<Compression> compression);
+
 class Outputs {
  public:
   // Refuses the job's result, --unmatched and --rejects paths if they exist, clash, or touch an input.

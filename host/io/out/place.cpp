@@ -65,9 +65,7 @@ bool is_part_name(std::string_view name) {
 void refuse_other_files(const Place& place) {
   std::error_code error;
   for (const fs::directory_entry& entry : fs::directory_iterator(place.path, error)) {
-    const std::string name = entry.path().filename();
-    if (fs::is_regular_file(entry.symlink_status()) && (name == "_SUCCESS" || is_part_name(name))) continue;
-    refuse(place, fmt::format("holds {}; --overwrite replaces only a directory of parts and _SUCCESS", shown(name)));
+    refuse_unless_part(place, entry.path().filename(), fs::is_regular_file(entry.symlink_status()));
   }
   if (error) fail(fmt::format("{}: cannot list: {}", printable(place.name), error.message()));
 }
@@ -125,6 +123,15 @@ void refuse_inputs(const Place& place, const Job& job, const std::vector<InputFi
   }
 }
 
+void refuse_unless_overwriting(const Place& place, bool overwrite) {
+  if (!overwrite) refuse(place, "already exists; --overwrite replaces it");
+}
+
+void refuse_unless_part(const Place& place, const std::string& name, bool is_file) {
+  if (is_file && (name == "_SUCCESS" || is_part_name(name))) return;
+  refuse(place, fmt::format("holds {}; --overwrite replaces only a directory of parts and _SUCCESS", shown(name)));
+}
+
 bool refuse_existing(const Place& place, bool overwrite) {
   std::error_code ignored;
   const fs::file_status status = fs::symlink_status(place.path, ignored);
@@ -133,7 +140,7 @@ bool refuse_existing(const Place& place, bool overwrite) {
     refuse(place, fs::is_directory(status) ? "is a directory; name a file, or with -o end the name in / for parts"
                                            : "exists and is not a directory");
   }
-  if (!overwrite) refuse(place, "already exists; --overwrite replaces it");
+  refuse_unless_overwriting(place, overwrite);
   if (fs::is_directory(status)) refuse_other_files(place);
   return true;
 }

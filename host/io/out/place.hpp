@@ -30,6 +30,10 @@ std::vector<Place> job_places(const Job& job);
 void refuse_clash(const Place& place, const Place& other);
 void refuse_inputs(const Place& place, const Job& job, const std::vector<InputFile>& files, int standard_output);
 
+// The two parts of refuse_existing() that need no file system.
+void refuse_unless_overwriting(const Place& place, bool overwrite);
+void refuse_unless_part(const Place& place, const std::string& name, bool is_file);
+
 // Returns whether there is something that may be replaced.
 bool refuse_existing(const Place& place, bool overwrite);
 

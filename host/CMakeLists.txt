@@ -1,3 +1,3 @@
-foreach(room job row engine cpu io report driver)
+foreach(room job row engine cpu io report driver task)
   add_subdirectory(${room})
 endforeach()

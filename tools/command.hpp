@@ -59,5 +59,6 @@ Command aggregate_command();
 Command skew_command();
 Command gen_command();
 Command info_command();
+Command task_command();
 
 }  // namespace saltjoin

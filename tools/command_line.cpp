@@ -58,7 +58,29 @@ void add_positionals(const Command& command, const std::string& title, Words wor
   }
 }
 
-Arguments parse(const Command& command, const std::string& title, Words words) {
+// Only the options of the command that is named are declared, which keeps start-up short.
+void run(const Command& command, const std::string& title, Words words, Rig rig, std::ostream& messages) {
+  for (const Command& subcommand : command.subcommands) {
+    if (words.empty() || words.front() != subcommand.name) continue;
+    run(subcommand, title + " " + subcommand.name, words.subspan(1), std::move(rig), messages);
+    return;
+  }
+  const Arguments arguments = parse_arguments(command, title, words);
+  if (arguments.has("--help")) {
+    print(rig.standard_output, help_text(command, title));
+  } else if (arguments.has("--version")) {
+    print(rig.standard_output, version_line() + "\n");
+  } else if (command.run) {
+    command.run(arguments, std::move(rig), messages);
+  } else {
+    messages << help_text(command, title) + "\n";
+    fail_usage("a command is needed");
+  }
+}
+
+}  // namespace
+
+Arguments parse_arguments(const Command& command, const std::string& title, Words words) {
   CLI::App app;
   app.allow_extras();
   for (const Option& option : command.options) {
@@ -82,28 +104,6 @@ Arguments parse(const Command& command, const std::string& title, Words words) {
   add_positionals(command, title, app.remaining(), arguments);
   return arguments;
 }
-
-// Only the options of the command that is named are declared, which keeps start-up short.
-void run(const Command& command, const std::string& title, Words words, Rig rig, std::ostream& messages) {
-  for (const Command& subcommand : command.subcommands) {
-    if (words.empty() || words.front() != subcommand.name) continue;
-    run(subcommand, title + " " + subcommand.name, words.subspan(1), std::move(rig), messages);
-    return;
-  }
-  const Arguments arguments = parse(command, title, words);
-  if (arguments.has("--help")) {
-    print(rig.standard_output, help_text(command, title));
-  } else if (arguments.has("--version")) {
-    print(rig.standard_output, version_line() + "\n");
-  } else if (command.run) {
-    command.run(arguments, std::move(rig), messages);
-  } else {
-    messages << help_text(command, title) + "\n";
-    fail_usage("a command is needed");
-  }
-}
-
-}  // namespace
 
 int run_command_line(const std::vector<std::string>& args, Rig rig, std::ostream& messages) {
   try {

@@ -2,12 +2,17 @@
 #pragma once
 
 #include <ostream>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "command.hpp"
 #include "driver/rig.hpp"
 
 namespace saltjoin {
+
+// `title` is how messages name the command.
+Arguments parse_arguments(const Command& command, const std::string& title, std::span<const std::string> words);
 
 // `args` lacks the program's name. Results go to `rig.standard_output`, all else to `messages`.
 // Returns the exit status and never throws.

@@ -196,4 +196,10 @@ Job read_job(const Arguments& arguments) {
   return job;
 }
 
+Job read_join(const Arguments& arguments) {
+  // With one input the job would be an aggregation.
+  if (arguments.all("INPUT").size() < 2) fail_usage("join needs at least two inputs: saltjoin join A B --on L=R");
+  return read_job(arguments);
+}
+
 }  // namespace saltjoin

@@ -20,6 +20,7 @@ std::vector<Option> concatenate(std::initializer_list<std::vector<Option>> group
 // Reads whichever of these options, and of those of the inputs, were given. Checks each value, but leaves their
 // combination to the driver.
 Job read_job(const Arguments& arguments);
+Job read_join(const Arguments& arguments);
 
 // The values of a repeatable option as one list, with commas between them.
 std::string read_list(const Arguments& arguments, const std::string& option);

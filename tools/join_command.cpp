@@ -2,7 +2,6 @@
 
 #include "command.hpp"
 #include "input_options.hpp"
-#include "job/message.hpp"
 #include "job_options.hpp"
 #include "reported_run.hpp"
 
@@ -10,9 +9,7 @@ namespace saltjoin {
 namespace {
 
 void run_join(const Arguments& arguments, Rig rig, std::ostream& messages) {
-  // With one input the job would be an aggregation.
-  if (arguments.all("INPUT").size() < 2) fail_usage("join needs at least two inputs: saltjoin join A B --on L=R");
-  run_and_report(read_job(arguments), arguments, std::move(rig), messages);
+  run_and_report(read_join(arguments), arguments, std::move(rig), messages);
 }
 
 }  // namespace

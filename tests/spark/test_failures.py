@@ -1,0 +1,90 @@
+"""Bad input, refused options and lost executors."""
+
+import os
+
+from cluster import PROGRAM, ClusterTest
+
+JOIN = "join @/a.csv @/b.csv --on key"
+THREE_TASKS = "10k"  # Of a.csv.
+
+# Kills its executor once, after its own rows have left and before Spark has them all. That is the nearest JVM above it.
+KILLER = """#!/bin/bash
+{program} "$@" || exit
+[[ $3 == {kind} ]] && ! mkdir {root}/first 2>/dev/null && mkdir {root}/killed 2>/dev/null || exit 0
+pid=$PPID
+until [[ $(</proc/$pid/comm) == java ]]; do pid=$(awk '/^PPid/ {{ print $2 }}' /proc/$pid/status); done
+grep -q CoarseGrainedExecutorBackend /proc/$pid/cmdline && kill -KILL $pid && touch {root}/killed/done
+"""
+
+
+class FailureTest(ClusterTest):
+    def setUp(self):
+        super().setUp()
+        self.write_a({})
+        self.write("b.csv", ["key,name\n", *(f"{key},n{key}\n" for key in range(40))])
+
+    def write_a(self, changes):
+        """The second row has two lines, so row N starts on line N + 3."""
+        rows = {row: f"{row},{row % 50 if row % 2 else 3},1\n" for row in range(3000)} | {1: '"1\n",1,1\n'} | changes
+        self.write("a.csv", ["id,key,amount\n", *rows.values()])
+
+    def test_an_executor_is_killed(self):
+        killer = self.root / "killer"
+        killer.write_text(KILLER.format(program=PROGRAM, kind="write", root=self.root))
+        killer.chmod(0o755)
+        # The executor takes its half of the shuffle with it, so some tasks read a second attempt's rows.
+        got = self.assert_same_rows(
+            f"{JOIN} --how full --partitions 4", header=True, program=str(killer), splitSize=THREE_TASKS
+        )
+        self.assertTrue((self.root / "killed/done").exists())
+        self.assertEqual((len(got.parts), got.report["salted_keys"]), (4, 1))
+
+    def test_the_first_bad_row_gives_its_file_and_line(self):
+        self.write_a({1500: "1500,1\n", 2900: "2900\n"})
+        self.assertIn("a.csv:1503: 2 fields", self.assert_same_failure(JOIN, splitSize=THREE_TASKS))
+
+    def test_a_bad_number_does_so_after_a_shuffle(self):
+        self.write_a({2900: "2900,1,many\n"})
+        error = self.assert_same_failure(f"{JOIN} --how right --agg 'sum(amount)' --salts off", splitSize=THREE_TASKS)
+        self.assertIn("a.csv:2903: 'many'", error)
+
+    def test_limits_hold_for_the_sum_of_the_tasks(self):
+        self.write_a({1500: "1500,1\n", 2900: "2900\n"})
+        skipping = f"{JOIN} --bad-rows skip"
+        self.assertIn("a.csv:1503", self.assert_same_failure(f"{skipping} --max-bad-rows 0.05%", splitSize=THREE_TASKS))
+        self.assert_same_failure(f"{skipping} --max-unmatched a=299", splitSize=THREE_TASKS)
+        got = self.assert_same_rows(f"{skipping} --max-unmatched a=300", header=True, splitSize=THREE_TASKS)
+        self.assertEqual(got.report["inputs"][0]["bad_rows"], 2)
+
+    def test_an_older_output_stays_unless_the_job_may_and_does_replace_it(self):
+        self.write("out/part-00007.csv", ["old\n"])
+        self.assertIn("already exists", self.on_cluster(JOIN, output="-o @/out/").messages)
+        self.write_a({5: "5\n"})
+        got = self.on_cluster(JOIN)
+        self.assertEqual((got.status, got.parts), (1, [b"old\n"]))
+        self.write("out/notes.txt", [])
+        got = self.on_cluster(JOIN)
+        self.assertEqual((got.status, got.parts), (2, [b"old\n"]))
+        self.assertIn("notes.txt", got.messages)
+
+    def test_refusals_name_their_cause(self):
+        os.mkfifo(self.root / "pipe")
+        options = ["--verify", "--sync", "--order key", "--max-rows 5", "--salts 4", "--part-size 1M", "--compress zst"]
+        options += ["--rejects @/r.csv", "--unmatched a=@/u.csv", "--unknown"]
+        cases = [(f"{JOIN} {option} -o @/out/", 2, option.split()[0]) for option in options] + [
+            (JOIN, 2, "standard output"),
+            (f"{JOIN} -o @/out.csv", 2, "-o DIR/"),
+            (f"{JOIN} -o @/a.csv/out/", 2, "lies in"),
+            ("join - @/b.csv --on key -o @/out/", 2, "standard input"),
+            ("join @/pipe @/b.csv --on key -o @/out/", 2, "a pipe"),
+            ("join @/a.csv @/b.csv --on nothing -o @/out/", 2, "nothing"),
+            ("join @/absent.csv @/b.csv --on key -o @/out/", 1, "absent.csv"),
+            ("skew @/a.csv --key key", 2, "join or aggregate"),
+        ]
+        for command, status, named in cases:
+            with self.subTest(command):
+                got = self.on_cluster(command, output="")
+                self.assertEqual(got.status, status, got.messages)
+                self.assertIn(named, got.messages)
+                self.assertFalse(self.out.exists())
+        self.assertIn("spark.saltjoin.program", self.on_cluster(JOIN, program=str(self.root / "absent")).messages)

@@ -1,0 +1,92 @@
+"""The rows and counters are those of a run on one machine."""
+
+import gzip
+
+from cluster import ClusterTest
+
+RETAIL = "join @/orders.tsv @/products.tsv --on 2=1"
+TWO_TASKS = "40k"  # Of orders.tsv.
+
+
+class ResultTest(ClusterTest):
+    def setUp(self):
+        super().setUp()
+        # Key 7 is hot among the orders and 8 among the products. Each side has nulls, repeats and keys of its own.
+        keys = [7 if row % 2 else "" if row % 100 == 0 else row // 2 % 300 for row in range(4000)]
+        self.write("orders.tsv", (f"{row}\t{key}\t{row % 97}.5\tu{row % 11}\n" for row, key in enumerate(keys)))
+        keys = [*range(5, 400), 7, 9, "", *[8] * 400]
+        self.write("products.tsv", (f"{key}\tcaf\xe9 {row}\tc{row % 5}\n" for row, key in enumerate(keys)))
+
+    def test_each_kind_of_join_with_hot_keys(self):
+        for how in ("inner", "left", "right", "full", "semi", "anti"):
+            with self.subTest(how):
+                got = self.assert_same_rows(f"{RETAIL} --how {how} --partitions 3", splitSize=TWO_TASKS)
+                hot_keys = [hot["key"] for hot in got.report["steps"][0]["hot_keys"]]
+                self.assertEqual(hot_keys, [["7"]] if how in ("semi", "anti") else [["7"], ["8"]])
+
+    def test_a_lookup_side_that_fits_is_broadcast(self):
+        for how in ("inner", "left", "semi", "anti"):
+            with self.subTest(how):
+                got = self.assert_same_rows(f"{RETAIL} --how {how} --duplicates b=last", splitSize=TWO_TASKS)
+                self.assertEqual((got.report["strategy"], len(got.parts)), ("broadcast", 2))
+        self.assertEqual(
+            sorted(path.name for path in self.out.iterdir()), ["_SUCCESS", "part-00000.tsv", "part-00001.tsv"]
+        )
+
+    def test_one_that_does_not_is_partitioned(self):
+        got = self.assert_same_rows(f"{RETAIL} --duplicates b=first --null-keys match", broadcastSize="1k")
+        self.assertEqual(got.report["strategy"], "repartition")
+
+    def test_salting_balances_the_tasks(self):
+        self.write("products.tsv", (f"{key}\tname\n" for key in range(300)))
+        loads = {}
+        for salts in ("auto", "off"):
+            [step] = self.assert_same_rows(f"{RETAIL} --partitions 4 --salts {salts}").report["steps"]
+            loads[salts] = step["largest_partition_rows"] / step["mean_partition_rows"]
+        self.assertLess(loads["auto"], 1.2)
+        self.assertGreater(loads["off"], 2)
+
+    def test_a_chain_of_both_strategies(self):
+        self.write("users.tsv", (f"u{user}\tuser {user}\n" for user in range(3, 14)))
+        self.write("classes.tsv", ["c1\tfood\n", "c2\ttools\n", "c9\ttoys\n"])
+        got = self.assert_same_rows(
+            "join @/orders.tsv @/users.tsv @/products.tsv @/classes.tsv @/users.tsv --on 4=1 --on 2=1 --on c.3=1 "
+            "--on b.1=1 --how left --how full --how right --how left --fill NA",
+            splitSize=TWO_TASKS,
+        )
+        strategies = [step["strategy"] for step in got.report["steps"]]
+        self.assertEqual(strategies, ["broadcast", "repartition", "repartition", "broadcast"])
+
+    def test_totals_of_a_join_are_exact(self):
+        with (self.root / "orders.tsv").open("a") as orders:  # One group of one task sets the decimals of all.
+            orders.write("4000\t20\t123456789012345678901234.00001\tu0\n")
+        aggregates = "'count,sum(a.3),avg(a.3),min(a.3),maxtext(b.2)'"
+        self.assert_same_rows(f"{RETAIL} --how full --group-by b.3,a.4 --agg {aggregates}", splitSize=TWO_TASKS)
+
+    def test_top_groups_come_in_order(self):
+        command = "aggregate @/orders.tsv --group-by 2 --agg count:n --order-by n:desc --limit 5"
+        self.assertEqual(self.assert_same_rows(command, splitSize=TWO_TASKS).parts, self.on_one_machine(command).parts)
+
+    def test_a_total_of_no_rows_is_one_row(self):
+        self.write("empty.tsv", [])
+        self.assertEqual(self.assert_same_rows("aggregate @/empty.tsv --agg 'count,sum(1)'").parts, [b"0\t\n"])
+
+    def test_files_that_only_hadoop_can_open(self):
+        header = "id,product\n"
+        self.write("in/1.csv", [header, *(f"{row},{row % 7}\n" for row in range(3000))])
+        self.write("in/2.csv", [])
+        self.write("in/_logs", ["not,a,table\n"])
+        (self.root / "in/3.csv.gz").write_bytes(gzip.compress(f"{header}x,1\ny,2".encode()))
+        self.write("names.csv", ["product,name\r", '1,"tea, green"\r', "2,jam\r"])
+        got = self.assert_same_rows(
+            "join @/in @/n*.csv --on product --compress gz", header=True, mounted=True, splitSize="12k"
+        )
+        self.assertEqual(len(got.parts), 3)
+        self.assertTrue((self.out / "part-00002.csv.gz").exists())
+
+    def test_a_quoted_line_break_is_never_misread(self):
+        # The middle of the file is inside a field whose lines look like rows.
+        rows = [f"{row},plain\n" for row in range(300)]
+        self.write("notes.csv", ["id,note\n", *rows, '7,"', *rows, 'end"\n', *rows])
+        got = self.assert_same_rows("aggregate @/notes.csv --group-by id --agg count", header=True, splitSize="2k")
+        self.assertEqual(got.report["inputs"][0]["rows_read"], 601)

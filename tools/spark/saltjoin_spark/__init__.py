@@ -1,0 +1,1 @@
+"""Runs `saltjoin join` and `saltjoin aggregate` on Apache Spark."""

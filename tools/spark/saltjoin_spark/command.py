@@ -1,0 +1,33 @@
+"""The command line."""
+
+import sys
+
+USAGE = """\
+Examples:
+  spark-submit --master yarn "$(command -v saltjoin-spark.py)" join orders/ products.tsv --on 2=1 -o joined/
+  saltjoin-spark aggregate hdfs:///logs/visits --group-by 2 --agg count -o hdfs:///totals/visits/
+
+Join or aggregate on an Apache Spark cluster.
+
+Usage: saltjoin-spark join|aggregate ARGUMENTS -o DIR/
+
+'saltjoin join --help' and 'saltjoin aggregate --help' list the arguments. Spark's configuration may set:
+  spark.saltjoin.program        saltjoin on the driver and the executors (default: found on PATH)
+  spark.saltjoin.splitSize      The most input for one task (default 256m)
+  spark.saltjoin.broadcastSize  The most lookup text to broadcast (default 256m)
+"""
+
+
+def main() -> int:
+    words = sys.argv[1:]
+    if not words or {"-h", "--help"} & set(words):
+        print(USAGE, end="", file=sys.stdout if words else sys.stderr)
+        return 0 if words else 2
+
+    # Only now, so that the help needs no Spark.
+    from pyspark.sql import SparkSession
+
+    from saltjoin_spark.job import run
+
+    with SparkSession.builder.getOrCreate() as spark:
+        return run(spark, words, sys.stderr)

@@ -1,0 +1,75 @@
+"""What runs on an executor: one call of the program for each of Spark's tasks."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pyspark import Accumulator, AccumulatorParam, Broadcast, TaskContext
+
+from saltjoin_spark.program import Frame, Message, Program
+
+Reports = dict[int, Message]  # By task, so that one which runs twice counts once.
+
+
+class MergeReports(AccumulatorParam[Reports]):
+    def zero(self, value: Reports) -> Reports:
+        return {}
+
+    def addInPlace(self, value1: Reports, value2: Reports) -> Reports:
+        value1.update(value2)
+        return value1
+
+
+def is_local(path: str) -> bool:
+    return path.startswith("/")
+
+
+def fetch_share(share: list[Message], blocks: Iterator[bytes], directory: Path) -> list[Message]:
+    """A file that the program cannot open comes in blocks, and becomes a sparse file with the same offsets."""
+    fetched = []
+    for number, file in enumerate(share):
+        local_path = file["path"]
+        if not is_local(local_path):
+            local_path = str(directory / f"text-{number}")
+            with open(local_path, "wb") as copy:
+                copy.seek(file["portion"]["begin"])
+                while copy.tell() < file["end"]:
+                    copy.write(next(blocks))
+        fetched.append(file | {"local_path": local_path})
+    return fetched
+
+
+def spool(frames: Iterable[Frame], directory: Path) -> None:
+    for _, (channel, data) in frames:
+        with (directory / str(channel)).open("ab") as file:
+            file.write(data)
+
+
+@dataclass(frozen=True)
+class Tasks:
+    program: Program
+    kind: str
+    common: Message
+    assignments: list[Message]  # What differs from task to task.
+    lookups: list[Broadcast[list[Frame]]]
+    reports: Accumulator[Reports]
+
+    def __call__(self, number: int, records: Iterable[Any]) -> Iterator[Frame]:
+        context = TaskContext.get()
+        assert context
+        gpu = context.resources().get("gpu")
+        environment = {"CUDA_VISIBLE_DEVICES": ",".join(gpu.addresses) if gpu else ""}
+        disks = os.environ["SPARK_LOCAL_DIRS"].split(",")
+        with tempfile.TemporaryDirectory(prefix="saltjoin-", dir=disks[number % len(disks)]) as name:
+            directory = Path(name)
+            assignment = self.common | self.assignments[number] | {"directory": name, "cores": context.cpus()}
+            records = iter(records)
+            assignment["share"] = fetch_share(assignment["share"], records, directory)
+            spool(records, directory)
+            for lookup in self.lookups if assignment["input"] == 0 else []:
+                spool(lookup.value, directory)
+            report = yield from self.program.stream(self.kind, assignment, environment)
+        self.reports.add({number: report})

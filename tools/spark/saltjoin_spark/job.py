@@ -1,0 +1,133 @@
+"""One job on the driver, from its arguments to its published output and its summary."""
+
+import json
+import re
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from typing import Any, TextIO
+
+from py4j.protocol import Py4JJavaError
+from pyspark import cloudpickle
+from pyspark.errors import PySparkException
+from pyspark.sql import SparkSession
+
+import saltjoin_spark
+from saltjoin_spark.output import draft_of, name_parts
+from saltjoin_spark.program import USAGE, Failure, Message, Program
+from saltjoin_spark.stages import Stages
+from saltjoin_spark.storage import Storage, is_within
+
+# Then executors need only the program, and not this package.
+cloudpickle.register_pickle_by_value(saltjoin_spark)
+
+ERRORS = (Failure, Py4JJavaError, PySparkException)
+
+
+def run(spark: SparkSession, words: Sequence[str], messages: TextIO) -> int:
+    """Runs `join ...` or `aggregate ...`, and returns the exit status."""
+    try:
+        Job(spark, words, messages).run()
+    except ERRORS as error:
+        failure = as_failure(error)
+        print(f"saltjoin: {failure}", file=messages)
+        return failure.status
+    return 0
+
+
+def as_failure(error: Exception) -> Failure:
+    """Spark's log has the stack traces."""
+    if isinstance(error, Failure):
+        return error
+    text = str(error.java_exception.toString() if isinstance(error, Py4JJavaError) else error)
+    own = re.search(r"^[\w.]*Failure: (.*)", text, re.MULTILINE)
+    return Failure(own[1] if own else text.strip().partition("\n")[0])
+
+
+class Job:
+    def __init__(self, spark: SparkSession, words: Sequence[str], messages: TextIO) -> None:
+        self._start = time.monotonic()
+        self._spark = spark
+        self._messages = messages
+        self._storage = Storage(spark.sparkContext)
+        self._program = Program(self._setting("program", "saltjoin"), tuple(words))
+        self._options: Message = self._program.ask("check", {})
+        self._output = self._storage.absolute(self._options["output"])
+        self._report = self._options["report"] and self._storage.absolute(self._options["report"])
+        self._roots = [self._storage.matches(self._storage.absolute(path)) for path in self._options["inputs"]]
+        self._stages: Stages | None = None
+        self._refuse_overlaps()
+
+    def run(self) -> None:
+        try:
+            outcome = self._publish()
+        except ERRORS as error:
+            failure = as_failure(error)
+            self._tell(self._finish(status=failure.status, error=str(failure)))
+            raise
+        self._tell(outcome)
+
+    def _setting(self, name: str, default: str) -> str:
+        return self._spark.conf.get(f"spark.saltjoin.{name}", default) or default
+
+    def _size(self, name: str) -> int:
+        jvm: Any = self._spark.sparkContext._jvm
+        return int(jvm.org.apache.spark.network.util.JavaUtils.byteStringAsBytes(self._setting(name, "256m")))
+
+    def _refuse_overlaps(self) -> None:
+        taken = [root for roots in self._roots for root in roots]
+        for place in filter(None, (self._output, self._report)):
+            for other in taken:
+                if is_within(place, other) or is_within(other, place):
+                    raise Failure(f"{place}: the output is, holds or lies in {other}; choose another place", USAGE)
+            taken.append(place)
+        if self._report and self._storage.is_directory(self._report):
+            raise Failure(f"{self._report}: is a directory; name a file", USAGE)
+
+    def _survey(self) -> Message:
+        files = []
+        for typed, roots in zip(self._options["inputs"], self._roots, strict=True):
+            found = [file for root in roots for file in self._storage.files_below(root)]
+            if not found:
+                raise Failure(f"{typed}: no data file there (names that begin with _ or . are passed over)")
+            files.append(sorted(found, key=lambda file: file["path"]))
+        return {
+            "files": files,
+            "output_exists": self._storage.exists(self._output),
+            "output_entries": self._storage.entries(self._output),
+            "split_bytes": max(self._size("splitSize"), 1),
+            "broadcast_bytes": self._size("broadcastSize"),
+            "cores": self._spark.sparkContext.defaultParallelism,
+        }
+
+    def _publish(self) -> Message:
+        survey = self._survey()
+        planned = self._program.ask("plan", survey, self._storage.read)
+        stages = self._stages = Stages(self._spark, self._storage, self._program, planned)
+        # Spark commits into the draft. Only then is it known that the cuts held and that no limit is exceeded.
+        with closing(stages), draft_of(self._storage, self._output, survey["output_exists"]) as draft:
+            stages.write_result(draft)
+            name_parts(self._storage, draft, stages.plan)
+            outcome = self._finish()
+            if outcome["error"]:
+                raise Failure(stages.with_places(outcome["error"]))
+        return outcome
+
+    def _finish(self, **failure: int | str) -> Message:
+        so_far = {"plan": self._stages.plan, "reports": self._stages.reports} if self._stages else {}
+        outcome: Message = self._program.ask("finish", {**so_far, **failure, "seconds": time.monotonic() - self._start})
+        return outcome
+
+    def _tell(self, outcome: Message) -> None:
+        for warning in outcome["warnings"]:
+            print(f"saltjoin: warning: {warning}", file=self._messages)
+        if not self._options["quiet"]:
+            print(outcome["summary"], end="", file=self._messages)
+        if not self._report:
+            return
+        report = json.loads(outcome["report"])
+        for step in report["steps"]:
+            if step["strategy"] == "broadcast":  # Each task matches its own share of those rows.
+                step["right"] |= {"matched": None, "unmatched": None}
+        with draft_of(self._storage, self._report, replaces=True) as draft:
+            self._storage.write(draft, json.dumps(report, indent=2).encode() + b"\n")

@@ -1,0 +1,58 @@
+"""Outputs that appear whole or not at all."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pyspark import RDD
+from pyspark.sql import SparkSession
+
+from saltjoin_spark.executor import is_local
+from saltjoin_spark.program import Frame, Message
+from saltjoin_spark.storage import RAW_LOCAL, Storage
+
+
+def hidden_sibling(path: str) -> str:
+    parent, _, name = path.rpartition("/")
+    return f"{parent}/.{name}.saltjoin-{uuid.uuid4().hex}"
+
+
+@contextmanager
+def draft_of(storage: Storage, path: str, replaces: bool) -> Iterator[str]:
+    """A hidden place that gets the name `path` if the block ends well."""
+    draft = hidden_sibling(path)
+    try:
+        yield draft
+        old = hidden_sibling(path) if replaces and storage.exists(path) else None
+        if old:
+            storage.rename(path, old)
+        try:
+            storage.rename(draft, path)
+        except BaseException:
+            if old:
+                storage.rename(old, path)
+            raise
+        if old:
+            storage.delete(old)
+    finally:
+        storage.delete(draft)
+
+
+def write_parts(spark: SparkSession, frames: RDD[Frame], directory: str, plan: Message) -> None:
+    """To Spark each block of rows is one line: it copies the bytes, and adds the last line end."""
+    blocks = spark.createDataFrame(frames.map(lambda frame: frame[1][1:]), "block binary", verifySchema=False)
+    options = {
+        "compression": "gzip" if plan["gzips"] else "none",
+        "maxRecordsPerFile": "0",
+        "mapreduce.fileoutputcommitter.marksuccessfuljobs": "true",
+    }
+    if is_local(directory):
+        options |= RAW_LOCAL
+        directory = "file://" + directory
+    blocks.selectExpr("string(block)").write.mode("overwrite").options(**options).text(directory)
+
+
+def name_parts(storage: Storage, directory: str, plan: Message) -> None:
+    parts = sorted(name for name in storage.entries(directory) if name.startswith("part-"))
+    for number, name in enumerate(parts):
+        storage.rename(f"{directory}/{name}", f"{directory}/part-{number:05}{plan['extension']}")

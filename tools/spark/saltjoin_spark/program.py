@@ -1,0 +1,92 @@
+"""Calls `saltjoin task`. host/task/messages.hpp defines the messages, and host/task/wire.hpp the frames."""
+
+import json
+import os
+import struct
+import tempfile
+from collections.abc import Callable, Generator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from subprocess import PIPE, Popen
+from typing import Any
+
+Message = dict[str, Any]
+Frame = tuple[int, tuple[int, bytes]]  # Partition, then channel and bytes.
+Reader = Callable[[str, int, int], bytes]  # Takes a path, an offset and a size.
+
+FAILED = 1
+USAGE = 2
+
+HEAD = "=iIQ"
+HEAD_BYTES = struct.calcsize(HEAD)
+REPLY_CHANNEL = -1
+READ_CHANNEL = -2
+
+
+class Failure(Exception):
+    def __init__(self, message: str, status: int = FAILED) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+@dataclass(frozen=True)
+class Program:
+    path: str
+    words: tuple[str, ...]
+
+    def ask(self, kind: str, request: Message, read: Reader | None = None) -> Any:
+        """For the kinds that send no rows."""
+        try:
+            next(self.stream(kind, request, read=read))
+        except StopIteration as end:
+            return end.value
+        raise AssertionError(f"a {kind} task has sent rows")
+
+    def stream(
+        self, kind: str, request: Message, environment: Mapping[str, str] = {}, read: Reader | None = None
+    ) -> Generator[Frame, None, Any]:
+        """Yields the frames of rows, and returns the reply."""
+        command = [self.path, "task", "--kind", kind, "--", *self.words]
+        variables = {**os.environ, **environment}
+        with tempfile.TemporaryFile() as messages:
+            try:
+                process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=messages, env=variables)
+            except OSError as error:
+                raise Failure(f"{self.path}: {error.strerror}; spark.saltjoin.program names the program") from None
+            with process:
+                try:
+                    reply = yield from _converse(process, request, read)
+                except BaseException:
+                    process.kill()
+                    raise
+            if process.returncode == 0:
+                return reply
+            messages.seek(0)
+            message = messages.read().decode(errors="replace").strip().removeprefix("saltjoin: ")
+            raise Failure(message or f"{self.path} ended with {process.returncode}", max(process.returncode, FAILED))
+
+
+def _converse(process: Popen[bytes], request: Message, read: Reader | None) -> Generator[Frame, None, Any]:
+    assert process.stdout
+
+    def tell(data: bytes) -> None:
+        assert process.stdin
+        # If the program has ended, its status says why.
+        with suppress(BrokenPipeError), open(process.stdin.fileno(), "wb", closefd=False) as pipe:
+            pipe.write(data)
+
+    tell(json.dumps(request).encode() + b"\n")
+    while len(head := process.stdout.read(HEAD_BYTES)) == HEAD_BYTES:
+        channel, partition, size = struct.unpack(HEAD, head)
+        data = process.stdout.read(size)
+        if len(data) < size:
+            break
+        if channel == REPLY_CHANNEL:
+            return json.loads(data)
+        if channel == READ_CHANNEL:
+            assert read
+            asked = json.loads(data)
+            tell(read(asked["path"], asked["offset"], asked["size"]))
+        else:
+            yield partition, (channel, data)
+    return None

@@ -1,0 +1,34 @@
+"""An input, cut among tasks. Each cut is a guess at a row's start, until the task before it has ended there."""
+
+from bisect import bisect_right
+
+from saltjoin_spark.program import Message
+
+
+class Shares:
+    def __init__(self, shares: list[list[Message]]) -> None:
+        self.all = shares
+        self.lines: list[int] = []  # For each share, once it has been read.
+
+    def undo_wrong_cuts(self, reports: list[Message]) -> None:
+        kept: list[list[Message]] = []
+        is_open = False
+        for share, report in zip(self.all, reports, strict=True):
+            if is_open:
+                [before], [after] = kept[-1], share
+                portion = before["portion"] | {"goes_on": after["portion"]["goes_on"]}
+                kept[-1] = [before | {"end": after["end"], "portion": portion}]
+            else:
+                kept.append(share)
+            is_open = report["ends_inside_row"]
+        self.all = kept
+
+    def place_of(self, position: int) -> str:
+        """FILE:LINE. The shares before the position's have been read to their end."""
+        files = [(number, file) for number, share in enumerate(self.all) for file in share]
+        number, file = files[bisect_right(files, position, key=lambda entry: entry[1]["portion"]["first_position"]) - 1]
+        line = position - file["portion"]["first_position"] + 1
+        while self.all[number][0]["portion"]["begin"] != 0:
+            number -= 1
+            line += self.lines[number]
+        return f"{file['path']}:{line}"

@@ -1,0 +1,141 @@
+"""Files as Spark reaches them, through Hadoop's FileSystem. A local one goes by its absolute path, others by URI."""
+
+import os
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing
+from functools import cached_property
+from importlib import resources
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from pyspark import RDD, SparkContext, SparkFiles
+from pyspark.serializers import NoOpSerializer
+
+from saltjoin_spark.executor import is_local
+from saltjoin_spark.program import USAGE, Failure, Message
+
+# Keeps checksum files out of a local directory.
+RAW_LOCAL = {"fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem", "fs.file.impl.disable.cache": "true"}
+
+
+def is_marker(name: str) -> bool:
+    return name.startswith(("_", "."))
+
+
+def is_within(inner: str, outer: str) -> bool:
+    inner, outer = (os.path.realpath(path) if is_local(path) else path for path in (inner, outer))
+    return PurePosixPath(inner).is_relative_to(outer)
+
+
+def name_of(path: Any) -> str:
+    uri = path.toUri()
+    return str(uri.getPath() if uri.getScheme() == "file" else path.toString())
+
+
+class Storage:
+    def __init__(self, context: SparkContext) -> None:
+        self._context = context
+        self._jvm: Any = context._jvm
+        self._configuration = context._jsc.hadoopConfiguration()
+
+    def absolute(self, typed: str) -> str:
+        path = self._jvm.org.apache.hadoop.fs.Path(typed)
+        return name_of(path.getFileSystem(self._configuration).makeQualified(path))
+
+    def _find(self, name: str) -> tuple[Any, Any]:
+        path = self._jvm.org.apache.hadoop.fs.Path("file://" + name if is_local(name) else name)
+        system = path.getFileSystem(self._configuration)
+        return system.getRawFileSystem() if is_local(name) else system, path
+
+    def exists(self, name: str) -> bool:
+        system, path = self._find(name)
+        return bool(system.exists(path))
+
+    def is_directory(self, name: str) -> bool:
+        system, path = self._find(name)
+        return bool(system.isDirectory(path))
+
+    def entries(self, name: str) -> dict[str, bool]:
+        """Whether each is a file."""
+        system, path = self._find(name)
+        if not system.exists(path):
+            return {}
+        if not self.is_directory(name):
+            raise Failure(f"{name}: exists and is not a directory", USAGE)
+        return {status.getPath().getName(): status.isFile() for status in system.listStatus(path)}
+
+    def matches(self, pattern: str) -> list[str]:
+        """A marker that the pattern spells out is meant; one that a wildcard found is not."""
+        system, path = self._find(pattern)
+        if system.exists(path):
+            return [pattern]
+        found = [name_of(status.getPath()) for status in system.globStatus(path) or []]
+        spelled = set(pattern.split("/"))
+        return [name for name in found if not any(is_marker(part) for part in set(name.split("/")) - spelled)]
+
+    def files_below(self, name: str) -> Iterator[Message]:
+        system, path = self._find(name)
+        statuses = [system.getFileStatus(path)]
+        while statuses:
+            status = statuses.pop()
+            if status.isDirectory():
+                statuses += [
+                    entry for entry in system.listStatus(status.getPath()) if not is_marker(entry.getPath().getName())
+                ]
+                continue
+            file = name_of(status.getPath())
+            if is_local(file) and not os.path.isfile(file):
+                raise Failure(f"{file}: a pipe cannot work on a cluster: give a path that Spark can reach", USAGE)
+            yield {"path": file, "end": status.getLen()}
+
+    def read(self, name: str, offset: int, size: int) -> bytes:
+        system, path = self._find(name)
+        with closing(system.open(path)) as stream:
+            stream.seek(offset)
+            data = bytes(stream.readNBytes(size))
+        if len(data) < size:
+            raise Failure(f"{name}: the file shrank while it was being read")
+        return data
+
+    def write(self, name: str, data: bytes) -> None:
+        system, path = self._find(name)
+        with closing(system.create(path)) as stream:
+            stream.write(data)
+
+    def rename(self, name: str, new_name: str) -> None:
+        """Hadoop would move it into a directory of the new name."""
+        system, path = self._find(name)
+        if self.exists(new_name) or not system.rename(path, self._find(new_name)[1]):
+            raise Failure(f"{name}: cannot rename it to {new_name}")
+
+    def delete(self, name: str) -> None:
+        system, path = self._find(name)
+        system.delete(path, True)
+
+    def blocks(self, shares: list[list[Message]]) -> RDD[Any]:
+        """A partition for each share, with the bytes of its files unless they are local."""
+        if is_local(shares[0][0]["path"]):
+            return self._context.parallelize([], len(shares))
+        ranges = [
+            "\0".join(f"{file['path']}\0{file['portion']['begin']}\0{file['end']}" for file in share)
+            for share in shares
+        ]
+        blocks = self._context._jsc.parallelize(ranges, len(ranges)).flatMap(self._range_reader)
+        return RDD(blocks, self._context, NoOpSerializer())
+
+    @cached_property
+    def _range_reader(self) -> Any:
+        """Spark has a Java compiler for its own queries, so nobody need build a jar."""
+        compiler = self._jvm.org.codehaus.janino.SimpleCompiler()
+        compiler.cook((resources.files("saltjoin_spark") / "RangeReader.java").read_text())
+        jar = Path(SparkFiles.getRootDirectory(), "saltjoin-spark.jar")
+        if not jar.exists():
+            with zipfile.ZipFile(jar, "w") as archive:
+                for name, code in compiler.getBytecodes().items():
+                    archive.writestr(f"{name}.class", code)
+            self._context._jsc.addJar(str(jar))
+        gateway: Any = self._context._gateway
+        arguments = gateway.new_array(self._jvm.Object, 1)
+        arguments[0] = self._jvm.org.apache.spark.util.SerializableConfiguration(self._configuration)
+        return compiler.getClassLoader().loadClass("RangeReader").getConstructors()[0].newInstance(arguments)

@@ -18,7 +18,8 @@ instrumented := -DSALTJOIN_TESTS=ON -DSALTJOIN_CUDA=OFF -DCMAKE_BUILD_TYPE=Debug
 ctest := ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
 export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
 
-.PHONY: build demo test test-release test-asan test-tsan test-install test-packages package gpu-bundle lint fuzz clean
+.PHONY: build demo test test-release test-asan test-tsan test-install test-spark test-packages spark-venv package \
+  gpu-bundle lint fuzz clean
 .NOTPARALLEL:
 
 build:
@@ -38,7 +39,7 @@ test-packages:
 	@$(install_packages) $(TEST_PACKAGES)
 
 # The driver compiles this one architecture's PTX for any later card.
-test-release test-install: GPU_ARCHITECTURES ?= 75
+test-release test-install test-spark: GPU_ARCHITECTURES ?= 75
 test-release: test-packages
 	$(configure) build -DSALTJOIN_TESTS=ON
 	cmake --build build
@@ -54,9 +55,19 @@ test-tsan: test-packages
 	cmake --build build-tsan --target saltjoin-tests
 	$(ctest) build-tsan -R unit-threaded
 
-test-install: package
+spark-venv:
+	@$(install_packages) default-jre-headless procps python3-venv
+	python3 -m venv build/spark-venv
+	build/spark-venv/bin/pip install --quiet --disable-pip-version-check --editable 'tools/spark[pyspark]'
+
+# The warnings are about PySpark's own sockets.
+test-spark: build spark-venv
+	SALTJOIN_PROGRAM=$(CURDIR)/build/saltjoin build/spark-venv/bin/python -B -W ignore::ResourceWarning \
+	  -m unittest discover --verbose --start-directory tests/spark
+
+test-install: package spark-venv
 	@$(install_packages) git man-db zsh
-	GPU_ARCHITECTURES='$(GPU_ARCHITECTURES)' .ci/check-install.sh build/packages
+	GPU_ARCHITECTURES='$(GPU_ARCHITECTURES)' .ci/check-install.sh build/packages build/spark-venv/bin/spark-submit
 
 package: build
 	@$(install_packages) dpkg-dev file
@@ -71,7 +82,7 @@ gpu-bundle: test-packages
 	bench/make-bundle.sh build
 
 # clang-tidy cannot read recent CUDA headers, so it sees cuda/ as the host build does.
-lint: test-packages
+lint: test-packages spark-venv
 	@$(install_packages) clang-format clang-tidy git python3-venv shellcheck
 	$(configure) build-lint -DSALTJOIN_TESTS=ON -DSALTJOIN_CUDA=OFF
 	JOBS=$(JOBS) .ci/lint.sh build-lint

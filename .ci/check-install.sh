@@ -2,7 +2,8 @@
 # Uses saltjoin as its users do, outside the checkout: from each package, and built from a clone of the last commit.
 set -euo pipefail
 
-packages=$(realpath "${1:?usage: .ci/check-install.sh PACKAGE_DIR}")
+packages=$(realpath "${1:?usage: .ci/check-install.sh PACKAGE_DIR SPARK_SUBMIT}")
+spark_submit=$(realpath "${2:?}")
 checkout=$(realpath "$(dirname "$0")/..")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -43,6 +44,18 @@ check_manual() {
   zsh -n "$1/share/zsh/vendor-completions/_saltjoin"
 }
 
+# The executor's Python lacks the package, as on a cluster.
+check_spark() (
+  echo "== saltjoin-spark"
+  cd "$(mktemp -d -p "$scratch")"
+  check_program "$1"
+  "$2/bin/saltjoin-spark" --help | grep -q spark-submit
+  PATH=$1/bin:$(dirname "$spark_submit"):$PATH SPARK_LOCAL_IP=127.0.0.1 PYSPARK_DRIVER_PYTHON=$2/bin/python \
+    PYSPARK_PYTHON=$scratch/bare/bin/python spark-submit --master local --conf spark.ui.enabled=false \
+    "$2/bin/saltjoin-spark.py" join orders.tsv products.tsv --on 2=1 --select a.1,b.2 -o joined/ >log 2>&1 || cat log
+  expect "the join on Spark" $'1\ttea\n2\tjam\n3\ttea' "$(sort joined/part-*.tsv)"
+)
+
 check_prefix() (
   echo "== $1"
   cd "$(mktemp -d -p "$scratch")"
@@ -62,5 +75,9 @@ check_prefix "the .tar.gz" "$scratch/tar"
 git clone --quiet "file://$checkout" "$scratch/clone"
 CCACHE_BASEDIR=$scratch/clone make -C "$scratch/clone" build
 cmake --install "$scratch/clone/build" --prefix "$scratch/source" >/dev/null
+python3 -m venv "$scratch/venv"
+python3 -m venv --without-pip "$scratch/bare"
+"$scratch/venv/bin/pip" install --quiet --disable-pip-version-check "$scratch/clone/tools/spark"
 rm -rf "$scratch/clone"
 check_prefix "a clone" "$scratch/source"
+check_spark "$scratch/source" "$scratch/venv"

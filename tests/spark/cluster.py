@@ -19,6 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pyspark.sql import SparkSession
+
 from saltjoin_spark.job import run
 
 PROGRAM = os.environ["SALTJOIN_PROGRAM"]

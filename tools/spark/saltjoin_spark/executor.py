@@ -65,7 +65,8 @@ class Tasks:
         disks = os.environ["SPARK_LOCAL_DIRS"].split(",")
         with tempfile.TemporaryDirectory(prefix="saltjoin-", dir=disks[number % len(disks)]) as name:
             directory = Path(name)
-            assignment = self.common | self.assignments[number] | {"directory": name, "cores": context.cpus()}
+            assignment = self.common | self.assignments[number]
+            assignment.update(directory=name, cores=context.cpus())
             records = iter(records)
             assignment["share"] = fetch_share(assignment["share"], records, directory)
             spool(records, directory)

@@ -19,7 +19,7 @@ from saltjoin_spark.stages import Stages
 from saltjoin_spark.storage import Storage, is_within
 
 # Then executors need only the program, and not this package.
-cloudpickle.register_pickle_by_value(saltjoin_spark)
+cloudpickle.register_pickle_by_value(saltjoin_spark)  # type: ignore[no-untyped-call]
 
 ERRORS = (Failure, Py4JJavaError, PySparkException)
 

@@ -21,7 +21,7 @@ struct alignas(64) Bucket {
 // A view of zeroed buckets. The owner adds no more than buckets_for() allows.
 class Buckets {
  public:
-  static constexpr std::uint64_t kWordsPerBucket = 4;
+  static constexpr std::uint64_t kWordsPerBucket = 3;
   static std::uint64_t buckets_for(std::uint64_t words) { return words / kWordsPerBucket + 1; }
 
   Buckets() = default;
@@ -30,11 +30,22 @@ class Buckets {
   void clear() const { std::fill_n(first_, count_, Bucket{}); }
   void prefetch(std::uint64_t hash) const { __builtin_prefetch(home(hash)); }
 
-  // The likeliest word, if it is in the hash's own bucket; otherwise null.
-  [[nodiscard]] std::uint64_t* guess(std::uint64_t hash) const {
-    Bucket* bucket = home(hash);
-    const std::uint64_t candidates = tagged(*bucket, hash);
-    return candidates == 0 ? nullptr : &bucket->words[std::countr_zero(candidates) / 8];
+  [[nodiscard]] Bucket* home(std::uint64_t hash) const { return first_ + scale_hash(hash, count_); }
+
+  // The likeliest word in the hash's home, or null. Calls fetch(word) for all that find() would try there.
+  template <typename Fetch>
+  static std::uint64_t* guess(Bucket* home, std::uint64_t hash, Fetch fetch) {
+    const std::uint64_t candidates = tagged(*home, hash);
+    if (candidates == 0) {
+      if (home->used == Bucket::kWords) __builtin_prefetch(home + 1);
+      return nullptr;
+    }
+    std::uint64_t* word = &home->words[std::countr_zero(candidates) / 8];
+    fetch(word);
+    for (std::uint64_t more = candidates & (candidates - 1); more != 0; more &= more - 1) [[unlikely]] {
+      fetch(&home->words[std::countr_zero(more) / 8]);
+    }
+    return word;
   }
 
   template <typename IsWanted>
@@ -66,7 +77,6 @@ class Buckets {
     return ~(((differs & kLowBits) + kLowBits) | differs) & 0x0080808080808080;
   }
 
-  [[nodiscard]] Bucket* home(std::uint64_t hash) const { return first_ + scale_hash(hash, count_); }
   Bucket* after(Bucket* bucket) const { return bucket + 1 == first_ + count_ ? first_ : bucket + 1; }
 
   Bucket* first_ = nullptr;

@@ -9,21 +9,14 @@
 
 namespace saltjoin::cpu {
 
-constexpr std::uint32_t kShortCopyBytes = 32;
-static_assert(kShortCopyBytes <= kSlackBytes);
-
 inline constexpr std::array<char, kSlackBytes> kNoText{};
 inline constexpr Cell kMissingCell{kNoText.data(), 0, kMissing};
 
-// Like copy_cell(), but it may overwrite kShortCopyBytes from `to`.
-inline char* copy_over(char* to, Cell cell) {
-  if (cell.size <= kShortCopyBytes) [[likely]] {
-    memcpy(to, cell.data, kShortCopyBytes);
-  } else {
-    memcpy(to, cell.data, cell.size);
-  }
-  return to + cell.size;
-}
+// Room for the rules of a row to rewrite a text in.
+struct From {
+  TextPool* pool;
+  char* operator()(std::uint32_t size) const { return pool->take(size); }
+};
 
 inline void hash_keys(const Rows& rows, const KeyPlan& key, std::uint64_t* __restrict hashes) {
   if (key.parts == 0) std::fill_n(hashes, rows.count, 0);

@@ -179,18 +179,18 @@ class GroupTable final : public Combiner {
   void find_groups(const Rows& rows, const std::uint64_t* hashes, std::uint32_t first, std::span<char*> groups) {
     const Buckets buckets = memory_->buckets;
     const std::size_t key_offset = key_offset_;
+    const std::size_t reach = reach_of(memory_->group_bytes, memory_->groups.size());
     const std::uint32_t parts = plan_.key.parts;
     const Column* key = rows.columns.data();
     const auto count = static_cast<std::uint32_t>(groups.size());
     for (std::uint32_t lead = 0; lead < count + 2 * kLookAhead; ++lead) {
       if (lead < count) buckets.prefetch(hashes[first + lead]);
       if (const std::uint32_t at = lead - kLookAhead; at < count) {
-        const std::uint64_t* guess = buckets.guess(hashes[first + at]);
+        const std::uint64_t hash = hashes[first + at];
+        const std::uint64_t* guess = Buckets::guess(buckets.home(hash), hash, [=](const std::uint64_t* word) {
+          prefetch_record(group_at(word) + kPlaceOffset, reach);
+        });
         groups[at] = guess == nullptr ? nullptr : group_at(guess);
-        if (guess != nullptr) {
-          __builtin_prefetch(groups[at] + kPlaceOffset);
-          __builtin_prefetch(groups[at] + key_offset + 7);
-        }
       }
       if (const std::uint32_t at = lead - 2 * kLookAhead; at < count) {
         const std::uint32_t row = first + at;

@@ -99,10 +99,10 @@ class CpuEngine final : public Engine {
   Block allocate(Place /*place*/, std::size_t bytes) override { return allocate_host(bytes); }
   std::unique_ptr<Lane> lane(std::size_t batch_bytes) override { return std::make_unique<CpuLane>(batch_bytes); }
 
-  // A row takes 16 bytes of buckets, and while they are built 8 of hash and up to 32 if its key is repeated.
+  // A row takes 22 bytes of buckets, and while they are built 8 of hash and up to 32 if its key is repeated.
   [[nodiscard]] std::uint64_t index_bytes(RowCount rows, std::uint64_t record_bytes,
                                           std::uint32_t /*width*/) const override {
-    return record_bytes + rows * 56;
+    return record_bytes + rows * 62;
   }
 
   std::unique_ptr<Index> index(Lane& /*lane*/, std::span<const Piece> pieces, std::uint32_t /*width*/,

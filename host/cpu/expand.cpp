@@ -1,5 +1,4 @@
 // From matches to joined rows: count, scan, and expand by output range.
-#include "cpu/buckets.hpp"
 #include "cpu/cells.hpp"
 #include "cpu/found.hpp"
 #include "cpu/stages.hpp"
@@ -85,12 +84,12 @@ Rows expand(Arena& arena, const Rows& rows, const Selection& selection, RowCount
     joined.columns.push_back(targets[cell]);
   }
   for (std::uint32_t out = 0; out < count && cells != 0; ++out) {
-    prefetch_record(sources.records[lesser(out + kLookAhead, count - 1)]);
     const char* record = sources.records[out];
     for (Cell* target : targets) {
       const Cell cell = read_cell(record);
       if (target != nullptr) target[out] = cell;
     }
+    __builtin_prefetch(record);  // The probe fetched only as much as most records have.
   }
   return joined;
 }

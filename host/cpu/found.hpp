@@ -19,6 +19,7 @@ class Found {
 
   explicit Found(std::uint64_t word) : word_(word) {}
 
+  [[nodiscard]] std::uint64_t word() const { return word_; }
   [[nodiscard]] bool matched() const { return word_ > kNullKey; }
   [[nodiscard]] bool marked() const { return (word_ & kMarkBit) != 0; }
   // These take a word that matched.
@@ -35,10 +36,15 @@ class Found {
   std::uint64_t word_;
 };
 
-// A short record often lies across two cache lines.
-inline void prefetch_record(const char* record) {
+// Even a short record often lies across two cache lines. `reach` is the offset of the last byte that is likely needed.
+inline void prefetch_record(const char* record, std::size_t reach) {
   __builtin_prefetch(record);
-  __builtin_prefetch(record + 31);
+  if (reach > 64) __builtin_prefetch(record + 64);
+  __builtin_prefetch(record + reach);
+}
+
+inline std::size_t reach_of(std::uint64_t bytes, RowCount records) {
+  return lesser<std::uint64_t>(bytes / greater<RowCount>(records, 1), 128);
 }
 
 }  // namespace saltjoin::cpu

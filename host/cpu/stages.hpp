@@ -6,6 +6,9 @@
 namespace saltjoin::cpu {
 
 Parsed parse(Arena& arena, Text text, const ParsePlan& plan, bool cr_ends_rows);
+// Parsing's quick way: none unless each line is a good row. `stops` is as for find_stops(), and stops[-1] is -1.
+std::optional<Rows> cut_grid(Arena& arena, Text text, const ParsePlan& plan, const RowRules& rules,
+                             std::uint32_t* stops);
 
 std::unique_ptr<Index> build_table(std::span<const Piece> pieces, const KeyPlan& key, const Parallel& parallel);
 Matches probe(Arena& arena, const Rows& rows, const KeyPlan& key, const Index* index, Mark mark);

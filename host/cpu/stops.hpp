@@ -1,23 +1,35 @@
-// Finds, with SIMD, every byte at which a field or a row may end.
+// Finds, with SIMD, where fields and rows end.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "row/split.hpp"
 
 namespace saltjoin::cpu {
 
-constexpr std::uint32_t kSpareStops = 64;
+constexpr std::uint32_t kBlockBytes = 64;
 
 struct StopCounts {
   std::uint32_t stops = 0;
   std::uint32_t line_feeds = 0;
-  bool carriage_returns = false;
-  bool irregular = false;  // There is a quote, or a delimiter of an output that is not the input's.
 };
 
-// `stops` has room for one position for each byte of the text, and kSpareStops more.
+struct Separators : StopCounts {
+  bool has_returns = false;  // Each is half of a CRLF.
+  bool has_quoted = false;   // Then every field that begins with a quote is quoted.
+  bool has_special = false;
+};
+
+// In both, `stops` has room for a position for each byte of the text, and kBlockBytes more.
+
+// Every delimiter, quote, CR and LF, and each of the outputs' delimiters.
 StopCounts find_stops(Text text, char delimiter, std::array<char, 2> other_delimiters, std::uint32_t* stops);
+
+// Only the delimiters and LFs that end a field. Gives none unless the text is simple: it has no lone CR, and each quoted
+// field is well formed and on one line. `special` gets a word for each block, with a bit for each other stop in a field.
+std::optional<Separators> find_separators(Text text, Dialect dialect, std::array<char, 2> other_delimiters,
+                                          std::uint32_t* stops, std::uint64_t* special);
 
 }  // namespace saltjoin::cpu

@@ -99,7 +99,12 @@ class Table final : public Index {
   Table(std::span<const Piece> pieces, const KeyPlan& key, const Parallel& parallel) {
     constexpr RowCount kLeastShardRows = 20'000;
     std::vector<RowCount> first_rows{0};
-    for (const Piece& piece : pieces) first_rows.push_back(first_rows.back() + piece.rows);
+    std::uint64_t bytes = 0;
+    for (const Piece& piece : pieces) {
+      first_rows.push_back(first_rows.back() + piece.rows);
+      bytes += piece.bytes.size - std::size_t{kRecordStartBytes} * piece.rows;
+    }
+    reach_ = reach_of(bytes, first_rows.back());
     const std::size_t shards = std::clamp<RowCount>(first_rows.back() / kLeastShardRows, 1, parallel.width);
 
     const Block hash_block = allocate_host(first_rows.back() * sizeof(std::uint64_t));
@@ -131,6 +136,7 @@ class Table final : public Index {
   }
 
   [[nodiscard]] std::span<const Buckets> shards() const { return shards_; }
+  [[nodiscard]] std::size_t reach() const { return reach_; }
 
  private:
   static void hash_records(Piece piece, const KeyPlan& key, std::uint64_t* hashes, std::span<RowCount> shard_rows) {
@@ -164,64 +170,103 @@ class Table final : public Index {
 
   std::vector<Buckets> shards_;
   std::vector<Block> blocks_;
+  std::size_t reach_;
 };
 
 // Other lanes may be setting the word's mark.
 Found read_word(std::uint64_t* word) { return Found(std::atomic_ref(*word).load(std::memory_order_relaxed)); }
 
 // Each row passes three stations, kLookAhead rows apart: fetch its bucket, fetch its record, compare its key.
+template <bool kOnePart>
 class Prober {
  public:
-  Prober(const Table& table, const Rows& rows, std::uint32_t key_parts, Mark mark)
-      : shards_(table.shards()), key_(rows.columns.data()), key_parts_(key_parts), mark_(mark) {}
+  Prober(const Table& table, const Rows& rows, const KeyPlan& key, Mark mark)
+      : shards_(table.shards()), reach_(table.reach()), columns_(rows.columns.data()), key_(key), mark_(mark) {}
 
-  void probe(Matches& result, std::uint64_t* __restrict found) {
-    Matches matches = result;
-    std::array<std::uint64_t*, 64> guesses{};
-    static_assert(kLookAhead < guesses.size());
-    for (std::uint32_t lead = 0; lead < matches.count + 2 * kLookAhead; ++lead) {
-      if (lead < matches.count) shard(matches.hashes[lead]).prefetch(matches.hashes[lead]);
-      if (const std::uint32_t row = lead - kLookAhead; row < matches.count) {
-        std::uint64_t* guess = shard(matches.hashes[row]).guess(matches.hashes[row]);
-        guesses[row % guesses.size()] = guess;
-        if (guess != nullptr) prefetch_record(read_word(guess).address());
+  // Takes a copy of itself, which no store can alias.
+  [[gnu::flatten]] static void probe(const Prober self, Matches& matches, std::uint64_t* __restrict hashes,
+                                     std::uint64_t* __restrict found) {
+    constexpr std::uint32_t kRing = 64;
+    static_assert(kLookAhead < kRing);
+    std::array<Bucket*, kRing> homes{};
+    std::array<std::uint64_t*, kRing> guesses{};
+    const Column first_part = self.columns_[0];
+    const std::uint32_t count = matches.count;
+    const auto fetch_bucket = [&](std::uint32_t row) {
+      if (kOnePart) hashes[row] = hash_part(0, first_part[row]) & self.key_.hash_mask;
+      __builtin_prefetch(homes[row % kRing] = self.shard(hashes[row]).home(hashes[row]));
+    };
+    const auto fetch_record = [&](std::uint32_t row) {
+      guesses[row % kRing] = Buckets::guess(homes[row % kRing], hashes[row], [&](std::uint64_t* word) {
+        prefetch_record(read_word(word).address(), self.reach_);
+      });
+    };
+    const auto compare = [&](std::uint32_t row) {
+      if (std::uint64_t* word = guesses[row % kRing]) [[likely]] {
+        const Found guess = read_word(word);
+        const char* record = guess.address();
+        if (!guess.is_list() && (kOnePart ? same_bytes(read_cell(record), first_part[row]) : self.has_key(word, row))) {
+          found[row] = self.marked(word, guess, matches);
+          return;
+        }
       }
-      if (const std::uint32_t row = lead - 2 * kLookAhead; row < matches.count && found[row] != Found::kNullKey) {
-        std::uint64_t* word = guesses[row % guesses.size()];
-        if (word == nullptr || !has_key(word, row)) word = search(matches.hashes[row], row);
-        if (word != nullptr) found[row] = take(word, matches);
+      found[row] = self.search(hashes[row], row, matches);
+    };
+    std::uint32_t lead = 0;
+    const auto advance_to = [&](std::uint32_t end) {
+      for (; lead < end; ++lead) {
+        if (lead < count) fetch_bucket(lead);
+        if (lead - kLookAhead < count) fetch_record(lead - kLookAhead);
+        if (lead - 2 * kLookAhead < count) compare(lead - 2 * kLookAhead);
       }
+    };
+    // These count down from "each row matches once".
+    matches.pairs = matches.matched = count;
+    advance_to(2 * kLookAhead);
+    for (; lead < count; ++lead) {
+      fetch_bucket(lead);
+      fetch_record(lead - kLookAhead);
+      compare(lead - 2 * kLookAhead);
     }
-    result = matches;
+    advance_to(count + 2 * kLookAhead);
   }
 
  private:
   [[nodiscard]] const Buckets& shard(std::uint64_t hash) const { return shards_[shard_of(hash, shards_.size())]; }
 
   bool has_key(std::uint64_t* word, std::uint32_t row) const {
-    return record_has_key(read_word(word).record(0), key_, key_parts_, row);
+    return record_has_key(read_word(word).record(0), columns_, key_.parts, row);
   }
 
-  [[gnu::noinline]] std::uint64_t* search(std::uint64_t hash, std::uint32_t row) const {
-    return shard(hash).find(hash, [&](std::uint64_t* word) { return has_key(word, row); });
+  // For all but the usual row, whose guess is its key's only record. No index holds a null key.
+  [[gnu::noinline]] std::uint64_t search(std::uint64_t hash, std::uint32_t row, Matches& matches) const {
+    const bool is_null = !key_.nulls_match && std::any_of(columns_, columns_ + key_.parts,
+                                                          [row](Column part) { return part[row].size == 0; });
+    std::uint64_t* word =
+        is_null ? nullptr : shard(hash).find(hash, [&](std::uint64_t* candidate) { return has_key(candidate, row); });
+    if (word != nullptr) {
+      matches.pairs += read_word(word).rows() - 1;
+      return marked(word, read_word(word), matches);
+    }
+    --matches.matched;
+    --matches.pairs;
+    matches.null_keys += is_null ? 1 : 0;
+    return is_null ? Found::kNullKey : Found::kNothing;
   }
 
-  std::uint64_t take(std::uint64_t* word, Matches& matches) const {
-    const std::atomic_ref shared(*word);
-    std::uint64_t value = shared.load(std::memory_order_relaxed);
-    const RowCount rows = Found(value).rows();
-    ++matches.matched;
-    matches.pairs += rows;
-    if (mark_ == Mark::kYes && !Found(value).marked()) {
-      value |= Found::kMarkBit;
-      if (!Found(shared.exchange(value, std::memory_order_relaxed)).marked()) matches.newly_marked += rows;
+  std::uint64_t marked(std::uint64_t* word, Found found, Matches& matches) const {
+    if (found.marked() || mark_ == Mark::kNo) return found.word();
+    const std::uint64_t value = found.word() | Found::kMarkBit;
+    if (!Found(std::atomic_ref(*word).exchange(value, std::memory_order_relaxed)).marked()) {
+      matches.newly_marked += found.rows();
     }
     return value;
   }
 
   std::span<const Buckets> shards_;
-  const Column* key_;
-  std::uint32_t key_parts_;
+  std::size_t reach_;
+  const Column* columns_;
+  KeyPlan key_;
   Mark mark_;
 };
 
@@ -235,7 +280,14 @@ Matches probe(Arena& arena, const Rows& rows, const KeyPlan& key, const Index* i
   auto* hashes = arena.take<std::uint64_t>(rows.count);
   auto* found = arena.take<std::uint64_t>(rows.count);
   Matches matches{.index = index, .hashes = hashes, .found = found, .count = rows.count};
-  hash_keys(rows, key, hashes);
+  const bool hashes_later = index != nullptr && key.parts == 1;
+  if (!hashes_later) hash_keys(rows, key, hashes);
+  if (index != nullptr) {
+    const auto& table = static_cast<const Table&>(*index);
+    hashes_later ? Prober<true>::probe({table, rows, key, mark}, matches, hashes, found)
+                 : Prober<false>::probe({table, rows, key, mark}, matches, hashes, found);
+    return matches;
+  }
   std::fill_n(found, rows.count, Found::kNothing);
   for (std::uint32_t part = 0; part < key.parts && !key.nulls_match; ++part) {
     const Column cells = rows.columns[part];
@@ -246,7 +298,6 @@ Matches probe(Arena& arena, const Rows& rows, const KeyPlan& key, const Index* i
     }
     matches.null_keys = null_keys;
   }
-  if (index != nullptr) Prober(static_cast<const Table&>(*index), rows, key.parts, mark).probe(matches, found);
   return matches;
 }
 

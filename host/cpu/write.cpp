@@ -53,7 +53,7 @@ char* write_entry(const Rows& rows, const Layout& layout, std::span<const Source
   return after;
 }
 
-std::size_t first_row_size(const Rows& rows, const Layout& layout, std::span<const Source> sources) {
+[[gnu::noinline]] std::size_t first_row_size(const Rows& rows, const Layout& layout, std::span<const Source> sources) {
   std::size_t size = layout.sort_columns() == 0 ? 0 : kEntryHeadBytes + layout.sort_positions * kPositionBytes;
   for (std::uint32_t column = 0; column < layout.sort_texts; ++column) size += sortable_size(*rows.columns[column]);
   for (const Source& source : sources) {
@@ -65,7 +65,7 @@ std::size_t first_row_size(const Rows& rows, const Layout& layout, std::span<con
 
 }  // namespace
 
-Written write(const Rows& rows, const Layout& layout, std::span<char> out) {
+[[gnu::flatten]] Written write(const Rows& rows, const Layout& layout, std::span<char> out) {
   const TextsView fills = layout.fills.view();
   std::vector<Source> sources;
   for (std::uint32_t column = 0; column < fills.count; ++column) {

@@ -18,6 +18,7 @@ struct Budget {
   std::size_t wide_batch_bytes = 0;   // For rows on their way to partitions, so that no piece is tiny.
   std::size_t slice_bytes = 0;        // Cells that a worker makes at a time.
   std::size_t block_bytes = 0;        // Output text that it makes at a time. Parts are cut between blocks.
+  std::uint32_t probe_rows = 0;       // Joined at a time, so that the records that they match stay in cache.
   std::size_t piece_bytes = 0;        // Records that a worker packs at a time.
   std::size_t sort_run_bytes = 0;     // For each worker.
   std::uint64_t partition_bytes = 0;  // The index of one partition, at its best size.

@@ -27,19 +27,31 @@ void Task::in_turn(const std::function<void()>& action) const {
   crew.changed_.notify_all();
 }
 
-OutBlock& Task::free_block() const {
-  const auto find = [&] { return std::ranges::find(worker.out, false, &OutBlock::is_queued); };
-  Crew::Lock lock(crew.mutex_);
-  crew.wait(lock, *this, [&] { return find() != worker.out.end(); });
-  return *find();
+std::span<char> Task::room(Target& target, std::size_t least, std::size_t block_bytes) const {
+  if (const OutBlock* block = worker.filling; block != nullptr) {
+    if (block->target == &target && block->room.size() >= least) return block->room;
+    send();
+  }
+  {
+    // The oldest task's blocks never wait to be written, so this ends.
+    const auto find = [&] { return std::ranges::find(worker.out, false, &OutBlock::is_queued); };
+    Crew::Lock lock(crew.mutex_);
+    crew.wait(lock, *this, [&] { return find() != worker.out.end(); });
+    worker.filling = find();
+  }
+  const std::size_t size = std::max(least, block_bytes);
+  worker.filling->target = &target;
+  return worker.filling->room = {worker.filling->text.reserve(size), size};
 }
 
-void Task::send(OutBlock& block, std::size_t size, Target& target) const {
+void Task::send() const {
+  OutBlock* block = std::exchange(worker.filling, nullptr);
+  if (block == nullptr || block->room.data() == block->text.data()) return;
   const auto timing = time(Stage::kCompress);
-  const std::string_view bytes = target.encode({block.text.data(), size}, block.encoded);
+  const std::string_view bytes = block->target->encode({block->text.data(), block->room.data()}, block->encoded);
   Crew::Lock lock(crew.mutex_);
-  block.is_queued = true;
-  crew.outbox(ticket).writes.push_back({&target, bytes, &block});
+  block->is_queued = true;
+  crew.outbox(ticket).writes.push_back({block->target, bytes, block});
   crew.write_what_is_due(lock, worker);
 }
 
@@ -69,6 +81,7 @@ void Crew::on_each_worker(const std::function<void(Task&)>& work) {
 
 void Crew::serve(Worker& worker) {
   for (OutBlock& block : worker.out) block.is_queued = false;
+  worker.filling = nullptr;
   Task task{*this, worker, 0};
   try {
     for (;;) {
@@ -83,6 +96,7 @@ void Crew::serve(Worker& worker) {
       }
       const Arena::Scope scope(worker.lane().arena());
       round_->work(task);
+      task.send();
       Lock lock(mutex_);
       outbox(task.ticket).has_ended = true;
       write_what_is_due(lock, worker);

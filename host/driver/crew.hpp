@@ -12,7 +12,6 @@
 #include <string_view>
 
 #include "driver/worker.hpp"
-#include "io/out/target.hpp"
 
 namespace saltjoin {
 
@@ -30,10 +29,11 @@ struct Task {
   void check() const;
   // Runs `action` after those of all lower tickets. If one task of a round calls it, all must.
   void in_turn(const std::function<void()>& action) const;
-  // Waits until one of the worker's blocks has been written. The oldest task's blocks never wait, so this ends.
-  [[nodiscard]] OutBlock& free_block() const;
-  // Encodes the block's first `size` bytes and queues them.
-  void send(OutBlock& block, std::size_t size, Target& target) const;
+  // Room for at least `least` bytes of the target's text; commit() says how many were written. They are sent when
+  // their block is full, or the task ends.
+  [[nodiscard]] std::span<char> room(Target& target, std::size_t least, std::size_t block_bytes) const;
+  void commit(std::size_t bytes) const { worker.filling->room = worker.filling->room.subspan(bytes); }
+  void send() const;
 };
 
 struct Round {

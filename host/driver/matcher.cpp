@@ -19,6 +19,12 @@ void Matcher::write_unmatched(Task& task, const Rows& rows, const Matches& match
 
 void Matcher::join(Task& task, const Rows& rows, const Index& index, Pass pass) const {
   const auto timing = task.time(Stage::kJoin);
+  const std::uint32_t slices = (rows.count - 1) / run.budget.probe_rows + 1;
+  const std::uint32_t each = (rows.count - 1) / slices + 1;
+  for (std::uint32_t first = 0; first < rows.count; first += each) join_slice(task, rows.slice(first, each), index, pass);
+}
+
+void Matcher::join_slice(Task& task, const Rows& rows, const Index& index, Pass pass) const {
   Lane& lane = task.lane();
   const Arena::Scope scope(lane.arena());
   const Matches matches = lane.probe(rows, key, &index, Mark::kYes);

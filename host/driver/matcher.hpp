@@ -48,6 +48,7 @@ struct Matcher {
   Consumer consumer;  // Empty: the rows are only counted.
 
  private:
+  void join_slice(Task& task, const Rows& rows, const Index& index, Pass pass) const;
   void count_joined(RowCount rows) const;
   void write_unmatched(Task& task, const Rows& rows, const Matches& matches, Emit emit, const SideColumns& side) const;
 };

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "cpu/cells.hpp"
 #include "job/message.hpp"
 
 namespace saltjoin {
@@ -21,16 +20,14 @@ std::uint64_t send_range(const Budget& budget, Task& task, const SortedRange& ra
   const auto timing = task.time(Stage::kFormat);
   std::uint64_t bytes = 0;
   for (std::size_t next = 0; next < count;) {
-    OutBlock& block = task.free_block();
-    const std::size_t capacity = std::max(budget.block_bytes, range[next].payload().size());
-    char* const start = block.text.reserve(capacity);
-    char* to = start;
-    for (; next < count && range[next].payload().size() <= capacity - (to - start); ++next) {
+    const std::span<char> room = task.room(target, range[next].payload().size(), budget.block_bytes);
+    std::size_t size = 0;
+    for (; next < count && range[next].payload().size() <= room.size() - size; ++next) {
       range.prefetch_after(next);
-      to = cpu::copy_over(to, cell_of(range[next].payload()));
+      size = copy_over(room.data() + size, cell_of(range[next].payload())) - room.data();
     }
-    task.send(block, to - start, target);
-    bytes += to - start;
+    task.commit(size);
+    bytes += size;
   }
   return bytes;
 }
@@ -129,9 +126,7 @@ void RowWriter::take(Task& task, const Rows& rows) {
   const auto timing = task.time(Stage::kFormat);
   std::size_t least = 1;
   for (std::uint32_t first = 0; first < rows.count;) {
-    OutBlock* block = sorter_ ? nullptr : &task.free_block();
-    const std::size_t capacity = std::max(run_.budget.block_bytes, least);
-    const auto room = sorter_ ? sorter_->room(task.worker, least) : std::span(block->text.reserve(capacity), capacity);
+    const auto room = sorter_ ? sorter_->room(task.worker, least) : task.room(target_, least, run_.budget.block_bytes);
     const Arena::Scope scope(task.lane().arena());
     const Written written = task.lane().write(rows.slice(first, rows.count), layout_, room);
     least = written.rows == 0 ? written.bytes : 1;
@@ -141,7 +136,7 @@ void RowWriter::take(Task& task, const Rows& rows) {
     if (sorter_) {
       sorter_->commit(task.worker, written.bytes);
     } else {
-      task.send(*block, written.bytes, target_);
+      task.commit(written.bytes);
       if (is_result_) count_written(run_, written.rows, written.bytes);
     }
   }

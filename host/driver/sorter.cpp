@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "cpu/cells.hpp"
-
 namespace saltjoin {
 
 Sorter::Sorter(Run& run)
@@ -67,7 +65,7 @@ Sorter::SortedRun Sorter::shelve(Worker& worker, const SortedRange& range, Shelf
         run.push_back({std::string(entry.key()), {nullptr, static_cast<std::uint32_t>(size)}});
         block_end = size + std::max(block_bytes_, kLeastKeysPerBlock * entry.key().size());
       }
-      size = cpu::copy_over(blob.get() + size, cell_of(entry.bytes())) - blob.get();
+      size = copy_over(blob.get() + size, cell_of(entry.bytes())) - blob.get();
       run.back().stretch.size = static_cast<std::uint32_t>(size) - run.back().stretch.offset;
     }
     const Blob& kept = shelf.put(worker, {blob.get(), size});

@@ -38,10 +38,9 @@ class Spool final : public Target {
 
   void replay(Crew& crew, Target& target) const {
     Team(crew).for_each(starts_.size() - 1, [&](Task& task, std::size_t number) {
-      OutBlock& block = task.free_block();
       const std::size_t size = starts_[number + 1] - starts_[number];
-      file_->read_at(starts_[number], {block.text.reserve(size), size});
-      task.send(block, size, target);
+      file_->read_at(starts_[number], task.room(target, size, size));
+      task.commit(size);
     });
   }
 

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "engine/engine.hpp"
+#include "io/out/target.hpp"
 
 namespace saltjoin {
 
@@ -34,6 +35,9 @@ struct OutBlock {
   Buffer text;
   std::string encoded;
   bool is_queued = false;
+  // While it is being filled.
+  Target* target = nullptr;
+  std::span<char> room;
 };
 
 enum class Stage : std::uint8_t {
@@ -82,6 +86,7 @@ class Worker {
   Buffer input;    // The batch at hand.
   Buffer scratch;  // Free again when the function that fills it returns.
   std::array<OutBlock, 3> out;
+  OutBlock* filling = nullptr;
 
  private:
   using Clock = std::chrono::steady_clock;

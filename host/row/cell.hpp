@@ -71,17 +71,56 @@ SJ_HOST_DEVICE inline std::uint64_t load_word(const char* from, std::uint32_t si
   return word & ~std::uint64_t{0} >> (64 - 8 * lesser(size, 8U));
 }
 
+struct WordPair {
+  std::uint64_t low;
+  std::uint64_t high;
+};
+
+// The first min(size, 16) bytes, then zeros. `size` is not 0.
+SJ_HOST_DEVICE inline WordPair load_pair(const char* from, std::uint32_t size) {
+#ifdef __CUDA_ARCH__
+  return {load_word(from, size), size > 8 ? load_word(from + 8, size - 8) : 0};
+#else
+  // Keys vary in length, so a branch would often be mispredicted.
+  static constexpr std::uint64_t kOnesThenZeros[] = {~std::uint64_t{0}, ~std::uint64_t{0}, 0, 0};
+  const char* mask = reinterpret_cast<const char*>(kOnesThenZeros) + 16 - lesser(size, 16U);
+  return {load_unaligned<std::uint64_t>(from) & load_unaligned<std::uint64_t>(mask),
+          load_unaligned<std::uint64_t>(from + 8) & load_unaligned<std::uint64_t>(mask + 8)};
+#endif
+}
+
 // Returns the end of the copy.
 SJ_HOST_DEVICE inline char* copy_cell(char* to, Cell cell) {
   if (cell.size != 0) memcpy(to, cell.data, cell.size);
   return to + cell.size;
 }
 
+constexpr std::uint32_t kShortCopyBytes = 16;
+
+// For the host: like copy_cell(), but it may overwrite kShortCopyBytes from `to`. It reads little beyond the cell, where the next
+// cache line may be far away.
+inline char* copy_over(char* to, Cell cell) {
+  constexpr std::uint32_t kStep = kShortCopyBytes;
+  if (cell.size <= 2 * kStep) [[likely]] {
+    const std::uint32_t tail = greater(cell.size, kStep) - kStep;
+    memcpy(to, cell.data, kStep);
+    memcpy(to + tail, cell.data + tail, kStep);
+  } else if (cell.size <= 4 * kStep) {
+    memcpy(to, cell.data, 2 * kStep);
+    memcpy(to + cell.size - 2 * kStep, cell.data + cell.size - 2 * kStep, 2 * kStep);
+  } else {
+    memcpy(to, cell.data, cell.size);
+  }
+  return to + cell.size;
+}
+
 // Reads into the slack; compare_bytes() does not.
 SJ_HOST_DEVICE inline bool same_bytes(Cell a, Cell b) {
   if (a.size != b.size) return false;
-  for (std::uint32_t at = 0; at < a.size; at += 8) {
-    if (load_word(a.data + at, a.size - at) != load_word(b.data + at, a.size - at)) return false;
+  for (std::uint32_t at = 0; at < a.size; at += 16) {
+    const WordPair first = load_pair(a.data + at, a.size - at);
+    const WordPair second = load_pair(b.data + at, a.size - at);
+    if (((first.low ^ second.low) | (first.high ^ second.high)) != 0) return false;
   }
   return true;
 }

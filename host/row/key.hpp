@@ -54,8 +54,11 @@ SJ_HOST_DEVICE inline std::uint64_t scramble(std::uint64_t word) {
 // Adds one part to the hash of the parts before it, which starts at 0.
 SJ_HOST_DEVICE inline std::uint64_t hash_part(std::uint64_t hash, Cell part) {
   hash += (part.size + 1) * 0xC2B2AE3D27D4EB4FU;
-  for (std::uint32_t at = 0; at < part.size; at += 8) hash = scramble(hash ^ load_word(part.data + at, part.size - at));
-  return scramble(hash);
+  for (std::uint32_t at = 0; at < part.size; at += 16) {
+    const WordPair words = load_pair(part.data + at, part.size - at);
+    hash = scramble(scramble(hash ^ words.low) ^ words.high);
+  }
+  return part.size == 0 ? scramble(hash) : hash;
 }
 
 // Maps the hash's top bits evenly onto [0, count).

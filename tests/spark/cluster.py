@@ -28,13 +28,20 @@ atexit.register(shutil.rmtree, SCRATCH, ignore_errors=True)
 
 # The same files under a scheme that only Hadoop can open.
 MOUNT = "viewfs://test/scratch"
+GPU = "GPU-of-the-test"
 
 
 @functools.cache
 def session():
     os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_DIRS=str(SCRATCH))
     quick_start = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+    # Spark assigns each task this GPU. No driver knows it, so the program takes the CPU.
+    gpus = SCRATCH / "gpus"
+    gpus.write_text(f"#!/bin/sh\necho '{json.dumps({'name': 'gpu', 'addresses': [GPU]})}'\n")
+    gpus.chmod(0o755)
     settings = {
+        **{f"spark.{holder}.resource.gpu.amount": "1" for holder in ("worker", "executor", "task")},
+        "spark.worker.resource.gpu.discoveryScript": str(gpus),
         "spark.driver.host": "127.0.0.1",
         "spark.driver.extraJavaOptions": quick_start,
         "spark.executor.extraJavaOptions": quick_start,
@@ -67,6 +74,13 @@ class ClusterTest(unittest.TestCase):
     def write(self, name, lines):
         (self.root / name).parent.mkdir(exist_ok=True)
         (self.root / name).write_bytes("".join(lines).encode("latin-1"))
+
+    def script(self, text):
+        """To stand in for the program. Its third argument is the kind of task."""
+        path = self.root / "script"
+        path.write_text("#!/bin/bash\n" + text.format(program=PROGRAM, root=self.root))
+        path.chmod(0o755)
+        return str(path)
 
     def result(self, status, messages, name):
         report = self.root / f"{name}.json"

@@ -2,15 +2,14 @@
 
 import os
 
-from cluster import PROGRAM, ClusterTest
+from cluster import ClusterTest
 
 JOIN = "join @/a.csv @/b.csv --on key"
 THREE_TASKS = "10k"  # Of a.csv.
 
 # Kills its executor once, after its own rows have left and before Spark has them all. That is the nearest JVM above it.
-KILLER = """#!/bin/bash
-{program} "$@" || exit
-[[ $3 == {kind} ]] && ! mkdir {root}/first 2>/dev/null && mkdir {root}/killed 2>/dev/null || exit 0
+KILLER = """{program} "$@" || exit
+[[ $3 == write ]] && ! mkdir {root}/first 2>/dev/null && mkdir {root}/killed 2>/dev/null || exit 0
 pid=$PPID
 until [[ $(</proc/$pid/comm) == java ]]; do pid=$(awk '/^PPid/ {{ print $2 }}' /proc/$pid/status); done
 grep -q CoarseGrainedExecutorBackend /proc/$pid/cmdline && kill -KILL $pid && touch {root}/killed/done
@@ -29,15 +28,19 @@ class FailureTest(ClusterTest):
         self.write("a.csv", ["id,key,amount\n", *rows.values()])
 
     def test_an_executor_is_killed(self):
-        killer = self.root / "killer"
-        killer.write_text(KILLER.format(program=PROGRAM, kind="write", root=self.root))
-        killer.chmod(0o755)
         # The executor takes its half of the shuffle with it, so some tasks read a second attempt's rows.
         got = self.assert_same_rows(
-            f"{JOIN} --how full --partitions 4", header=True, program=str(killer), splitSize=THREE_TASKS
+            f"{JOIN} --how full --partitions 4", header=True, program=self.script(KILLER), splitSize=THREE_TASKS
         )
         self.assertTrue((self.root / "killed/done").exists())
         self.assertEqual((len(got.parts), got.report["salted_keys"]), (4, 1))
+
+    def test_a_fault_of_the_machine_is_retried_and_then_named(self):
+        full_disk = '[[ $3 == write ]] && echo >>{root}/attempts && exec >/dev/full\nexec {program} "$@"'
+        got = self.on_cluster(JOIN, program=self.script(full_disk))
+        self.assertEqual((got.status, self.out.exists()), (1, False))
+        self.assertEqual(got.messages, "saltjoin: standard output: cannot write: No space left on device\n")
+        self.assertEqual((self.root / "attempts").read_text(), "\n" * 4)
 
     def test_the_first_bad_row_gives_its_file_and_line(self):
         self.write_a({1500: "1500,1\n", 2900: "2900\n"})

@@ -2,7 +2,7 @@
 
 import gzip
 
-from cluster import ClusterTest
+from cluster import GPU, ClusterTest
 
 RETAIL = "join @/orders.tsv @/products.tsv --on 2=1"
 TWO_TASKS = "40k"  # Of orders.tsv.
@@ -66,6 +66,11 @@ class ResultTest(ClusterTest):
     def test_top_groups_come_in_order(self):
         command = "aggregate @/orders.tsv --group-by 2 --agg count:n --order-by n:desc --limit 5"
         self.assertEqual(self.assert_same_rows(command, splitSize=TWO_TASKS).parts, self.on_one_machine(command).parts)
+
+    def test_a_task_sees_only_the_gpu_that_spark_assigns(self):
+        recorder = self.script('echo "$CUDA_VISIBLE_DEVICES" >{root}/$3.gpu\nexec {program} "$@"')
+        self.assert_same_rows(RETAIL, program=recorder)
+        self.assertEqual((self.root / "write.gpu").read_text(), f"{GPU}\n")
 
     def test_a_total_of_no_rows_is_one_row(self):
         self.write("empty.tsv", [])

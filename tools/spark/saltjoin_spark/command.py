@@ -14,7 +14,7 @@ Usage: saltjoin-spark join|aggregate ARGUMENTS -o DIR/
 'saltjoin join --help' and 'saltjoin aggregate --help' list the arguments. Spark's configuration may set:
   spark.saltjoin.program        saltjoin on the driver and the executors (default: found on PATH)
   spark.saltjoin.splitSize      The most input for one task (default 256m)
-  spark.saltjoin.broadcastSize  The most lookup text to broadcast (default 256m)
+  spark.saltjoin.broadcastSize  The most lookup text to broadcast (default 128m)
 """
 
 
@@ -25,7 +25,11 @@ def main() -> int:
         return 0 if words else 2
 
     # Only now, so that the help needs no Spark.
-    from pyspark.sql import SparkSession
+    try:
+        from pyspark.sql import SparkSession
+    except ModuleNotFoundError as error:
+        print(f"saltjoin: {error}; run saltjoin-spark.py with spark-submit, or install pyspark", file=sys.stderr)
+        return 1
 
     from saltjoin_spark.job import run
 

@@ -70,9 +70,9 @@ class Job:
     def _setting(self, name: str, default: str) -> str:
         return self._spark.conf.get(f"spark.saltjoin.{name}", default) or default
 
-    def _size(self, name: str) -> int:
+    def _size(self, name: str, default: str) -> int:
         jvm: Any = self._spark.sparkContext._jvm
-        return int(jvm.org.apache.spark.network.util.JavaUtils.byteStringAsBytes(self._setting(name, "256m")))
+        return int(jvm.org.apache.spark.network.util.JavaUtils.byteStringAsBytes(self._setting(name, default)))
 
     def _refuse_overlaps(self) -> None:
         taken = [root for roots in self._roots for root in roots]
@@ -95,8 +95,8 @@ class Job:
             "files": files,
             "output_exists": self._storage.exists(self._output),
             "output_entries": self._storage.entries(self._output),
-            "split_bytes": max(self._size("splitSize"), 1),
-            "broadcast_bytes": self._size("broadcastSize"),
+            "split_bytes": max(self._size("splitSize", "256m"), 1),
+            "broadcast_bytes": self._size("broadcastSize", "128m"),
             "cores": self._spark.sparkContext.defaultParallelism,
         }
 

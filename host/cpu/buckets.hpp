@@ -27,7 +27,6 @@ class Buckets {
   Buckets() = default;
   Buckets(Bucket* first, std::uint64_t count) : first_(first), count_(count) {}
 
-  void clear() const { std::fill_n(first_, count_, Bucket{}); }
   void prefetch(std::uint64_t hash) const { __builtin_prefetch(home(hash)); }
 
   [[nodiscard]] Bucket* home(std::uint64_t hash) const { return first_ + scale_hash(hash, count_); }
@@ -43,8 +42,8 @@ class Buckets {
     std::uint64_t* word = &home->words[std::countr_zero(candidates) / 8];
     fetch(word);
     for (std::uint64_t more = candidates & (candidates - 1); more != 0; more &= more - 1) [[unlikely]] {
-      fetch(&home->words[std::countr_zero(more) / 8]);
-    }
+        fetch(&home->words[std::countr_zero(more) / 8]);
+      }
     return word;
   }
 

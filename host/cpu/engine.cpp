@@ -80,7 +80,10 @@ class CpuLane final : public Lane {
     return cpu::write(rows, layout, out);
   }
 
-  std::unique_ptr<Combiner> combiner(const GroupPlan& plan) override { return make_combiner(arena_, plan); }
+  std::unique_ptr<Combiner> combiner(const GroupPlan& plan) override { return make_combiner(arena_, plan, {}); }
+  std::unique_ptr<SlotCombiner> slot_combiner(const GroupPlan& plan, Slots slots) override {
+    return make_combiner(arena_, plan, slots);
+  }
 
  private:
   template <typename CellOf>

@@ -21,6 +21,6 @@ Packed pack(Arena& arena, const Rows& rows, const std::uint32_t* routes, std::ui
 Rows load(Arena& arena, std::span<const Piece> pieces, std::uint32_t width);
 Written write(const Rows& rows, const Layout& layout, std::span<char> out);
 
-std::unique_ptr<Combiner> make_combiner(Arena& scratch, const GroupPlan& plan);
+std::unique_ptr<SlotCombiner> make_combiner(Arena& scratch, const GroupPlan& plan, Slots slots);
 
 }  // namespace saltjoin::cpu

@@ -26,7 +26,7 @@ bool same_keys(const char* a, const char* b, std::uint32_t parts) {
 // Adds records in order. While it works, the word of a repeated key holds the key's number in `repeated_`.
 class ShardBuilder {
  public:
-  ShardBuilder(Buckets buckets, std::uint32_t key_parts) : buckets_(buckets), key_parts_(key_parts) { buckets.clear(); }
+  ShardBuilder(Buckets buckets, std::uint32_t key_parts) : buckets_(buckets), key_parts_(key_parts) {}
 
   void queue(std::uint64_t hash, const char* record) {
     buckets_.prefetch(hash);
@@ -124,7 +124,7 @@ class Table final : public Index {
     std::vector<RowCount> duplicates(shards);
     parallel.run(shards, [&](std::size_t shard) {
       const std::uint64_t buckets = Buckets::buckets_for(shard_rows[shard]);
-      blocks_[shard] = allocate_host(buckets * sizeof(Bucket));
+      blocks_[shard] = allocate_zeroed(buckets * sizeof(Bucket));
       shards_[shard] = {reinterpret_cast<Bucket*>(blocks_[shard].get()), buckets};
       ShardBuilder builder(shards_[shard], key.parts);
       for (std::size_t piece = 0; piece < pieces.size(); ++piece) {

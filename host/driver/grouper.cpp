@@ -12,6 +12,42 @@ Combiner& Grouper::combiner_of(Task& task) {
   return *combiner;
 }
 
+// A few groups stay in cache when they are hashed, and would be scattered in slots.
+void Grouper::allow_slots(Slots slots, bool are_distinct, std::uint64_t key_bytes) {
+  constexpr std::uint64_t kMostBytesPerColumn = 32;
+  constexpr std::uint64_t kCachedBytes = 4 << 20;
+  if (slots.count == 0 || slots.count * plan_.width() * kMostBytesPerColumn + key_bytes > worker_room()) return;
+  slots_ = slots;
+  slots_are_distinct_ = are_distinct;
+  slots_pay_bytes_ = run_.setup.rig.takes_slots_at_once ? 0 : std::max(kCachedBytes, 2 * slots.count);
+}
+
+void Grouper::switch_to_slots(Task& task) {
+  if (slotted_[task.worker.id] != nullptr) return;
+  std::unique_ptr<SlotCombiner> slotted = task.lane().slot_combiner(plan_, *slots_);
+  if (slotted == nullptr) return;
+  combiner_of(task).drain(run_.budget.slice_rows(plan_.width()),
+                          [&](const Rows& rows) { slotted->add_partials(rows); });
+  slotted_[task.worker.id] = slotted.get();
+  combiners_[task.worker.id] = std::move(slotted);
+}
+
+// Range by range, so each is merged in cache.
+void Grouper::merge_slots(const Take& take) {
+  constexpr std::uint64_t kRangeSlots = 8192;
+  run_.crew.on_each_worker([&](Task& task) { switch_to_slots(task); });
+  const bool is_final = slots_are_distinct_ && !partials_;
+  if (!is_final && !partials_) partials_.emplace(run_, plan_.width(), partitions_for(combiners_[0]->bytes()));
+  Team(run_.crew).for_each((slots_->count - 1) / kRangeSlots + 1, [&](Task& task, std::size_t range) {
+    const auto timing = task.time(Stage::kAggregate);
+    const std::uint64_t first = range * kRangeSlots;
+    const std::unique_ptr<SlotCombiner> merged =
+        task.lane().slot_combiner(plan_, {slots_->place, first, std::min(kRangeSlots, slots_->count - first)});
+    for (SlotCombiner* slotted : slotted_) merged->absorb(*slotted);
+    is_final ? hand_over(task, *merged, take) : drain(task, *merged, *partials_, 0);
+  });
+}
+
 void Grouper::drain_if_full(Task& task) {
   if (combiner_of(task).bytes() <= worker_room()) return;
   std::call_once(has_partials_, [&] { partials_.emplace(run_, plan_.width(), run_.budget.most_partitions()); });
@@ -21,6 +57,7 @@ void Grouper::drain_if_full(Task& task) {
 Combined Grouper::add(Task& task, const Rows& rows) {
   const auto timing = task.time(Stage::kAggregate);
   Combined combined = combiner_of(task).add_rows(rows);
+  if (slots_ && combiner_of(task).bytes() > slots_pay_bytes_) switch_to_slots(task);
   drain_if_full(task);
   return combined;
 }
@@ -44,8 +81,16 @@ void Grouper::drain(Task& task, Combiner& combiner, Store& store, std::uint64_t 
 
 void Grouper::hand_over(Task& task, Combiner& combiner, const Take& take) const {
   const auto timing = task.time(Stage::kFormat);
+  std::vector<Cell> cells(plan_.width());
   combiner.drain(run_.budget.slice_rows(plan_.width()), [&](const Rows& groups) {
-    for_each_on_host(run_.budget, task.worker, groups, [&](const HostRow& group) { take(task.worker, group.cells); });
+    if (run_.engine.device_bytes()) {
+      return for_each_on_host(run_.budget, task.worker, groups,
+                              [&](const HostRow& row) { take(task.worker, row.cells); });
+    }
+    for (std::uint32_t row = 0; row < groups.count; ++row) {
+      std::ranges::transform(groups.columns, cells.begin(), [row](Column column) { return column[row]; });
+      take(task.worker, cells);
+    }
   });
 }
 
@@ -69,6 +114,7 @@ void Grouper::merge(Task& task, const Pile& partials, std::uint64_t depth, const
 }
 
 void Grouper::finish(const Take& take) {
+  if (std::ranges::count(slotted_, nullptr) != std::ssize(slotted_)) merge_slots(take);
   std::uint64_t bytes = 0;
   unsigned holders = 0;
   for (const std::unique_ptr<Combiner>& combiner : combiners_) {

@@ -19,8 +19,11 @@ class Grouper {
   // Gets the cells of a finished group, as GroupPlan lays out a partial. Workers call it side by side.
   using Take = std::function<void(Worker&, std::span<const Cell>)>;
 
-  Grouper(Run& run, GroupPlan plan) : run_(run), plan_(std::move(plan)), combiners_(run.crew.size()) {}
+  Grouper(Run& run, GroupPlan plan)
+      : run_(run), plan_(std::move(plan)), combiners_(run.crew.size()), slotted_(run.crew.size()) {}
 
+  // Before the first row: a lookup row decides the group. If `are_distinct`, no other rows are in that group.
+  void allow_slots(Slots slots, bool are_distinct, std::uint64_t key_bytes);
   Combined add(Task& task, const Rows& rows);
   void add_partials(Task& task, const Rows& partials);
   void finish(const Take& take);
@@ -28,6 +31,8 @@ class Grouper {
  private:
   [[nodiscard]] std::uint64_t worker_room() const { return run_.budget.group_bytes / run_.crew.size(); }
   Combiner& combiner_of(Task& task);
+  void switch_to_slots(Task& task);
+  void merge_slots(const Take& take);
   void drain_if_full(Task& task);
   [[nodiscard]] std::uint32_t partitions_for(std::uint64_t bytes) const;
   void drain(Task& task, Combiner& combiner, Store& store, std::uint64_t seed) const;
@@ -37,6 +42,10 @@ class Grouper {
   Run& run_;
   GroupPlan plan_;
   std::vector<std::unique_ptr<Combiner>> combiners_;
+  std::optional<Slots> slots_;
+  bool slots_are_distinct_ = false;
+  std::uint64_t slots_pay_bytes_ = 0;   // Of a worker's hashed groups.
+  std::vector<SlotCombiner*> slotted_;  // Those of the combiners that have switched.
   std::once_flag has_partials_;
   std::optional<Store> partials_;
 };

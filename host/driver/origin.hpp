@@ -15,6 +15,8 @@ class Origin : public Stream {
   [[nodiscard]] virtual std::string place_of(std::uint64_t position) const = 0;
   // How many rows there will be, going by those so far. None for a pipe.
   [[nodiscard]] virtual std::optional<double> expected_rows() const = 0;
+  // After the pull: a number above all positions, if they are close enough together to index an array.
+  [[nodiscard]] virtual std::optional<std::uint64_t> positions() const { return std::nullopt; }
 };
 
 }  // namespace saltjoin

@@ -17,6 +17,7 @@ struct Rig {
   unsigned hash_bits = 64;  // Fewer bits make keys collide.
   // If not zero, the room for rows in indexes, stores, sorts and groups: small data then spills as large data does.
   std::uint64_t row_memory = 0;
+  bool takes_slots_at_once = false;             // Groups go to slots however few they are.
   bool auto_prefers_gpu = false;                // `--device auto` takes a GPU even for a small job.
   std::function<void(std::span<char>)> tamper;  // May change each block of text of the first run under --verify.
 };

@@ -36,6 +36,7 @@ class Scan final : public Origin {
 
   [[nodiscard]] std::string place_of(std::uint64_t position) const override;
   [[nodiscard]] std::optional<double> expected_rows() const override;
+  [[nodiscard]] std::optional<std::uint64_t> positions() const override { return lines_; }
 
   // These two are for after the pull.
   [[nodiscard]] std::uint64_t lines_of_last_file() const { return lines_ - file_starts_.back(); }

@@ -69,8 +69,10 @@ class Totals {
 
   [[nodiscard]] const GroupPlan& plan() const { return plan_; }
   [[nodiscard]] const std::vector<Wanted>& columns() const { return columns_; }
-  Scales combine(const AddRows& add) {
-    gather(add);
+  Scales combine(const AddRows& add, Grouper* grouper = nullptr) {
+    Pipeline pipeline(run_, query_.steps.size(), columns_);
+    if (grouper != nullptr) offer_slots(*grouper, pipeline);
+    gather(pipeline, add);
     return scales_;
   }
 
@@ -94,8 +96,32 @@ class Totals {
     std::uint64_t groups = 0;
   };
 
-  void gather(const AddRows& add_rows) {
-    Pipeline pipeline(run_, query_.steps.size(), columns_);
+  // In a total for each product, say, the product's row decides the group.
+  void offer_slots(Grouper& grouper, const Pipeline& pipeline) const {
+    if (run_.loosening().any() || run_.job.null_keys == NullKeys::kMatch) return;
+    for (std::uint32_t place = 1; place < inputs_.size(); ++place) {
+      const std::uint32_t input = inputs_[place];
+      const BoundStep& step = query_.steps[input - 1];
+      const StepCounters& counted = run_.counters.steps[input - 1];
+      const std::optional<std::uint64_t> positions = pipeline.scan(input).positions();
+      if (!positions || counted.partitions != 0 || step.keeps_unmatched_right()) continue;
+      std::set<std::size_t> key_parts;
+      const bool decides = std::ranges::all_of(query_.columns, [&](const Choices& column) {
+        for (std::size_t part = 0; part < step.right.size(); ++part) {
+          const Choices right{{input, step.right[part]}};
+          Choices bare = step.left[part];
+          bare.push_back(right[0]);
+          if (column == right || column == step.left[part] || column == bare) return key_parts.insert(part), true;
+        }
+        return column.size() == 1 && column[0].input == input;
+      });
+      if (!decides) continue;
+      const bool are_distinct = key_parts.size() == step.right.size() && counted.duplicate_keys == 0;
+      return grouper.allow_slots({place, 0, *positions}, are_distinct, run_.counters.inputs[input].bytes_read);
+    }
+  }
+
+  void gather(Pipeline& pipeline, const AddRows& add_rows) {
     const bool is_in_order = pipeline.joined().is_in_order();
     const Consumer add = [&](Task& task, const Rows& rows) {
       const Combined combined = add_rows(task, rows);
@@ -212,7 +238,8 @@ class Totals {
 
 void write_totals(Run& run, Target& target, Format format) {
   Totals totals(run, format);
-  totals.write(target, [&](Grouper& grouper) { return totals.combine(std::bind_front(&Grouper::add, &grouper)); });
+  totals.write(target,
+               [&](Grouper& grouper) { return totals.combine(std::bind_front(&Grouper::add, &grouper), &grouper); });
 }
 
 GroupPlan group_plan(Run& run) { return Totals(run, {}).plan(); }

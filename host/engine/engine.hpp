@@ -1,7 +1,7 @@
 // The mechanisms that both engines offer. The driver holds all policy.
 //
-// Pointers in the results below lead into the engine's memory, which the driver never reads. They last until the
-// scope of the lane's arena ends, and no longer than the text, pieces or index that they came from.
+// Pointers in the results below lead into the engine's memory, which the driver reads only if there is no device.
+// They last until the scope of the lane's arena ends, and no longer than the text, pieces or index that they came from.
 #pragma once
 
 #include <cstdint>
@@ -146,6 +146,21 @@ class Combiner {
   virtual void drain(std::uint32_t slice_rows, const std::function<void(const Rows&)>& take) = 0;
 };
 
+// A promise that rows with the same position in one of their places are in one group, for these positions.
+struct Slots {
+  std::uint32_t place = 0;
+  std::uint64_t first = 0;
+  std::uint64_t count = 0;
+};
+
+// Finds such groups by position, without looking at their keys, so one group may give several partials. After drain()
+// it has no slots.
+class SlotCombiner : public Combiner {
+ public:
+  // Takes over what `other` has in this one's slots. Several lanes may absorb different slots of one combiner at once.
+  virtual void absorb(SlotCombiner& other) = 0;
+};
+
 // One worker's share of an engine. Each call has finished when it returns, as far as the host can tell.
 class Lane {
  public:
@@ -180,6 +195,8 @@ class Lane {
   virtual Written write(const Rows& rows, const Layout& layout, std::span<char> out) = 0;
 
   virtual std::unique_ptr<Combiner> combiner(const GroupPlan& plan) = 0;
+  // Null if the engine gains nothing by slots.
+  virtual std::unique_ptr<SlotCombiner> slot_combiner(const GroupPlan& /*plan*/, Slots /*slots*/) { return nullptr; }
 };
 
 // Runs work(0) to work(count - 1), on `width` threads.

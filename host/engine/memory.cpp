@@ -9,8 +9,19 @@
 
 namespace saltjoin {
 
+namespace {
+
+constexpr std::size_t kLeastMapped = std::size_t{64} << 10;
+
+}  // namespace
+
+Block allocate_zeroed(std::size_t bytes) {
+  Block block = allocate_host(bytes);
+  if (bytes < kLeastMapped) memset(block.get(), 0, bytes);
+  return block;
+}
+
 Block allocate_host(std::size_t bytes) {
-  constexpr std::size_t kLeastMapped = std::size_t{64} << 10;
   constexpr std::size_t kHugePage = std::size_t{2} << 20;
   bytes += kSlackBytes;
   if (bytes < kLeastMapped) {

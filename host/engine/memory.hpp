@@ -24,5 +24,6 @@ struct Bytes {
 
 // A large block is on huge pages, and goes back to the system when it is freed.
 Block allocate_host(std::size_t bytes);
+Block allocate_zeroed(std::size_t bytes);
 
 }  // namespace saltjoin

@@ -1,5 +1,7 @@
 #include "engine/plans.hpp"
 
+#include <algorithm>
+
 namespace saltjoin {
 
 void Texts::add(std::string_view text) {
@@ -33,6 +35,13 @@ void GroupPlan::add_measure(Function function, bool counts_bad_numbers) {
 }
 
 void append_field(std::string& out, std::string_view text, Format format, std::uint32_t& flags) {
+  const auto is_special = [&](char byte) {
+    return byte == format.delimiter || byte == '"' || byte == '\n' || byte == '\r';
+  };
+  if (!text.empty() && std::ranges::none_of(text, is_special)) {
+    out += text;
+    return;
+  }
   const Field field{0, static_cast<std::uint32_t>(text.size()), false, true};
   const FieldShape shape = shape_of(text.data(), field, format);
   flags |= shape.flags;

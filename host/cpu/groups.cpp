@@ -1,0 +1,190 @@
+#include "cpu/groups.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "cpu/cells.hpp"
+#include "cpu/short_number.hpp"
+
+namespace saltjoin::cpu {
+namespace {
+
+// Its place follows it.
+struct Extreme {
+  char* text;
+  std::uint32_t size;  // 0: no value yet.
+  std::uint32_t capacity;
+  double rank;
+};
+
+// Numbers of up to 15 digits have distinct doubles, in their order. Others get NaN.
+double rank_of(Cell value, char point) {
+  ShortNumber number{};
+  if (!read_short_number(value, point, number) || std::abs(number.units) >= 1'000'000'000'000'000) {
+    return std::numeric_limits<double>::quiet_NaN();
+  }
+  return static_cast<double>(number.units) / static_cast<double>(kPowersOfTen[number.scale]);
+}
+
+// add_small(), with its usual case in line.
+template <typename WideOf>
+void add_short(Total& total, ShortNumber number, WideOf wide_of) {
+  if (const std::int64_t sum = total.small + number.units; number.scale == total.scale && std::abs(sum) < kSmallLimit) {
+    total.small = sum;
+  } else {
+    add_small(total, number.units, number.scale, wide_of);
+  }
+}
+
+}  // namespace
+
+Groups::Groups(const GroupPlan& plan) : plan_(plan) {
+  const std::size_t place_bytes = plan.places * sizeof(std::uint64_t);
+  group_bytes_ = kPlaceOffset + place_bytes;
+  for (const Measure& measure : plan.measures) {
+    offsets_.push_back(group_bytes_);
+    group_bytes_ += is_extreme(measure.function) ? sizeof(Extreme) + place_bytes : sizeof(Total);
+  }
+}
+
+char* Groups::take(std::size_t bytes) {
+  bytes = (bytes + 7) / 8 * 8;
+  taken_bytes_ += bytes;
+  return pool_.take(bytes);
+}
+
+char* Groups::copy_key(const Rows& rows, std::uint32_t row, std::size_t before) {
+  const std::span key(rows.columns.data(), plan_.key.parts);
+  std::size_t size = before;
+  for (const Column part : key) size += packed_size(part[row]);
+  char* start = take(size);
+  char* to = start + before;
+  for (const Column part : key) to = copy_over(write_cell_head(to, part[row]), part[row]);
+  return start;
+}
+
+void Groups::add_rows(const Rows& rows, std::uint32_t first, std::span<char* const> groups, Combined& combined) {
+  for (std::uint32_t measure = 0; measure < plan_.measures.size(); ++measure) {
+    const Slice slice{rows, first, groups, measure, combined};
+    const Function function = plan_.measures[measure].function;
+    is_extreme(function) ? add_extremes(slice) : adds_numbers(function) ? add_numbers(slice) : add_counts(slice);
+  }
+}
+
+void Groups::add_partials(const Rows& partials, std::uint32_t first, std::span<char* const> groups) {
+  for (std::uint32_t measure = 0; measure < plan_.measures.size(); ++measure) {
+    if (Combined unused; is_extreme(plan_.measures[measure].function)) {
+      add_extremes({partials, first, groups, measure, unused});
+      continue;
+    }
+    const Column totals = partials.columns[plan_.measures[measure].column] + first;
+    for (std::size_t row = 0; row < groups.size(); ++row) {
+      add_total(member<Total>(groups[row], offsets_[measure]), totals[row], WideOf{&wides_});
+    }
+  }
+}
+
+// Notes a value that is neither good nor null.
+bool Groups::is_good(const Slice& slice, std::uint32_t row, Number& number) const {
+  const Measure& measure = plan_.measures[slice.measure];
+  const ValueKind kind = read_value(slice.rows.columns[measure.column][row], measure.function, plan_.point, number);
+  if (kind == ValueKind::kGood || kind == ValueKind::kNull) return kind == ValueKind::kGood;
+  std::optional<BadValue>& bad = slice.combined.bad_value;
+  if (kind == ValueKind::kNotANumber && plan_.bad_numbers_are_null) {
+    slice.combined.bad_numbers += measure.counts_bad_numbers ? 1 : 0;
+    return false;
+  }
+  std::vector<std::uint64_t> earliest(plan_.places);
+  if (bad) place_of(slice.rows, plan_.key.parts, bad->row).store(earliest.data());
+  if (!bad || place_of(slice.rows, plan_.key.parts, row).is_before(earliest.data())) bad = {row, slice.measure, kind};
+  return false;
+}
+
+void Groups::add_counts(const Slice& slice) const {
+  const bool all = plan_.measures[slice.measure].function == Function::kCountRows;
+  const Column values = slice.rows.columns[plan_.measures[slice.measure].column] + slice.first;
+  const std::size_t offset = offsets_[slice.measure];
+  for (std::size_t at = 0; at < slice.groups.size(); ++at) {
+    member<Total>(slice.groups[at], offset).count += all || trimmed(values[at]).size != 0 ? 1 : 0;
+  }
+}
+
+void Groups::add_numbers(const Slice& slice) {
+  const Column values = slice.rows.columns[plan_.measures[slice.measure].column] + slice.first;
+  const std::size_t offset = offsets_[slice.measure];
+  const WideOf wide_of{&wides_};
+  const char point = plan_.point;
+  std::uint32_t scale = slice.combined.scales[slice.measure];
+  for (std::uint32_t at = 0; at < slice.groups.size(); ++at) {
+    auto& total = member<Total>(slice.groups[at], offset);
+    if (ShortNumber quick{}; read_short_number(values[at], point, quick)) [[likely]] {
+      add_short(total, quick, wide_of);
+      ++total.count;
+    } else if (Number number{}; is_good(slice, slice.first + at, number)) {
+      add_number(total, number, wide_of);
+    }
+    scale = greater(scale, total.scale);
+  }
+  slice.combined.scales[slice.measure] = scale;
+}
+
+void Groups::add_extremes(const Slice& slice) {
+  const Measure measure = plan_.measures[slice.measure];
+  const std::size_t offset = offsets_[slice.measure];
+  for (std::uint32_t at = 0; at < slice.groups.size(); ++at) {
+    const std::uint32_t row = slice.first + at;
+    const Cell value = slice.rows.columns[measure.column][row];
+    const double rank = rank_of(reads_numbers(measure.function) ? value : kMissingCell, plan_.point);
+    if (Number number{}; std::isnan(rank) && !is_good(slice, row, number)) continue;
+    auto& best = member<Extreme>(slice.groups[at], offset);
+    auto* best_place = &member<std::uint64_t>(slice.groups[at], offset + sizeof(Extreme));
+    const RowPlace place = place_of(slice.rows, measure.column + 1, row);
+    if (best.size != 0) {
+      const double order = std::isunordered(rank, best.rank)
+                               ? compare_extremes(value, {best.text, best.size, 0}, measure.function, plan_.point)
+                               : (rank - best.rank) * (measure.function == Function::kMin ? 1 : -1);
+      if (order > 0 || (order == 0 && !place.is_before(best_place))) continue;
+    }
+    if (value.size > best.capacity) {
+      best.capacity = value.size + value.size / 2;
+      best.text = take(best.capacity);
+    }
+    copy_cell(best.text, value);
+    best.size = value.size;
+    best.rank = rank;
+    place.store(best_place);
+  }
+}
+
+Rows Groups::partials(Arena& arena, std::span<const Keyed> groups) {
+  const auto count = static_cast<std::uint32_t>(groups.size());
+  std::vector<Cell*> columns(plan_.width());
+  for (Cell*& column : columns) column = arena.take<Cell>(count);
+  TextPool pool(arena);
+  for (std::uint32_t row = 0; row < count; ++row) {
+    char* group = groups[row].group;
+    auto column = columns.begin();
+    const auto add_place = [&](std::size_t offset) {
+      for (std::uint64_t& position : std::span(&member<std::uint64_t>(group, offset), plan_.places)) {
+        position = position_word(position);
+        (*column++)[row] = {reinterpret_cast<const char*>(&position), kPositionBytes, 0};
+      }
+    };
+    const char* key = groups[row].key;
+    for (std::uint32_t part = 0; part < plan_.key.parts; ++part) (*column++)[row] = read_cell(key);
+    add_place(kPlaceOffset);
+    for (std::size_t measure = 0; measure < plan_.measures.size(); ++measure) {
+      if (is_extreme(plan_.measures[measure].function)) {
+        const auto& best = member<Extreme>(group, offsets_[measure]);
+        (*column++)[row] = best.size == 0 ? kMissingCell : Cell{best.text, best.size, 0};
+        add_place(offsets_[measure] + sizeof(Extreme));
+      } else {
+        auto& total = member<Total>(group, offsets_[measure]);
+        (*column++)[row] = write_total(total, pool.take(total_cell_size(total)), WideOf{&wides_});
+      }
+    }
+  }
+  return {count, {columns.begin(), columns.end()}};
+}
+
+}  // namespace saltjoin::cpu

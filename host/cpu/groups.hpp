@@ -1,0 +1,97 @@
+// The memory of one worker's groups, and what rows do to them. A group is a word for its finder, its first place, and a
+// state for each measure. Its key is a record.
+#pragma once
+
+#include <deque>
+#include <span>
+#include <vector>
+
+#include "engine/engine.hpp"
+
+namespace saltjoin::cpu {
+
+constexpr std::size_t kPlaceOffset = sizeof(std::uint64_t);
+
+template <typename T>
+T& member(char* group, std::size_t offset) {
+  return *reinterpret_cast<T*>(group + offset);
+}
+
+// The positions of one row, to compare with those of a group.
+struct RowPlace {
+  const Column* positions;
+  std::uint32_t count;
+  std::uint32_t row;
+
+  [[nodiscard]] bool is_before(const std::uint64_t* place) const {
+    for (std::uint32_t input = 0; input < count; ++input) {
+      const std::uint64_t position = position_of(positions[input][row]);
+      if (position != place[input]) return position < place[input];
+    }
+    return false;
+  }
+  void store(std::uint64_t* place) const {
+    for (std::uint32_t input = 0; input < count; ++input) place[input] = position_of(positions[input][row]);
+  }
+};
+
+class Groups {
+ public:
+  struct Keyed {
+    char* group;
+    const char* key;
+  };
+
+  explicit Groups(const GroupPlan& plan);
+
+  [[nodiscard]] std::size_t group_bytes() const { return group_bytes_; }
+  [[nodiscard]] std::uint64_t bytes() const { return taken_bytes_ + wides_.size() * sizeof(Wide); }
+  [[nodiscard]] RowPlace place_of(const Rows& rows, std::uint32_t column, std::uint32_t row) const {
+    return {rows.columns.data() + column, plan_.places, row};
+  }
+
+  // `before` bytes, then the row's key.
+  char* copy_key(const Rows& rows, std::uint32_t row, std::size_t before);
+  // groups[i] is that of row first + i. A new one is all zeros, but for its first word and its place.
+  void add_rows(const Rows& rows, std::uint32_t first, std::span<char* const> groups, Combined& combined);
+  void add_partials(const Rows& partials, std::uint32_t first, std::span<char* const> groups);
+  // The groups cannot be used again. Several threads may call this, for different groups.
+  Rows partials(Arena& arena, std::span<const Keyed> groups);
+
+ private:
+  struct WideOf {
+    std::deque<Wide>* wides;
+
+    Wide& operator()(Total& total) const {
+      if (total.wide == 0) {
+        wides->emplace_back();
+        total.wide = static_cast<std::uint32_t>(wides->size());
+      }
+      return (*wides)[total.wide - 1];
+    }
+  };
+
+  struct Slice {
+    const Rows& rows;
+    std::uint32_t first;
+    std::span<char* const> groups;
+    std::uint32_t measure;
+    Combined& combined;
+  };
+
+  char* take(std::size_t bytes);
+  bool is_good(const Slice& slice, std::uint32_t row, Number& number) const;
+  void add_counts(const Slice& slice) const;
+  void add_numbers(const Slice& slice);
+  void add_extremes(const Slice& slice);
+
+  const GroupPlan& plan_;
+  std::vector<std::size_t> offsets_;  // Of each measure's state.
+  std::size_t group_bytes_;
+  Arena arena_{allocate_host, std::size_t{4} << 20};
+  TextPool pool_{arena_};
+  std::uint64_t taken_bytes_ = 0;
+  std::deque<Wide> wides_;
+};
+
+}  // namespace saltjoin::cpu

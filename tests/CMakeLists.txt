@@ -15,7 +15,8 @@ add_library(sj_tests OBJECT
   cases/join_cases.cpp cases/key_cases.cpp cases/output_cases.cpp cases/usage_cases.cpp
   random/input.cpp random/scenario.cpp random/trial.cpp
   compression_test.cpp engines_test.cpp gen_test.cpp long_inputs_test.cpp planner_test.cpp random_test.cpp
-  report_test.cpp saved_files_test.cpp skew_page_test.cpp skew_test.cpp threaded_test.cpp verify_test.cpp)
+  report_test.cpp saved_files_test.cpp shortcuts_test.cpp skew_page_test.cpp skew_test.cpp threaded_test.cpp
+  verify_test.cpp)
 target_link_libraries(sj_tests PUBLIC
   sj_test_support sj_cpu sj_gen sj_report GTest::gtest BZip2::BZip2 PkgConfig::isal PkgConfig::zstd)
 

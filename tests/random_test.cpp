@@ -75,6 +75,21 @@ TEST_P(Random, Aggregates) {
   });
 }
 
+TEST_P(Random, GroupsThatALookupRowDecides) {
+  try_seeds(150, [](Dice& dice, std::size_t seed) {
+    Recipe recipe{{dice.below(150), dice.below(30), dice.below(30)}, dice.between(8, 80)};
+    recipe.rows.resize(2 + seed % 2);
+    if (dice.percent(70)) recipe.how = dice.percent(50) ? How::kInner : How::kLeft;
+    recipe.key_options = dice.percent(30);
+    recipe.groups = Groups::kByLookupRow;
+    Trial trial{recipe, " --batch-size=300 --threads=" + dice.pick({"1", "3"}), {}};
+    trial.rig.takes_slots_at_once = true;
+    if (dice.percent(20)) trial.rig.hash_bits = 2;
+    if (dice.percent(30)) trial.rig.row_memory = std::size_t{16384} << dice.below(3);
+    return trial;
+  });
+}
+
 TEST_P(Random, SaltsKeysThatAreHotOnEitherSideOrBoth) {
   const std::vector<Report> reports = try_seeds(3 * kKinds, [](Dice& dice, std::size_t seed) {
     const std::size_t side = seed / kKinds % 3;
@@ -147,8 +162,10 @@ TEST_P(ThreadedRandom, AnyJobOnManyThreads) {
     recipe.rows.resize(1 + seed % 3);
     recipe.key_options = true;
     recipe.groups = recipe.rows.size() == 1 || dice.percent(30) ? Groups::kSome : Groups::kNone;
+    if (seed % 12 == 1) recipe = {{300, 60}, 200, 30, 0, How::kLeft, false, Groups::kByLookupRow};
     Trial trial{recipe, " --threads=6 --batch-size=512" + dice.pick({"", " --strategy=repartition", " --salts=4"}), {}};
     if (dice.percent(40)) trial.rig.row_memory = 8192;
+    trial.rig.takes_slots_at_once = true;
     return trial;
   });
 }

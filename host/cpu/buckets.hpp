@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstdint>
 
+#include "engine/memory.hpp"
 #include "row/key.hpp"
 
 namespace saltjoin::cpu {
@@ -27,24 +28,22 @@ class Buckets {
   Buckets() = default;
   Buckets(Bucket* first, std::uint64_t count) : first_(first), count_(count) {}
 
-  void prefetch(std::uint64_t hash) const { __builtin_prefetch(home(hash)); }
+  void prefetch(std::uint64_t hash) const { fetch_early(home(hash)); }
 
   [[nodiscard]] Bucket* home(std::uint64_t hash) const { return first_ + scale_hash(hash, count_); }
 
-  // The likeliest word in the hash's home, or null. Calls fetch(word) for all that find() would try there.
+  // The likeliest word in the hash's home, or null. Calls fetch(word) for the others that find() would try there.
   template <typename Fetch>
   static std::uint64_t* guess(Bucket* home, std::uint64_t hash, Fetch fetch) {
     const std::uint64_t candidates = tagged(*home, hash);
     if (candidates == 0) {
-      if (home->used == Bucket::kWords) __builtin_prefetch(home + 1);
+      if (home->used == Bucket::kWords) fetch_early(home + 1);
       return nullptr;
     }
-    std::uint64_t* word = &home->words[std::countr_zero(candidates) / 8];
-    fetch(word);
-    for (std::uint64_t more = candidates & (candidates - 1); more != 0; more &= more - 1) [[unlikely]] {
-        fetch(&home->words[std::countr_zero(more) / 8]);
-      }
-    return word;
+    for (std::uint64_t more = candidates & (candidates - 1); more != 0; more &= more - 1) {
+      fetch(&home->words[std::countr_zero(more) / 8]);
+    }
+    return &home->words[std::countr_zero(candidates) / 8];
   }
 
   template <typename IsWanted>
@@ -81,8 +80,5 @@ class Buckets {
   Bucket* first_ = nullptr;
   std::uint64_t count_ = 0;
 };
-
-// Rows between a prefetch and the use of what it fetched.
-constexpr std::uint32_t kLookAhead = 24;
 
 }  // namespace saltjoin::cpu

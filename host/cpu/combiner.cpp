@@ -3,6 +3,7 @@
 
 #include "cpu/buckets.hpp"
 #include "cpu/cells.hpp"
+#include "cpu/flight.hpp"
 #include "cpu/found.hpp"
 #include "cpu/groups.hpp"
 #include "cpu/stages.hpp"
@@ -10,9 +11,7 @@
 namespace saltjoin::cpu {
 namespace {
 
-constexpr std::uint32_t kSliceRows = 1024;  // So that a slice's groups stay in cache from one measure to the next.
-
-void note_place(char* group, RowPlace place) {
+inline void note_place(char* group, RowPlace place) {
   if (auto* earliest = &member<std::uint64_t>(group, kPlaceOffset); place.is_before(earliest)) place.store(earliest);
 }
 
@@ -42,8 +41,10 @@ class GroupTable final : public SlotCombiner {
   void drain(std::uint32_t slice_rows, const std::function<void(const Rows&)>& take) override {
     Memory& memory = *memory_;
     memory.bucket_block.reset();
-    drain_slots(scratch_, slots_, slice_rows, take);
-    slots_ = {};
+    merge_slots(std::array<SlotCombiner*, 1>{this}, 0, slots_.count, [&](const Rows& rows) {
+      for (std::uint32_t first = 0; first < rows.count; first += slice_rows) take(rows.slice(first, slice_rows));
+    });
+    drop_slots();
     std::vector<Groups::Keyed> slice;
     for (auto next = memory.hashed.begin(); next != memory.hashed.end(); slice.clear()) {
       for (; next != memory.hashed.end() && slice.size() < slice_rows; ++next) {
@@ -55,10 +56,37 @@ class GroupTable final : public SlotCombiner {
     memory_ = std::make_unique<Memory>(plan_);
   }
 
-  void absorb(SlotCombiner& other) override {
-    auto& table = static_cast<GroupTable&>(other);
-    if (table.slots_.count == 0) return;
-    table.drain_slots(scratch_, slots_, kSliceRows, [&](const Rows& rows) { add_partials(rows); });
+  void merge_slots(std::span<SlotCombiner* const> all, std::uint64_t first, std::uint64_t end,
+                   const std::function<void(const Rows&)>& take) override {
+    for (; first < end; first += kFlightRows) {
+      const auto count = static_cast<std::uint32_t>(std::min<std::uint64_t>(end - first, kFlightRows));
+      const Arena::Scope scope(scratch_);
+      Groups merged(plan_);
+      const std::size_t stride = merged.group_bytes();
+      char* const groups = scratch_.take_bytes(count * stride);
+      std::fill_n(groups, count * stride, 0);
+      for (const SlotCombiner* combiner : all) {
+        const auto& table = static_cast<const GroupTable&>(*combiner);
+        for (std::size_t offset = 0; table.slots_.count != 0 && offset < count * stride; offset += stride) {
+          char* slot = table.memory_->slots.get() + first * stride + offset;
+          if (key_of(slot) != nullptr) merged.merge(groups + offset, slot, table.memory_->groups);
+        }
+      }
+      Flight<Groups::Keyed> used;
+      std::uint32_t used_count = 0;
+      for (char* group = groups; group != groups + count * stride; group += stride) {
+        if (key_of(group) == nullptr) continue;
+        used[used_count++] = {group, key_of(group)};
+        fetch_early(key_of(group));
+        fetch_early(key_of(group) + 32);
+      }
+      if (used_count != 0) take(merged.partials(scratch_, std::span(used).first(used_count)));
+    }
+  }
+
+  void drop_slots() override {
+    slots_ = {};
+    memory_->slots.reset();
   }
 
  private:
@@ -75,28 +103,15 @@ class GroupTable final : public SlotCombiner {
 
   [[nodiscard]] std::uint64_t slot_bytes() const { return slots_.count * memory_->groups.group_bytes(); }
 
-  void drain_slots(Arena& arena, Slots range, std::uint32_t slice_rows, const std::function<void(const Rows&)>& take) {
-    const std::size_t stride = memory_->groups.group_bytes();
-    std::vector<Groups::Keyed> slice;
-    for (std::uint64_t next = range.first; next < range.first + range.count; slice.clear()) {
-      for (; next < range.first + range.count && slice.size() < slice_rows; ++next) {
-        char* group = memory_->slots.get() + (next - slots_.first) * stride;
-        if (member<const char*>(group, 0) == nullptr) continue;
-        slice.push_back({group, std::exchange(member<const char*>(group, 0), nullptr)});
-        __builtin_prefetch(slice.back().key);
-      }
-      const Arena::Scope scope(arena);
-      if (!slice.empty()) take(memory_->groups.partials(arena, slice));
-    }
-  }
+  static const char*& key_of(char* slot) { return member<const char*>(slot, 0); }
 
   template <typename AddSlice>
   void add(const Rows& rows, AddSlice add_slice) {
-    std::array<char*, kSliceRows> groups;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-    for (std::uint32_t first = 0; first < rows.count; first += kSliceRows) {
-      const Rows slice = rows.slice(first, kSliceRows);
+    Flight<char*> groups;
+    for (std::uint32_t first = 0; first < rows.count; first += kFlightRows) {
+      const Rows slice = rows.slice(first, kFlightRows);
       reserve(memory_->hashed.size() + slice.count);
-      slots_.count == 0 ? find_hashed(slice, groups.data()) : find_slots(slice, groups.data());
+      slots_.count == 0 ? find_hashed(slice, groups) : find_slots(slice, groups);
       add_slice(first, std::span(groups.data(), slice.count));
     }
   }
@@ -109,6 +124,7 @@ class GroupTable final : public SlotCombiner {
     memory.bucket_block.reset();
     memory.bucket_block = allocate_zeroed(count * sizeof(Bucket));
     memory.buckets = {reinterpret_cast<Bucket*>(memory.bucket_block.get()), count};
+    constexpr std::size_t kLookAhead = 32;
     for (std::size_t group = 0, all = memory.hashed.size(); group < all; ++group) {
       memory.buckets.prefetch(member<std::uint64_t>(memory.hashed[lesser(group + kLookAhead, all - 1)], 0));
       memory.buckets.add(member<std::uint64_t>(memory.hashed[group], 0), Found::word_of(memory.hashed[group]));
@@ -117,56 +133,60 @@ class GroupTable final : public SlotCombiner {
 
   static char* group_at(const std::uint64_t* word) { return const_cast<char*>(Found(*word).address()); }
 
-  void find_slots(const Rows& rows, char** groups) {
+  void find_slots(const Rows& rows, Flight<char*>& groups) {
     Groups& all = memory_->groups;
     const std::size_t stride = all.group_bytes();
     const std::uint32_t parts = plan_.key.parts;
-    const Column positions = rows.columns[parts + slots_.place];
+    const std::uint32_t places = plan_.places;
+    const std::uint32_t count = rows.count;
+    const Column* key = rows.columns.data();
+    const Column positions = key[parts + slots_.place];
     const Slots slots = slots_;
     char* const first_slot = memory_->slots.get();
-    for (std::uint32_t lead = 0, count = rows.count; lead < count + 2 * kLookAhead; ++lead) {
-      if (lead < count) {
-        const std::uint64_t slot = position_of(positions[lead]) - slots.first;
-        groups[lead] = slot < slots.count ? first_slot + slot * stride : nullptr;
-        if (slot < slots.count) prefetch_record(groups[lead], stride - 1);
-      }
-      const std::uint32_t row = lead - 2 * kLookAhead;
-      if (row >= count) continue;
-      if (groups[row] == nullptr) {
+    char* const no_slot = first_slot + slots.count * stride;
+    for (std::uint32_t row = 0; row < count; ++row) {
+      groups[row] = first_slot + lesser(position_of(positions[row]), slots.count) * stride;
+    }
+    fetch_all(std::span(groups.data(), count), stride - 1);
+    for (std::uint32_t row = 0; row < count; ++row) {
+      const RowPlace place{key + parts, places, row};
+      if (groups[row] == no_slot) {
         std::uint64_t hash = 0;
-        for (std::uint32_t part = 0; part < parts; ++part) hash = hash_part(hash, rows.columns[part][row]);
+        for (std::uint32_t part = 0; part < parts; ++part) hash = hash_part(hash, key[part][row]);
         groups[row] = find_or_add(rows, row, hash & plan_.key.hash_mask);
-      } else if (auto& key = member<const char*>(groups[row], 0); key == nullptr) {
-        key = all.copy_key(rows, row, 0);
-        all.place_of(rows, parts, row).store(&member<std::uint64_t>(groups[row], kPlaceOffset));
+      } else if (key_of(groups[row]) == nullptr) {
+        key_of(groups[row]) = all.copy_key(rows, row, 0);
+        place.store(&member<std::uint64_t>(groups[row], kPlaceOffset));
+        continue;
       }
-      note_place(groups[row], all.place_of(rows, parts, row));
+      note_place(groups[row], place);
     }
   }
 
-  void find_hashed(const Rows& rows, char** groups) {
-    std::array<std::uint64_t, kSliceRows> hashes;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  void find_hashed(const Rows& rows, Flight<char*>& groups) {
+    const std::uint32_t count = rows.count;
+    Flight<std::uint64_t> hashes;
     hash_keys(rows, plan_.key, hashes.data());
+    Flight<Bucket*> homes;
     const Buckets buckets = memory_->buckets;
+    for (std::uint32_t row = 0; row < count; ++row) homes[row] = buckets.home(hashes[row]);
+    fetch_all(std::span(homes.data(), count));
+    char* const no_group = reinterpret_cast<char*>(homes.data());
+    for (std::uint32_t row = 0; row < count; ++row) {
+      const std::uint64_t* guess =
+          Buckets::guess(homes[row], hashes[row], [](const std::uint64_t* other) { fetch_early(group_at(other)); });
+      groups[row] = guess == nullptr ? no_group : group_at(guess);
+    }
+    fetch_all(std::span(groups.data(), count), reach_of(memory_->groups.bytes(), memory_->hashed.size()));
     const std::size_t key_offset = memory_->groups.group_bytes();
-    const std::size_t reach = reach_of(memory_->groups.bytes(), memory_->hashed.size());
     const std::uint32_t parts = plan_.key.parts;
     const Column* key = rows.columns.data();
     const std::uint32_t places = plan_.places;
-    for (std::uint32_t lead = 0, count = rows.count; lead < count + 2 * kLookAhead; ++lead) {
-      if (lead < count) buckets.prefetch(hashes[lead]);
-      if (const std::uint32_t row = lead - kLookAhead; row < count) {
-        const std::uint64_t* guess = Buckets::guess(buckets.home(hashes[row]), hashes[row], [=](std::uint64_t* word) {
-          prefetch_record(group_at(word) + kPlaceOffset, reach - kPlaceOffset);
-        });
-        groups[row] = guess == nullptr ? nullptr : group_at(guess);
+    for (std::uint32_t row = 0; row < count; ++row) {
+      if (groups[row] == no_group || !record_has_key(groups[row] + key_offset, key, parts, row)) {
+        groups[row] = find_or_add(rows, row, hashes[row]);
       }
-      if (const std::uint32_t row = lead - 2 * kLookAhead; row < count) {
-        if (groups[row] == nullptr || !record_has_key(groups[row] + key_offset, key, parts, row)) {
-          groups[row] = find_or_add(rows, row, hashes[row]);
-        }
-        note_place(groups[row], {key + parts, places, row});
-      }
+      note_place(groups[row], {key + parts, places, row});
     }
   }
 

@@ -1,10 +1,13 @@
 // From matches to joined rows: count, scan, and expand by output range.
 #include "cpu/cells.hpp"
+#include "cpu/flight.hpp"
 #include "cpu/found.hpp"
 #include "cpu/stages.hpp"
 
 namespace saltjoin::cpu {
 namespace {
+
+constexpr std::size_t kUsualRecordBytes = 48;
 
 RowCount output_rows(std::uint64_t word, Emit emit) {
   const Found found(word);
@@ -83,13 +86,18 @@ Rows expand(Arena& arena, const Rows& rows, const Selection& selection, RowCount
     if (targets[cell] == nullptr) targets[cell] = arena.take<Cell>(count);
     joined.columns.push_back(targets[cell]);
   }
+  const bool has_later_records =
+      selection.matches.pairs != selection.matches.matched;  // The probe fetched only the first.
   for (std::uint32_t out = 0; out < count && cells != 0; ++out) {
+    if (has_later_records && out % kFlightRows == 0) {
+      fetch_all(std::span(sources.records + out, std::min(kFlightRows, count - out)), kUsualRecordBytes);
+    }
     const char* record = sources.records[out];
     for (Cell* target : targets) {
       const Cell cell = read_cell(record);
       if (target != nullptr) target[out] = cell;
     }
-    __builtin_prefetch(record);  // The probe fetched only as much as most records have.
+    fetch_early(record);  // The probe fetched only as much as most records have.
   }
   return joined;
 }

@@ -36,15 +36,4 @@ class Found {
   std::uint64_t word_;
 };
 
-// Even a short record often lies across two cache lines. `reach` is the offset of the last byte that is likely needed.
-inline void prefetch_record(const char* record, std::size_t reach) {
-  __builtin_prefetch(record);
-  if (reach > 64) __builtin_prefetch(record + 64);
-  __builtin_prefetch(record + reach);
-}
-
-inline std::size_t reach_of(std::uint64_t bytes, RowCount records) {
-  return lesser<std::uint64_t>(bytes / greater<RowCount>(records, 1), 128);
-}
-
 }  // namespace saltjoin::cpu

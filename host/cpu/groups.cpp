@@ -26,11 +26,21 @@ double rank_of(Cell value, char point) {
   return static_cast<double>(number.units) / static_cast<double>(kPowersOfTen[number.scale]);
 }
 
+// Negative if the value is better than the best so far.
+double order_of(Cell value, double rank, const Extreme& best, Function function, char point) {
+  if (best.size == 0) return -1;
+  if (std::isunordered(rank, best.rank)) return compare_extremes(value, {best.text, best.size, 0}, function, point);
+  return (rank - best.rank) * (function == Function::kMin ? 1 : -1);
+}
+
 // add_small(), with its usual case in line.
 template <typename WideOf>
 void add_short(Total& total, ShortNumber number, WideOf wide_of) {
-  if (const std::int64_t sum = total.small + number.units; number.scale == total.scale && std::abs(sum) < kSmallLimit) {
+  // Whether a total is new is hard to predict, so that takes no branch.
+  const std::uint32_t scale = total.count == 0 ? number.scale : total.scale;
+  if (const std::int64_t sum = total.small + number.units; number.scale == scale && std::abs(sum) < kSmallLimit) {
     total.small = sum;
+    total.scale = scale;
   } else {
     add_small(total, number.units, number.scale, wide_of);
   }
@@ -109,19 +119,24 @@ void Groups::add_counts(const Slice& slice) const {
   }
 }
 
+[[gnu::noinline]] void Groups::add_long(const Slice& slice, std::uint32_t at, Total& total) {
+  if (Number number{}; is_good(slice, slice.first + at, number)) add_number(total, number, WideOf{&wides_});
+}
+
 void Groups::add_numbers(const Slice& slice) {
   const Column values = slice.rows.columns[plan_.measures[slice.measure].column] + slice.first;
   const std::size_t offset = offsets_[slice.measure];
   const WideOf wide_of{&wides_};
   const char point = plan_.point;
   std::uint32_t scale = slice.combined.scales[slice.measure];
-  for (std::uint32_t at = 0; at < slice.groups.size(); ++at) {
-    auto& total = member<Total>(slice.groups[at], offset);
+  const std::span groups = slice.groups;
+  for (std::uint32_t at = 0; at < groups.size(); ++at) {
+    auto& total = member<Total>(groups[at], offset);
     if (ShortNumber quick{}; read_short_number(values[at], point, quick)) [[likely]] {
       add_short(total, quick, wide_of);
       ++total.count;
-    } else if (Number number{}; is_good(slice, slice.first + at, number)) {
-      add_number(total, number, wide_of);
+    } else {
+      add_long(slice, at, total);
     }
     scale = greater(scale, total.scale);
   }
@@ -139,12 +154,8 @@ void Groups::add_extremes(const Slice& slice) {
     auto& best = member<Extreme>(slice.groups[at], offset);
     auto* best_place = &member<std::uint64_t>(slice.groups[at], offset + sizeof(Extreme));
     const RowPlace place = place_of(slice.rows, measure.column + 1, row);
-    if (best.size != 0) {
-      const double order = std::isunordered(rank, best.rank)
-                               ? compare_extremes(value, {best.text, best.size, 0}, measure.function, plan_.point)
-                               : (rank - best.rank) * (measure.function == Function::kMin ? 1 : -1);
-      if (order > 0 || (order == 0 && !place.is_before(best_place))) continue;
-    }
+    const double order = order_of(value, rank, best, measure.function, plan_.point);
+    if (order > 0 || (order == 0 && !place.is_before(best_place))) continue;
     if (value.size > best.capacity) {
       best.capacity = value.size + value.size / 2;
       best.text = take(best.capacity);
@@ -153,6 +164,34 @@ void Groups::add_extremes(const Slice& slice) {
     best.size = value.size;
     best.rank = rank;
     place.store(best_place);
+  }
+}
+
+void Groups::merge(char* group, char* other, const Groups& owner) {
+  const auto is_earlier = [&](std::size_t offset) {
+    return std::ranges::lexicographical_compare(place_at(other, offset), place_at(group, offset));
+  };
+  if (member<const char*>(group, 0) == nullptr || is_earlier(kPlaceOffset)) {
+    for (std::size_t offset = 0; offset <= plan_.places * sizeof(std::uint64_t); offset += sizeof(std::uint64_t)) {
+      member<std::uint64_t>(group, offset) = member<std::uint64_t>(other, offset);
+    }
+  }
+  for (std::size_t measure = 0; measure < offsets_.size(); ++measure) {
+    const std::size_t offset = offsets_[measure];
+    const Function function = plan_.measures[measure].function;
+    if (!is_extreme(function)) {
+      auto& total = member<Total>(group, offset);
+      const auto& more = member<Total>(other, offset);
+      add_short(total, {more.small, more.scale}, WideOf{&wides_});
+      total.count += more.count;
+      if (more.wide != 0) WideOf{&wides_}(total).add(owner.wides_[more.wide - 1]);
+    } else if (const auto& rival = member<Extreme>(other, offset); rival.size != 0) {
+      auto& best = member<Extreme>(group, offset);
+      const double order = order_of({rival.text, rival.size, 0}, rival.rank, best, function, plan_.point);
+      if (order > 0 || (order == 0 && !is_earlier(offset + sizeof(Extreme)))) continue;
+      best = rival;
+      std::ranges::copy(place_at(other, offset + sizeof(Extreme)), place_at(group, offset + sizeof(Extreme)).begin());
+    }
   }
 }
 
@@ -165,7 +204,7 @@ Rows Groups::partials(Arena& arena, std::span<const Keyed> groups) {
     char* group = groups[row].group;
     auto column = columns.begin();
     const auto add_place = [&](std::size_t offset) {
-      for (std::uint64_t& position : std::span(&member<std::uint64_t>(group, offset), plan_.places)) {
+      for (std::uint64_t& position : place_at(group, offset)) {
         position = position_word(position);
         (*column++)[row] = {reinterpret_cast<const char*>(&position), kPositionBytes, 0};
       }

@@ -55,7 +55,10 @@ class Groups {
   // groups[i] is that of row first + i. A new one is all zeros, but for its first word and its place.
   void add_rows(const Rows& rows, std::uint32_t first, std::span<char* const> groups, Combined& combined);
   void add_partials(const Rows& partials, std::uint32_t first, std::span<char* const> groups);
-  // The groups cannot be used again. Several threads may call this, for different groups.
+  // Adds a slot of `owner` to one that began as all zeros. The first word goes with the earlier place. Texts stay the
+  // owner's.
+  void merge(char* group, char* other, const Groups& owner);
+  // The groups cannot be used again.
   Rows partials(Arena& arena, std::span<const Keyed> groups);
 
  private:
@@ -79,9 +82,13 @@ class Groups {
     Combined& combined;
   };
 
+  [[nodiscard]] std::span<std::uint64_t> place_at(char* group, std::size_t offset) const {
+    return {&member<std::uint64_t>(group, offset), plan_.places};
+  }
   char* take(std::size_t bytes);
   bool is_good(const Slice& slice, std::uint32_t row, Number& number) const;
   void add_counts(const Slice& slice) const;
+  void add_long(const Slice& slice, std::uint32_t at, Total& total);
   void add_numbers(const Slice& slice);
   void add_extremes(const Slice& slice);
 

@@ -50,7 +50,8 @@ HWY_INLINE Masks masks_at(Text text, std::uint32_t block, char delimiter, std::a
   Masks masks;
   for (std::size_t at = 0; at < kBlockBytes; at += hn::Lanes(kLanes)) {
     const auto bytes = hn::LoadU(kLanes, reinterpret_cast<const std::uint8_t*>(text.data) + block + at);
-    const auto is = [&](char byte) HWY_ATTR { return hn::Eq(bytes, hn::Set(Lanes{}, static_cast<std::uint8_t>(byte))); };
+    const auto is = [&](char byte)
+                        HWY_ATTR { return hn::Eq(bytes, hn::Set(Lanes{}, static_cast<std::uint8_t>(byte))); };
     masks.delimiters |= mask_bits(is(delimiter)) << at;
     masks.feeds |= mask_bits(is('\n')) << at;
     masks.returns |= mask_bits(is('\r')) << at;
@@ -118,7 +119,7 @@ std::optional<Separators> find_separators_here(Text text, Dialect dialect, std::
     if (wrong != 0) return std::nullopt;
     last_ends = ends;
     any_return |= last_returns = masks.returns;
-    any_special |= *special++ = odd;
+    any_special |= * special++ = odd;
     counts.line_feeds += static_cast<std::uint32_t>(std::popcount(masks.feeds));
     write_stops(ends, block, stops, counts);
   }

@@ -27,8 +27,9 @@ struct Separators : StopCounts {
 // Every delimiter, quote, CR and LF, and each of the outputs' delimiters.
 StopCounts find_stops(Text text, char delimiter, std::array<char, 2> other_delimiters, std::uint32_t* stops);
 
-// Only the delimiters and LFs that end a field. Gives none unless the text is simple: it has no lone CR, and each quoted
-// field is well formed and on one line. `special` gets a word for each block, with a bit for each other stop in a field.
+// Only the delimiters and LFs that end a field. Gives none unless the text is simple: it has no lone CR, and each
+// quoted field is well formed and on one line. `special` gets a word for each block, with a bit for each other stop in
+// a field.
 std::optional<Separators> find_separators(Text text, Dialect dialect, std::array<char, 2> other_delimiters,
                                           std::uint32_t* stops, std::uint64_t* special);
 

@@ -1,9 +1,11 @@
 // The CPU's index: a table of distinct keys, in shards that are built side by side.
 #include <atomic>
 #include <numeric>
+#include <utility>
 
 #include "cpu/buckets.hpp"
 #include "cpu/cells.hpp"
+#include "cpu/flight.hpp"
 #include "cpu/found.hpp"
 #include "cpu/stages.hpp"
 
@@ -29,15 +31,14 @@ class ShardBuilder {
   ShardBuilder(Buckets buckets, std::uint32_t key_parts) : buckets_(buckets), key_parts_(key_parts) {}
 
   void queue(std::uint64_t hash, const char* record) {
-    buckets_.prefetch(hash);
-    Pending& slot = pending_[queued_++ % pending_.size()];
-    if (slot.record != nullptr) add(slot);
-    slot = {hash, record};
+    homes_[queued_] = buckets_.home(hash);
+    pending_[queued_] = {hash, record};
+    if (++queued_ == kFlightRows) add_queued();
   }
 
   // Returns the lists, and counts the keys that have one.
   Block finish(RowCount& duplicate_keys) {
-    for (std::size_t slot = 0; slot < pending_.size(); ++slot) queue(0, nullptr);
+    add_queued();
     duplicate_keys = repeated_.size();
     Block block = allocate_host((2 * repeated_.size() + later_records_.size()) * sizeof(std::uint64_t));
     auto* list = reinterpret_cast<const char**>(block.get());
@@ -69,6 +70,11 @@ class ShardBuilder {
     };
   };
 
+  [[gnu::flatten]] void add_queued() {
+    fetch_all(std::span(homes_.data(), queued_));
+    for (const Pending row : std::span(pending_.data(), std::exchange(queued_, 0))) add(row);
+  }
+
   void add(Pending row) {
     std::uint64_t* word = buckets_.find(row.hash, [&](const std::uint64_t* candidate) {
       const Found found(*candidate);
@@ -87,7 +93,8 @@ class ShardBuilder {
 
   Buckets buckets_;
   std::uint32_t key_parts_;
-  std::array<Pending, 16> pending_{};
+  Flight<Pending> pending_;
+  Flight<Bucket*> homes_;
   std::size_t queued_ = 0;
   std::vector<Repeated> repeated_;
   std::vector<std::uint32_t> later_keys_;
@@ -176,59 +183,55 @@ class Table final : public Index {
 // Other lanes may be setting the word's mark.
 Found read_word(std::uint64_t* word) { return Found(std::atomic_ref(*word).load(std::memory_order_relaxed)); }
 
-// Each row passes three stations, kLookAhead rows apart: fetch its bucket, fetch its record, compare its key.
+// A flight of rows passes three stations: fetch the buckets, fetch the records, compare the keys.
 template <bool kOnePart>
 class Prober {
  public:
   Prober(const Table& table, const Rows& rows, const KeyPlan& key, Mark mark)
-      : shards_(table.shards()), reach_(table.reach()), columns_(rows.columns.data()), key_(key), mark_(mark) {}
+      : shards_(table.shards()),
+        reach_(table.reach()),
+        has_lists_(table.duplicate_keys != 0),
+        columns_(rows.columns.data()),
+        key_(key),
+        mark_(mark) {}
 
   // Takes a copy of itself, which no store can alias.
   [[gnu::flatten]] static void probe(const Prober self, Matches& matches, std::uint64_t* __restrict hashes,
                                      std::uint64_t* __restrict found) {
-    constexpr std::uint32_t kRing = 64;
-    static_assert(kLookAhead < kRing);
-    std::array<Bucket*, kRing> homes{};
-    std::array<std::uint64_t*, kRing> guesses{};
+    // These count down from "each row matches once".
+    matches.pairs = matches.matched = matches.count;
     const Column first_part = self.columns_[0];
-    const std::uint32_t count = matches.count;
-    const auto fetch_bucket = [&](std::uint32_t row) {
-      if (kOnePart) hashes[row] = hash_part(0, first_part[row]) & self.key_.hash_mask;
-      __builtin_prefetch(homes[row % kRing] = self.shard(hashes[row]).home(hashes[row]));
-    };
-    const auto fetch_record = [&](std::uint32_t row) {
-      guesses[row % kRing] = Buckets::guess(homes[row % kRing], hashes[row], [&](std::uint64_t* word) {
-        prefetch_record(read_word(word).address(), self.reach_);
-      });
-    };
-    const auto compare = [&](std::uint32_t row) {
-      if (std::uint64_t* word = guesses[row % kRing]) [[likely]] {
-        const Found guess = read_word(word);
-        const char* record = guess.address();
-        if (!guess.is_list() && (kOnePart ? same_bytes(read_cell(record), first_part[row]) : self.has_key(word, row))) {
-          found[row] = self.marked(word, guess, matches);
-          return;
+    Flight<Bucket*> homes;
+    Flight<std::uint64_t*> guesses;
+    Flight<const char*> records;
+    for (std::uint32_t first = 0; first < matches.count; first += kFlightRows) {
+      const std::uint32_t count = std::min(kFlightRows, matches.count - first);
+      for (std::uint32_t at = 0, row = first; at < count; ++at, ++row) {
+        if (kOnePart) hashes[row] = hash_part(0, first_part[row]) & self.key_.hash_mask;
+        homes[at] = self.shard(hashes[row]).home(hashes[row]);
+      }
+      fetch_all(std::span(homes.data(), count));
+      for (std::uint32_t at = 0; at < count; ++at) {
+        guesses[at] = Buckets::guess(homes[at], hashes[first + at],
+                                     [](std::uint64_t* other) { fetch_early(read_word(other).address()); });
+        found[first + at] = guesses[at] == nullptr ? Found::word_of(kNoText.data()) : read_word(guesses[at]).word();
+        records[at] = Found(found[first + at]).address();
+      }
+      if (self.has_lists_) {
+        fetch_all(std::span(records.data(), count), 2 * sizeof(RowCount));
+        for (std::uint32_t at = 0; at < count; ++at) records[at] = Found(found[first + at]).record(0);
+      }
+      fetch_all(std::span(records.data(), count), self.reach_);
+      for (std::uint32_t at = 0, row = first; at < count; ++at, ++row) {
+        const char* record = records[at];
+        if (guesses[at] != nullptr && (kOnePart ? same_bytes(read_cell(record), first_part[row])
+                                                : record_has_key(record, self.columns_, self.key_.parts, row))) {
+          found[row] = self.note_match(guesses[at], Found(found[row]), matches);
+        } else {
+          found[row] = self.search(hashes[row], row, matches);
         }
       }
-      found[row] = self.search(hashes[row], row, matches);
-    };
-    std::uint32_t lead = 0;
-    const auto advance_to = [&](std::uint32_t end) {
-      for (; lead < end; ++lead) {
-        if (lead < count) fetch_bucket(lead);
-        if (lead - kLookAhead < count) fetch_record(lead - kLookAhead);
-        if (lead - 2 * kLookAhead < count) compare(lead - 2 * kLookAhead);
-      }
-    };
-    // These count down from "each row matches once".
-    matches.pairs = matches.matched = count;
-    advance_to(2 * kLookAhead);
-    for (; lead < count; ++lead) {
-      fetch_bucket(lead);
-      fetch_record(lead - kLookAhead);
-      compare(lead - 2 * kLookAhead);
     }
-    advance_to(count + 2 * kLookAhead);
   }
 
  private:
@@ -238,23 +241,21 @@ class Prober {
     return record_has_key(read_word(word).record(0), columns_, key_.parts, row);
   }
 
-  // For all but the usual row, whose guess is its key's only record. No index holds a null key.
+  // For a row whose guess was not its key. No index holds a null key.
   [[gnu::noinline]] std::uint64_t search(std::uint64_t hash, std::uint32_t row, Matches& matches) const {
     const bool is_null = !key_.nulls_match && std::any_of(columns_, columns_ + key_.parts,
                                                           [row](Column part) { return part[row].size == 0; });
     std::uint64_t* word =
         is_null ? nullptr : shard(hash).find(hash, [&](std::uint64_t* candidate) { return has_key(candidate, row); });
-    if (word != nullptr) {
-      matches.pairs += read_word(word).rows() - 1;
-      return marked(word, read_word(word), matches);
-    }
+    if (word != nullptr) return note_match(word, read_word(word), matches);
     --matches.matched;
     --matches.pairs;
     matches.null_keys += is_null ? 1 : 0;
     return is_null ? Found::kNullKey : Found::kNothing;
   }
 
-  std::uint64_t marked(std::uint64_t* word, Found found, Matches& matches) const {
+  std::uint64_t note_match(std::uint64_t* word, Found found, Matches& matches) const {
+    if (found.is_list()) matches.pairs += found.rows() - 1;
     if (found.marked() || mark_ == Mark::kNo) return found.word();
     const std::uint64_t value = found.word() | Found::kMarkBit;
     if (!Found(std::atomic_ref(*word).exchange(value, std::memory_order_relaxed)).marked()) {
@@ -265,6 +266,7 @@ class Prober {
 
   std::span<const Buckets> shards_;
   std::size_t reach_;
+  bool has_lists_;
   const Column* columns_;
   KeyPlan key_;
   Mark mark_;

@@ -28,12 +28,29 @@ char* write_text(std::span<const Source> sources, std::uint32_t row, char* to, c
   return to;
 }
 
+// Whether a short text has none of the bytes that write_sortable() escapes.
+bool is_short_and_plain(Cell text) {
+  if (text.size - 1 >= kShortCopyBytes) return false;
+  const auto low_bytes = [&](std::uint32_t at) {
+    const auto word = load_unaligned<std::uint64_t>(text.data + at);
+    return (word - 0x0202020202020202) & ~word & 0x8080808080808080;
+  };
+  const std::array<std::uint64_t, 2> low{low_bytes(0), low_bytes(8)};
+  const WordPair within = load_pair(reinterpret_cast<const char*>(low.data()), text.size);
+  return (within.low | within.high) == 0;
+}
+
 char* write_key(const Rows& rows, const Layout& layout, std::uint32_t row, char* to, const char* end) {
   for (std::uint32_t column = 0; column < layout.sort_texts; ++column) {
     const Cell text = rows.columns[column][row];
     const auto room = static_cast<std::size_t>(end - to);
     if (std::size_t{2} * text.size >= room && sortable_size(text) > room) return nullptr;
-    to = write_sortable(to, text);
+    if (is_short_and_plain(text)) {
+      to = copy_over(to, text);
+      *to++ = 0;
+    } else {
+      to = write_sortable(to, text);
+    }
   }
   if (std::size_t{layout.sort_positions} * kPositionBytes > static_cast<std::size_t>(end - to)) return nullptr;
   for (std::uint32_t column = layout.sort_texts; column < layout.sort_columns(); ++column) {

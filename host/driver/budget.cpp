@@ -28,7 +28,7 @@ void size_batches(Budget& budget, const Execution& execution, std::uint64_t affo
   budget.wide_batch_bytes = std::min(affordable, asked != 0 ? asked : on_gpu ? 8 * kMega : 2 * kMega);
   budget.slice_bytes =
       std::clamp<std::uint64_t>(4 * budget.batch_bytes, 4 * kKilo, std::max(2 * affordable, 4 * kKilo));
-  budget.probe_rows = on_gpu ? std::numeric_limits<std::uint32_t>::max() : 1536;
+  budget.probe_rows = on_gpu ? std::numeric_limits<std::uint32_t>::max() : 256;
   budget.piece_bytes = std::max(2 * budget.wide_batch_bytes, 4 * kKilo);
 }
 

@@ -71,6 +71,7 @@ void Crew::run(const Round& round) {
     }
     serve(workers_[0]);
   }
+  for (Worker& worker : workers_) worker.settle_counts();
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 

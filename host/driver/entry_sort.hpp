@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "engine/memory.hpp"
 #include "row/sort_key.hpp"
 
 namespace saltjoin {
@@ -23,6 +24,14 @@ class Entry {
  private:
   const char* start_;
 };
+
+// A loop over entries fetches those that it will reach so much later.
+constexpr std::size_t kEntriesAhead = 48;
+
+inline void fetch_entry(const char* start) {
+  fetch_early(start);
+  fetch_early(start + 63);
+}
 
 inline void append_sortable(std::string& key, Cell text) {
   const std::size_t start = key.size();

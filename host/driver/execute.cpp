@@ -33,6 +33,18 @@ std::vector<Wanted> first_key(const Query& query) {
   return key;
 }
 
+// Those whose positions give the input order. A lookup without repeated keys follows from the inputs before it.
+std::vector<std::uint32_t> ordering_inputs(const Run& run) {
+  std::vector<std::uint32_t> inputs = run.query.present_inputs(run.query.steps.size());
+  std::erase_if(inputs, [&](std::uint32_t input) {
+    if (input == 0) return false;
+    const StepCounters& counted = run.counters.steps[input - 1];
+    return counted.partitions == 0 && counted.duplicate_keys == 0 &&
+           !run.query.steps[input - 1].keeps_unmatched_right();
+  });
+  return inputs;
+}
+
 void write_joined(Run& run, Target& target, Format format) {
   const Query& query = run.query;
   RowWriter writer(run, target, true, query.columns, format);
@@ -41,7 +53,7 @@ void write_joined(Run& run, Target& target, Format format) {
   wanted.insert(wanted.end(), key.begin(), key.end());
   Pipeline pipeline(run, query.steps.size(), wanted);
   if (!key.empty() || (run.job.order == Order::kInput && !pipeline.joined().is_in_order())) {
-    writer.sort_by(key, positions_in(query.present_inputs(query.steps.size())));
+    writer.sort_by(key, positions_in(ordering_inputs(run)));
   }
   pipeline.joined().pull(writer.columns(), run.budget.batch_bytes,
                          [&](Task& task, const Rows& rows) { writer.take(task, rows); });

@@ -32,7 +32,6 @@ void Grouper::switch_to_slots(Task& task) {
   combiners_[task.worker.id] = std::move(slotted);
 }
 
-// Range by range, so each is merged in cache.
 void Grouper::merge_slots(const Take& take) {
   constexpr std::uint64_t kRangeSlots = 8192;
   run_.crew.on_each_worker([&](Task& task) { switch_to_slots(task); });
@@ -40,12 +39,12 @@ void Grouper::merge_slots(const Take& take) {
   if (!is_final && !partials_) partials_.emplace(run_, plan_.width(), partitions_for(combiners_[0]->bytes()));
   Team(run_.crew).for_each((slots_->count - 1) / kRangeSlots + 1, [&](Task& task, std::size_t range) {
     const auto timing = task.time(Stage::kAggregate);
-    const std::uint64_t first = range * kRangeSlots;
-    const std::unique_ptr<SlotCombiner> merged =
-        task.lane().slot_combiner(plan_, {slots_->place, first, std::min(kRangeSlots, slots_->count - first)});
-    for (SlotCombiner* slotted : slotted_) merged->absorb(*slotted);
-    is_final ? hand_over(task, *merged, take) : drain(task, *merged, *partials_, 0);
+    const std::uint64_t end = std::min((range + 1) * kRangeSlots, slots_->count);
+    slotted_[task.worker.id]->merge_slots(slotted_, range * kRangeSlots, end, [&](const Rows& groups) {
+      is_final ? hand_over(task, groups, take) : partials_->add_by_key(task, groups, plan_.key, 0);
+    });
   });
+  for (SlotCombiner* slotted : slotted_) slotted->drop_slots();
 }
 
 void Grouper::drain_if_full(Task& task) {
@@ -79,19 +78,22 @@ void Grouper::drain(Task& task, Combiner& combiner, Store& store, std::uint64_t 
                  [&](const Rows& partials) { store.add_by_key(task, partials, plan_.key, seed); });
 }
 
-void Grouper::hand_over(Task& task, Combiner& combiner, const Take& take) const {
+void Grouper::hand_over(Task& task, const Rows& groups, const Take& take) const {
   const auto timing = task.time(Stage::kFormat);
+  if (run_.engine.device_bytes()) {
+    return for_each_on_host(run_.budget, task.worker, groups,
+                            [&](const HostRow& row) { take(task.worker, row.cells); });
+  }
   std::vector<Cell> cells(plan_.width());
-  combiner.drain(run_.budget.slice_rows(plan_.width()), [&](const Rows& groups) {
-    if (run_.engine.device_bytes()) {
-      return for_each_on_host(run_.budget, task.worker, groups,
-                              [&](const HostRow& row) { take(task.worker, row.cells); });
-    }
-    for (std::uint32_t row = 0; row < groups.count; ++row) {
-      std::ranges::transform(groups.columns, cells.begin(), [row](Column column) { return column[row]; });
-      take(task.worker, cells);
-    }
-  });
+  for (std::uint32_t row = 0; row < groups.count; ++row) {
+    std::ranges::transform(groups.columns, cells.begin(), [row](Column column) { return column[row]; });
+    take(task.worker, cells);
+  }
+}
+
+void Grouper::hand_over(Task& task, Combiner& combiner, const Take& take) const {
+  const auto timing = task.time(Stage::kAggregate);
+  combiner.drain(run_.budget.slice_rows(plan_.width()), [&](const Rows& groups) { hand_over(task, groups, take); });
 }
 
 // Groups whose hashes are equal never part, so after a few tries they are merged whatever memory that takes.

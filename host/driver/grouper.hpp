@@ -36,6 +36,7 @@ class Grouper {
   void drain_if_full(Task& task);
   [[nodiscard]] std::uint32_t partitions_for(std::uint64_t bytes) const;
   void drain(Task& task, Combiner& combiner, Store& store, std::uint64_t seed) const;
+  void hand_over(Task& task, const Rows& groups, const Take& take) const;
   void hand_over(Task& task, Combiner& combiner, const Take& take) const;
   void merge(Task& task, const Pile& partials, std::uint64_t depth, const Take& take) const;
 

@@ -4,10 +4,11 @@
 
 namespace saltjoin {
 
-void Matcher::count_joined(RowCount rows) const {
+void Matcher::count_joined(Task& task, RowCount rows) const {
+  if (!most_rows) return task.worker.count_later(counters.rows_joined, rows);
   const std::lock_guard lock(run.counters_mutex);
   counters.rows_joined += rows;
-  if (most_rows && counters.rows_joined > *most_rows) throw TooManyRows();
+  if (counters.rows_joined > *most_rows) throw TooManyRows();
 }
 
 void Matcher::write_unmatched(Task& task, const Rows& rows, const Matches& matches, Emit emit,
@@ -21,7 +22,8 @@ void Matcher::join(Task& task, const Rows& rows, const Index& index, Pass pass) 
   const auto timing = task.time(Stage::kJoin);
   const std::uint32_t slices = (rows.count - 1) / run.budget.probe_rows + 1;
   const std::uint32_t each = (rows.count - 1) / slices + 1;
-  for (std::uint32_t first = 0; first < rows.count; first += each) join_slice(task, rows.slice(first, each), index, pass);
+  for (std::uint32_t first = 0; first < rows.count; first += each)
+    join_slice(task, rows.slice(first, each), index, pass);
 }
 
 void Matcher::join_slice(Task& task, const Rows& rows, const Index& index, Pass pass) const {
@@ -29,16 +31,11 @@ void Matcher::join_slice(Task& task, const Rows& rows, const Index& index, Pass 
   const Arena::Scope scope(lane.arena());
   const Matches matches = lane.probe(rows, key, &index, Mark::kYes);
   const bool is_last_chance = pass.settles && pass.undecided == nullptr;
-  {
-    const std::lock_guard lock(run.counters_mutex);
-    counters.right.matched += matches.newly_marked;
-    if (pass.settles) counters.left.matched += matches.matched;
-    if (is_last_chance) {
-      counters.left.unmatched += matches.count - matches.matched;
-      counters.left.null_keys += matches.null_keys;
-    }
-  }
+  task.worker.count_later(counters.right.matched, matches.newly_marked);
+  if (pass.settles) task.worker.count_later(counters.left.matched, matches.matched);
   if (is_last_chance) {
+    task.worker.count_later(counters.left.unmatched, matches.count - matches.matched);
+    task.worker.count_later(counters.left.null_keys, matches.null_keys);
     hints.see_unmatched_left(task, rows, matches);
     write_unmatched(task, rows, matches, Emit::all_unmatched(), left);
   } else if (pass.settles) {
@@ -50,7 +47,7 @@ void Matcher::join_slice(Task& task, const Rows& rows, const Index& index, Pass 
   emit.marked = emit.unmarked = step.adds_columns() ? pass.pairs : step.how == How::kSemi && pass.settles;
   emit.null_keys = emit.unmatched = is_last_chance && step.keeps_unmatched_left();
   const Selection selection = lane.select(matches, emit);
-  count_joined(selection.count);
+  count_joined(task, selection.count);
   if (!consumer) return;
   expand_selection(run.budget, task, rows.pick(left.joined), selection, right.joined,
                    [&](Task& /*task*/, const Rows& joined) { consumer(task, joined.pick(output)); });
@@ -66,7 +63,7 @@ void Matcher::finish_right(const Team& team, const Pile& rows, const Index& inde
     write_unmatched(task, batch, matches, kUnmatched, right);
     if (!step.keeps_unmatched_right()) return;
     keep_rows(run.budget, task, batch.pick(right.joined), matches, kUnmatched, [&](Task& /*task*/, const Rows& kept) {
-      count_joined(kept.count);
+      count_joined(task, kept.count);
       if (!consumer) return;
       Rows joined{kept.count, std::vector(left.joined.size(), task.lane().missing(kept.count))};
       joined.columns.insert(joined.columns.end(), kept.columns.begin(), kept.columns.end());

@@ -49,7 +49,7 @@ struct Matcher {
 
  private:
   void join_slice(Task& task, const Rows& rows, const Index& index, Pass pass) const;
-  void count_joined(RowCount rows) const;
+  void count_joined(Task& task, RowCount rows) const;
   void write_unmatched(Task& task, const Rows& rows, const Matches& matches, Emit emit, const SideColumns& side) const;
 };
 

@@ -8,10 +8,9 @@
 namespace saltjoin {
 namespace {
 
-void count_written(Run& run, std::uint64_t rows, std::uint64_t bytes) {
-  const std::lock_guard lock(run.counters_mutex);
-  run.counters.rows_written += rows;
-  run.counters.bytes_written += bytes;
+void count_written(Run& run, Task& task, std::uint64_t rows, std::uint64_t bytes) {
+  task.worker.count_later(run.counters.rows_written, rows);
+  task.worker.count_later(run.counters.bytes_written, bytes);
 }
 
 // Sends the range's first `count` payloads, and gives their size.
@@ -76,7 +75,7 @@ void write_sorted(Run& run, Sorter& sorter, Target& target, bool is_result, std:
     const std::uint64_t rows = std::min(range.size(), limit.value_or(range.size()));
     if (limit) *limit -= rows;
     const std::uint64_t bytes = send_range(run.budget, task, range, rows, target);
-    if (is_result) count_written(run, rows, bytes);
+    if (is_result) count_written(run, task, rows, bytes);
   };
   sorter.close();
   const Team crew(run.crew);
@@ -137,7 +136,7 @@ void RowWriter::take(Task& task, const Rows& rows) {
       sorter_->commit(task.worker, written.bytes);
     } else {
       task.commit(written.bytes);
-      if (is_result_) count_written(run_, written.rows, written.bytes);
+      if (is_result_) count_written(run_, task, written.rows, written.bytes);
     }
   }
 }

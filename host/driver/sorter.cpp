@@ -4,6 +4,8 @@
 
 namespace saltjoin {
 
+constexpr std::size_t kBytesAhead = 2048;  // For a walk from one entry to the next.
+
 Sorter::Sorter(Run& run)
     : run_(run),
       block_bytes_(std::max<std::size_t>(run.budget.sort_run_bytes / 1024, 128)),
@@ -36,6 +38,7 @@ void Sorter::end_run(Worker& worker) {
   const std::string_view entries(desk.entries.data(), std::exchange(desk.used, 0));
   desk.offsets.clear();
   for (std::size_t offset = 0; offset < entries.size(); offset += Entry(&entries[offset]).bytes().size()) {
+    fetch_early(entries.data() + offset + kBytesAhead);
     desk.offsets.push_back(offset);
   }
   sort_entries(entries, desk.offsets);

@@ -24,7 +24,7 @@ struct SortedRange {
   [[nodiscard]] std::size_t size() const { return offsets.size(); }
   Entry operator[](std::size_t index) const { return Entry(buffer + offsets[index]); }
   void prefetch_after(std::size_t index) const {
-    __builtin_prefetch(buffer + offsets[std::min(index + 16, size() - 1)]);
+    fetch_entry(buffer + offsets[std::min(index + kEntriesAhead, size() - 1)]);
   }
 };
 

@@ -60,11 +60,12 @@ void JoinStep::place_unmatched(Side side, ColumnSet& columns) {
 }
 
 void JoinStep::admit(Task& task, const Rows& rows, SideCounters& side, const Consumer& consumer) {
-  run_.count(side.rows, rows.count);
+  // The right's rows so far tell how large it will be.
+  &side == &counters_.right ? run_.count(side.rows, rows.count) : task.worker.count_later(side.rows, rows.count);
   if (run_.job.null_keys != NullKeys::kDrop) return consumer(task, rows);
   const Arena::Scope scope(task.lane().arena());
   const Matches matches = task.lane().probe(rows, matcher_.key, nullptr, Mark::kNo);
-  run_.count(side.null_keys, matches.null_keys);
+  task.worker.count_later(side.null_keys, matches.null_keys);
   if (&side == &counters_.right) run_.count(dropped_right_rows_, matches.null_keys);
   keep_rows(run_.budget, task, rows, matches, Emit::keyed(), consumer);
 }

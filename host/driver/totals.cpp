@@ -117,17 +117,20 @@ class Totals {
       });
       if (!decides) continue;
       const bool are_distinct = key_parts.size() == step.right.size() && counted.duplicate_keys == 0;
-      return grouper.allow_slots({place, 0, *positions}, are_distinct, run_.counters.inputs[input].bytes_read);
+      return grouper.allow_slots({place, *positions}, are_distinct, run_.counters.inputs[input].bytes_read);
     }
   }
 
   void gather(Pipeline& pipeline, const AddRows& add_rows) {
     const bool is_in_order = pipeline.joined().is_in_order();
+    std::vector<Scales> noted(run_.crew.size());
     const Consumer add = [&](Task& task, const Rows& rows) {
       const Combined combined = add_rows(task, rows);
       if (combined.bad_value) note_bad_value(task, rows, *combined.bad_value, pipeline, is_in_order);
+      task.worker.count_later(run_.counters.bad_numbers, combined.bad_numbers);
+      if (combined.scales == noted[task.worker.id]) return;
+      noted[task.worker.id] = combined.scales;
       const std::lock_guard lock(run_.counters_mutex);
-      run_.counters.bad_numbers += combined.bad_numbers;
       std::ranges::transform(scales_, combined.scales, scales_.begin(), greater<std::uint32_t>);
     };
     const Consumer add_unless_null = [&](Task& task, const Rows& rows) {

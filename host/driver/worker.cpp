@@ -20,6 +20,20 @@ Lane& Worker::lane() {
   return *lane_;
 }
 
+void Worker::count_later(std::uint64_t& counter, std::uint64_t more) {
+  for (auto& [owed, part] : counts_) {
+    if (owed != &counter) continue;
+    part += more;
+    return;
+  }
+  counts_.emplace_back(&counter, more);
+}
+
+void Worker::settle_counts() {
+  for (const auto& [counter, part] : counts_) *counter += part;
+  counts_.clear();
+}
+
 Stage Worker::enter(Stage stage) {
   const Clock::time_point now = Clock::now();
   times_[static_cast<std::size_t>(stage_)] += now - std::exchange(since_, now);

@@ -8,6 +8,7 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "engine/engine.hpp"
 #include "io/out/target.hpp"
@@ -80,6 +81,9 @@ class Worker {
         batch_bytes_(batch_bytes) {}
 
   Lane& lane();
+  // Workers would queue for a counter that they share, so it gets their parts when the round ends.
+  void count_later(std::uint64_t& counter, std::uint64_t more);
+  void settle_counts();
   void add_times(std::map<std::string, double>& stage_seconds) const;
 
   const unsigned id;
@@ -96,6 +100,7 @@ class Worker {
   Engine& engine_;
   std::size_t batch_bytes_;
   std::unique_ptr<Lane> lane_;
+  std::vector<std::pair<std::uint64_t*, std::uint64_t>> counts_;
   Stage stage_ = Stage::kNone;
   Clock::time_point since_;
   std::array<Clock::duration, static_cast<std::size_t>(Stage::kWait) + 1> times_{};

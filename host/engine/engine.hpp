@@ -146,10 +146,9 @@ class Combiner {
   virtual void drain(std::uint32_t slice_rows, const std::function<void(const Rows&)>& take) = 0;
 };
 
-// A promise that rows with the same position in one of their places are in one group, for these positions.
+// A promise that rows with the same position in one of their places are in one group, for positions below `count`.
 struct Slots {
   std::uint32_t place = 0;
-  std::uint64_t first = 0;
   std::uint64_t count = 0;
 };
 
@@ -157,8 +156,11 @@ struct Slots {
 // it has no slots.
 class SlotCombiner : public Combiner {
  public:
-  // Takes over what `other` has in this one's slots. Several lanes may absorb different slots of one combiner at once.
-  virtual void absorb(SlotCombiner& other) = 0;
+  // Hands over a partial for each slot in [first, end) that any of `all` uses, a few hundred at a time. It only reads
+  // them, so several lanes may do this at once.
+  virtual void merge_slots(std::span<SlotCombiner* const> all, std::uint64_t first, std::uint64_t end,
+                           const std::function<void(const Rows&)>& take) = 0;
+  virtual void drop_slots() = 0;
 };
 
 // One worker's share of an engine. Each call has finished when it returns, as far as the host can tell.

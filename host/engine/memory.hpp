@@ -26,4 +26,7 @@ struct Bytes {
 Block allocate_host(std::size_t bytes);
 Block allocate_zeroed(std::size_t bytes);
 
+// Asks for a line of host memory, into the second cache: that can wait for several times as many lines as the first.
+inline void fetch_early(const void* address) { __builtin_prefetch(address, 0, 2); }
+
 }  // namespace saltjoin

@@ -97,8 +97,8 @@ SJ_HOST_DEVICE inline char* copy_cell(char* to, Cell cell) {
 
 constexpr std::uint32_t kShortCopyBytes = 16;
 
-// For the host: like copy_cell(), but it may overwrite kShortCopyBytes from `to`. It reads little beyond the cell, where the next
-// cache line may be far away.
+// For the host: like copy_cell(), but it may overwrite kShortCopyBytes from `to`. It reads little beyond the cell,
+// where the next cache line may be far away.
 inline char* copy_over(char* to, Cell cell) {
   constexpr std::uint32_t kStep = kShortCopyBytes;
   if (cell.size <= 2 * kStep) [[likely]] {
@@ -129,7 +129,8 @@ SJ_HOST_DEVICE inline bool same_bytes(Cell a, Cell b) {
 SJ_HOST_DEVICE inline int compare_bytes(Cell a, Cell b) {
   const std::uint32_t common = lesser(a.size, b.size);
   for (std::uint32_t at = 0; at < common; ++at) {
-    if (a.data[at] != b.data[at]) return static_cast<unsigned char>(a.data[at]) - static_cast<unsigned char>(b.data[at]);
+    if (a.data[at] != b.data[at])
+      return static_cast<unsigned char>(a.data[at]) - static_cast<unsigned char>(b.data[at]);
   }
   return a.size == b.size ? 0 : a.size < b.size ? -1 : 1;
 }

@@ -13,9 +13,9 @@ SJ_HOST_DEVICE inline Cell trimmed(Cell cell) {
 
 // A view of a number's text. Its value is 0.DIGITS times ten to the `magnitude`.
 struct Number {
-  const char* text;        // The first digit or the point.
-  std::uint32_t whole;     // Digits before the point.
-  std::uint32_t first;     // The significant digits are [first, last); none for zero.
+  const char* text;     // The first digit or the point.
+  std::uint32_t whole;  // Digits before the point.
+  std::uint32_t first;  // The significant digits are [first, last); none for zero.
   std::uint32_t last;
   std::int64_t magnitude;  // Digits before the point in plain form; negative for 0.01.
   std::int64_t scale;      // Decimals as written, less the exponent; at least 0.

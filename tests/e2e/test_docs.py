@@ -22,7 +22,7 @@ def examples(page):
 
 def without_timings(text):
     """And without what else depends on the machine."""
-    return re.sub(r"in [\d.]+ s; device .*|[\d.]+[KMGT] is free", "", text)
+    return re.sub(r"in [\d.]+ s; device .*|needs at most .* is free", "", text)
 
 
 class Docs(ProgramTest):

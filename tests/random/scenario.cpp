@@ -81,6 +81,19 @@ class Author {
     return columns;
   }
 
+  // Some columns of one lookup input, and maybe the left side of its key.
+  std::vector<Column> draw_lookup_columns(std::string& list) {
+    const std::size_t input = visible_[dice_.between(1, visible_.size() - 1)];
+    std::vector<Column> columns;
+    for (const Role role : inputs_[input].roles) columns.push_back(draw_column(input, role));
+    dice_.shuffle(columns);
+    columns.resize(dice_.between(1, 2));
+    const std::vector<Column>& key = query_.steps[input - 1].left;
+    if (dice_.percent(60)) columns.insert(columns.begin(), key.begin(), key.end());
+    for (const Column column : columns) add_to_list(list, name_of(column));
+    return columns;
+  }
+
   void draw_key_rules(InputShape& shape) {
     std::string match;
     if ((query_.trim = dice_.percent(40))) add_to_list(match, "trim");
@@ -182,6 +195,8 @@ class Author {
     if (recipe_.groups == Groups::kOnePerRow) {
       grouping_.columns = {draw_column(0, Role::kId)};
       list = name_of(grouping_.columns[0]);
+    } else if (recipe_.groups == Groups::kByLookupRow && visible_.size() > 1) {
+      grouping_.columns = draw_lookup_columns(list);
     } else {
       grouping_.columns = draw_distinct_columns(dice_.below(3), list);
     }

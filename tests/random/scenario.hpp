@@ -14,7 +14,7 @@
 
 namespace saltjoin::test {
 
-enum class Groups : std::uint8_t { kNone, kSome, kOnePerRow };
+enum class Groups : std::uint8_t { kNone, kSome, kOnePerRow, kByLookupRow };
 
 struct Recipe {
   std::vector<std::size_t> rows;  // Of each input. One input makes it `aggregate`.

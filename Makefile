@@ -13,8 +13,10 @@ TEST_PACKAGES := $(BUILD_PACKAGES) libbenchmark-dev libgtest-dev python3
 install_packages := tools/install-packages.sh
 configure = cmake -S . --log-level=WARNING -DSALTJOIN_WERROR=$(WERROR) \
   $(if $(GPU_ARCHITECTURES),'-DSALTJOIN_GPU_ARCHITECTURES=$(GPU_ARCHITECTURES)',-USALTJOIN_GPU_ARCHITECTURES) -B
+# Most of a check's time goes to reading headers, which a unity build does once for each room.
+checked := -DSALTJOIN_TESTS=ON -DSALTJOIN_CUDA=OFF -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
 # -O1 compiles fastest of the levels that keep the instrumented tests quick.
-instrumented := -DSALTJOIN_TESTS=ON -DSALTJOIN_CUDA=OFF -DCMAKE_BUILD_TYPE=Debug '-DCMAKE_CXX_FLAGS_DEBUG=-O1 -g1'
+instrumented := $(checked) -DCMAKE_BUILD_TYPE=Debug '-DCMAKE_CXX_FLAGS_DEBUG=-O1 -g1'
 ctest := ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
 export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
 
@@ -84,7 +86,7 @@ gpu-bundle: test-packages
 # clang-tidy cannot read recent CUDA headers, so it sees cuda/ as the host build does.
 lint: test-packages spark-venv
 	@$(install_packages) clang-format clang-tidy git python3-venv shellcheck
-	$(configure) build-lint -DSALTJOIN_TESTS=ON -DSALTJOIN_CUDA=OFF
+	$(configure) build-lint $(checked)
 	JOBS=$(JOBS) .ci/lint.sh build-lint
 
 fuzz: test-packages

@@ -19,13 +19,7 @@ SJ_DEVICE RowCount output_rows(Found found, Emit emit) {
 }  // namespace
 
 Selection select(Work work, const Matches& matches, Emit emit) {
-  if (emit.marked == emit.unmarked) {
-    const std::uint32_t unmatched = matches.count - matches.matched - matches.null_keys;
-    const RowCount kept = (emit.null_keys ? matches.null_keys : 0) + (emit.unmatched ? unmatched : 0) +
-                          (emit.marked ? matches.matched : 0);
-    const bool repeats = emit.marked && emit.pairs && matches.pairs != matches.matched;
-    if (kept == 0 || (kept == matches.count && !repeats)) return {matches, kept, nullptr};
-  }
+  if (const std::optional<Selection> plain = select_all_or_none(matches, emit)) return *plain;
   const Span<const std::uint64_t> words = found_words(matches);
   const Span<RowCount> starts = starts_of<RowCount>(
       work, matches.count, [=] SJ_DEVICE(std::uint32_t row) { return output_rows(Found(words[row]), emit); });

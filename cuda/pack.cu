@@ -102,11 +102,10 @@ Packed pack(Work work, const Rows& rows, const std::uint32_t* routes, std::uint3
   const Arena::Scope scope(work.arena());
   const PieceLayout layout = lay_out(work, sort_by_route(work, routes, count, partitions), row_starts, partitions);
   write_records(work, cells, layout, out);
-  std::vector<Packed::Part> parts = work.fetch_all(tabulate<
-                                                   Packed::
-                                                       Part>(work, partitions, [=] SJ_DEVICE(std::uint32_t partition) {
+  const auto part_of = [=] SJ_DEVICE(std::uint32_t partition) {
     return Packed::Part{layout.starts[partition + 1], layout.first_rows[partition + 1] - layout.first_rows[partition]};
-  }));
+  };
+  std::vector<Packed::Part> parts = work.fetch_all(tabulate<Packed::Part>(work, partitions, part_of));
   return {{out.data(), parts.back().end, Place::kDevice}, count, std::move(parts)};
 }
 

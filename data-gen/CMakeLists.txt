@@ -1,4 +1,4 @@
 saltjoin_room(gen
   SOURCES cities.cpp dbbench.cpp files.cpp random.cpp retail.cpp
   USES job
-  LIBRARIES fmt::fmt Threads::Threads)
+  LIBRARIES Threads::Threads)

@@ -11,7 +11,6 @@
 namespace saltjoin {
 namespace {
 
-constexpr std::uint64_t kMostThreads = 1024;
 constexpr std::uint64_t kMostExtraColumns = 100'000;
 constexpr double kSteepestZipf = 10;
 constexpr const char* kKeyShapes = "digits|uuid|text";  // In the order of gen::Keys.

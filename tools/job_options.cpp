@@ -18,7 +18,6 @@ constexpr const char* kDevices = "auto|gpu|cpu";
 constexpr const char* kStrategies = "auto|broadcast|repartition";
 constexpr const char* kBadNumbers = "error|null";
 
-constexpr std::uint64_t kMostThreads = 1024;
 constexpr std::uint64_t kMostPartitions = 65536;
 
 // These give a parser for read().

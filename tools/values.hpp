@@ -11,6 +11,8 @@
 
 namespace saltjoin {
 
+constexpr std::uint64_t kMostThreads = 1024;
+
 constexpr std::uint64_t kNoMaximum = std::numeric_limits<std::uint64_t>::max();
 
 [[noreturn]] void refuse_value(const std::string& option, const std::string& text, const std::string& expected);

@@ -46,13 +46,7 @@ Sources find_sources(Arena& arena, const Selection& selection, RowCount first, s
 }  // namespace
 
 Selection select(Arena& arena, const Matches& matches, Emit emit) {
-  if (emit.marked == emit.unmarked) {
-    const std::uint32_t unmatched = matches.count - matches.matched - matches.null_keys;
-    const RowCount kept = (emit.null_keys ? matches.null_keys : 0) + (emit.unmatched ? unmatched : 0) +
-                          (emit.marked ? matches.matched : 0);
-    const bool repeats = emit.marked && emit.pairs && matches.pairs != matches.matched;
-    if (kept == 0 || (kept == matches.count && !repeats)) return {matches, kept, nullptr};
-  }
+  if (const std::optional<Selection> plain = select_all_or_none(matches, emit)) return *plain;
   auto* starts = arena.take<RowCount>(matches.count + 1);
   RowCount count = 0;
   for (std::uint32_t row = 0; row < matches.count; ++row) {

@@ -200,7 +200,7 @@ class Prober {
                                      std::uint64_t* __restrict found) {
     // These count down from "each row matches once".
     matches.pairs = matches.matched = matches.count;
-    const Column first_part = self.columns_[0];
+    const Column first_part = kOnePart ? self.columns_[0] : nullptr;
     Flight<Bucket*> homes;
     Flight<std::uint64_t*> guesses;
     Flight<const char*> records;

@@ -78,6 +78,11 @@ void KeyHints::warn() const {
     const std::string left_name = step_ == 0 ? printable(run_.job.inputs[0].path) : "the result so far";
     run_.setup.warn(fmt::format("no row matches: {} has {}; {} has {}", left_name, first_keys(left_), right_name,
                                 first_keys(right_)));
+    for (const std::size_t input : {std::size_t{0}, step_ + 1}) {
+      const Schema& schema = run_.setup.inputs[input].shape().schema;
+      if (schema.hint.find("--delimiter") != std::string::npos)
+        run_.setup.warn(printable(schema.path) + ": " + schema.hint);
+    }
   }
   const Loosening now = run_.loosening();
   const auto with = [&](unsigned more) {

@@ -115,6 +115,17 @@ struct Selection {
   const RowCount* starts = nullptr;  // Each probed row's first output row, then `count`. Null if each row comes once.
 };
 
+// If the counts alone show that no row comes, or each comes once.
+inline std::optional<Selection> select_all_or_none(const Matches& matches, Emit emit) {
+  if (emit.marked != emit.unmarked) return std::nullopt;
+  const std::uint32_t unmatched = matches.count - matches.matched - matches.null_keys;
+  const RowCount kept =
+      (emit.null_keys ? matches.null_keys : 0) + (emit.unmatched ? unmatched : 0) + (emit.marked ? matches.matched : 0);
+  const bool repeats = emit.marked && emit.pairs && matches.pairs != matches.matched;
+  if (kept != 0 && (kept != matches.count || repeats)) return std::nullopt;
+  return Selection{matches, kept, nullptr};
+}
+
 struct Written {
   std::uint32_t rows = 0;
   std::size_t bytes = 0;    // If no row fitted: the size of the first.

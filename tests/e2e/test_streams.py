@@ -26,7 +26,9 @@ class Streams(ProgramTest):
         for compress in (gzip.compress, bz2.compress):
             packed = compress(self.read("orders.csv"))
             self.assert_prints(self.saltjoin("join - products.csv --on product", feed=packed), joined)
-            self.assert_status(self.saltjoin("join - products.csv --on product", feed=packed[:-3]), 1, "-: ", "truncated")
+            self.assert_status(
+                self.saltjoin("join - products.csv --on product", feed=packed[:-3]), 1, "-: ", "truncated"
+            )
 
     def test_standard_input_cannot_be_read_twice(self):
         self.assert_status(self.saltjoin("join - - --on 1", feed=b"1\t2\n"), 2)

@@ -22,7 +22,7 @@ double power(double base, double exponent) {
 
 Zipf::Zipf(std::uint64_t count, double exponent) {
   // No weight is above 1, so with this unit their sum fits in 63 bits.
-  const auto unit = static_cast<double>((std::uint64_t{1} << 62) / std::bit_ceil(count));
+  const double unit = 0x1p62 / static_cast<double>(std::bit_ceil(count));
   std::uint64_t total = 0;
   for (std::uint64_t first = 0; first < count;) {
     const std::uint64_t width = std::clamp<std::uint64_t>(first / 256, 1, count - first);

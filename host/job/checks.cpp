@@ -17,7 +17,7 @@ void require(bool holds, const std::string& message) {
 }
 
 void check_delimiter(std::optional<char> delimiter, Quoting quote, const std::string& option) {
-  require(delimiter != '\n' && delimiter != '\r', option + " cannot be a line end");
+  require(!delimiter || (*delimiter != '\n' && *delimiter != '\r'), option + " cannot be a line end");
   require(delimiter != '"' || quote == Quoting::kNone, option + " can be a quote only where quoting is off");
 }
 

@@ -95,7 +95,8 @@ fuzz: test-packages
 	  -DCMAKE_CXX_COMPILER=clang++
 	cmake --build build-fuzz --target saltjoin-fuzz
 	mkdir -p build-fuzz/corpus
-	TMPDIR=/dev/shm build-fuzz/saltjoin-fuzz -dict=tests/fuzz/reader.dict -max_len=512 -max_total_time=$(FUZZ_SECONDS) \
+	TMPDIR=/dev/shm ASAN_OPTIONS=malloc_context_size=0 build-fuzz/saltjoin-fuzz -dict=tests/fuzz/reader.dict \
+	  -max_len=300 -len_control=0 -max_total_time=$(FUZZ_SECONDS) \
 	  -artifact_prefix=$(CURDIR)/build-fuzz/ $(CURDIR)/build-fuzz/corpus
 
 clean:

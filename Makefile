@@ -69,7 +69,7 @@ test-spark: build spark-venv
 
 test-install: package spark-venv
 	@$(install_packages) git man-db zsh
-	GPU_ARCHITECTURES='$(GPU_ARCHITECTURES)' .ci/check-install.sh build/packages build/spark-venv/bin/spark-submit
+	GPU_ARCHITECTURES='$(GPU_ARCHITECTURES)' .ci/check-install.sh build/packages build/spark-venv/lib/*/site-packages/pyspark
 
 package: build
 	@$(install_packages) dpkg-dev file

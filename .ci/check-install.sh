@@ -2,8 +2,8 @@
 # Uses saltjoin as its users do, outside the checkout: from each package, and built from a clone of the last commit.
 set -euo pipefail
 
-packages=$(realpath "${1:?usage: .ci/check-install.sh PACKAGE_DIR SPARK_SUBMIT}")
-spark_submit=$(realpath "${2:?}")
+packages=$(realpath "${1:?usage: .ci/check-install.sh PACKAGE_DIR SPARK_HOME}")
+spark_home=$(realpath "${2:?}")
 checkout=$(realpath "$(dirname "$0")/..")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -50,8 +50,8 @@ check_spark() (
   cd "$(mktemp -d -p "$scratch")"
   check_program "$1"
   "$2/bin/saltjoin-spark" --help | grep -q spark-submit
-  PATH=$1/bin:$(dirname "$spark_submit"):$PATH SPARK_LOCAL_IP=127.0.0.1 PYSPARK_DRIVER_PYTHON=$2/bin/python \
-    PYSPARK_PYTHON=$scratch/bare/bin/python spark-submit --master local --conf spark.ui.enabled=false \
+  PATH=$1/bin:$PATH SPARK_HOME=$spark_home SPARK_LOCAL_IP=127.0.0.1 PYSPARK_DRIVER_PYTHON=$2/bin/python \
+    PYSPARK_PYTHON=$scratch/bare/bin/python "$spark_home/bin/spark-submit" --master local --conf spark.ui.enabled=false \
     "$2/bin/saltjoin-spark.py" join orders.tsv products.tsv --on 2=1 --select a.1,b.2 -o joined/ >log 2>&1 || cat log
   expect "the join on Spark" $'1\ttea\n2\tjam\n3\ttea' "$(sort joined/part-*.tsv)"
 )

@@ -70,6 +70,7 @@ Budget make_budget(const Job& job, const Rig& rig, std::optional<std::uint64_t> 
       device_bytes.has_value());
   budget.block_bytes = std::min<std::uint64_t>(budget.slice_bytes, job.output.part_size);
   budget.sort_run_bytes = std::min(host_work / budget.threads / 4, 16 * kMega);
+  budget.sort_index_bytes = memory / 8;
   budget.ahead = {std::min(budget.threads - 1, 32U), std::min(memory / 16 / budget.threads, 256 * kMega)};
   budget.partition_bytes = device_bytes ? 256 * kMega : 4 * kMega;
 
@@ -84,6 +85,7 @@ Budget make_budget(const Job& job, const Rig& rig, std::optional<std::uint64_t> 
 
   if (const std::uint64_t bytes = rig.row_memory; bytes != 0) {
     budget.index_bytes = budget.group_bytes = budget.host_shelf_bytes = budget.sort_run_bytes = bytes;
+    budget.sort_index_bytes = bytes;
     budget.device_shelf_bytes = device_bytes ? bytes / 2 : 0;
     budget.piece_bytes = std::min(budget.piece_bytes, bytes / 2);
   }

@@ -21,6 +21,7 @@ struct Budget {
   std::uint32_t probe_rows = 0;       // Joined at a time, so that the records that they match stay in cache.
   std::size_t piece_bytes = 0;        // Records that a worker packs at a time.
   std::size_t sort_run_bytes = 0;     // For each worker.
+  std::size_t sort_index_bytes = 0;   // The keys that a sorter keeps of its runs.
   std::uint64_t partition_bytes = 0;  // The index of one partition, at its best size.
   std::uint64_t index_bytes = 0;
   std::uint64_t group_bytes = 0;

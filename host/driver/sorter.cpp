@@ -9,6 +9,7 @@ constexpr std::size_t kBytesAhead = 2048;  // For a walk from one entry to the n
 Sorter::Sorter(Run& run)
     : run_(run),
       block_bytes_(std::max<std::size_t>(run.budget.sort_run_bytes / 1024, 128)),
+      blob_bytes_(32 * block_bytes_),
       desks_(run.crew.size(), Desk{Buffer(run.engine)}),
       shelf_(std::make_unique<Shelf>(run)) {}
 
@@ -44,18 +45,45 @@ void Sorter::end_run(Worker& worker) {
   sort_entries(entries, desk.offsets);
   SortedRun run = shelve(worker, {entries.data(), desk.offsets}, *shelf_);
   const std::lock_guard lock(mutex_);
+  index_bytes_ += index_bytes(run);
   runs_.push_back(std::move(run));
+  if (index_bytes_ > run_.budget.sort_index_bytes && block_bytes_ < blob_bytes_) double_blocks();
+}
+
+std::size_t Sorter::index_bytes(const SortedRun& run) {
+  std::size_t bytes = run.capacity() * sizeof(RunBlock);
+  for (const RunBlock& block : run) bytes += block.first_key.capacity();
+  return bytes;
+}
+
+// Fewer keys stay in memory, and fewer runs can be merged at once.
+void Sorter::double_blocks() {
+  block_bytes_ = 2 * block_bytes_;
+  index_bytes_ = 0;
+  for (SortedRun& run : runs_) {
+    SortedRun doubled;
+    for (RunBlock& block : run) {
+      Stretch* last = doubled.empty() ? nullptr : &doubled.back().stretch;
+      if (last != nullptr && last->blob == block.stretch.blob && last->size < block_bytes_ / 4 * 3) {
+        last->size += block.stretch.size;
+      } else {
+        doubled.push_back(std::move(block));
+      }
+    }
+    doubled.shrink_to_fit();
+    run = std::move(doubled);
+    index_bytes_ += index_bytes(run);
+  }
 }
 
 Sorter::SortedRun Sorter::shelve(Worker& worker, const SortedRange& range, Shelf& shelf) const {
-  constexpr std::size_t kBlocksPerBlob = 32;
   constexpr std::size_t kLeastKeysPerBlock = 8;  // So that long keys do not all stay in memory.
   SortedRun run;
   Block blob;
   std::size_t capacity = 0;
   for (std::size_t next = 0; next < range.size();) {
-    if (const std::size_t wanted = std::max(kBlocksPerBlob * block_bytes_,
-                                            kLeastKeysPerBlock * range[next].key().size() + range[next].bytes().size());
+    if (const std::size_t wanted =
+            std::max(blob_bytes_, kLeastKeysPerBlock * range[next].key().size() + range[next].bytes().size());
         wanted > capacity) {
       blob = allocate_host(capacity = wanted);
     }
@@ -66,7 +94,7 @@ Sorter::SortedRun Sorter::shelve(Worker& worker, const SortedRange& range, Shelf
       const Entry entry = range[next];
       if (size >= block_end) {
         run.push_back({std::string(entry.key()), {nullptr, static_cast<std::uint32_t>(size)}});
-        block_end = size + std::max(block_bytes_, kLeastKeysPerBlock * entry.key().size());
+        block_end = size + std::max(block_bytes_.load(), kLeastKeysPerBlock * entry.key().size());
       }
       size = copy_over(blob.get() + size, cell_of(entry.bytes())) - blob.get();
       run.back().stretch.size = static_cast<std::uint32_t>(size) - run.back().stretch.offset;
@@ -74,6 +102,7 @@ Sorter::SortedRun Sorter::shelve(Worker& worker, const SortedRange& range, Shelf
     const Blob& kept = shelf.put(worker, {blob.get(), size});
     for (RunBlock& block : std::span(run).subspan(first_block)) block.stretch.blob = &kept;
   }
+  run.shrink_to_fit();
   return run;
 }
 
@@ -85,7 +114,7 @@ std::vector<Sorter::Bound> Sorter::bounds_of(std::span<const SortedRun> runs) co
   }
   std::ranges::sort(blocks, {}, &RunBlock::first_key);
   const std::size_t range_bytes =
-      std::min(std::max<std::size_t>(4 * runs.size(), 32) * block_bytes_, run_.budget.sort_run_bytes);
+      std::min(std::max<std::size_t>(4 * runs.size(), 32) * block_bytes_, 2 * run_.budget.sort_run_bytes);
   std::vector<Bound> bounds{nullptr};
   std::size_t bytes = 0;
   for (const RunBlock* block : blocks) {
@@ -147,7 +176,7 @@ SortedRange Sorter::merge_range(Worker& worker, std::span<const SortedRun> runs,
 }
 
 void Sorter::reduce_runs() {
-  const std::size_t fan_in = std::max<std::size_t>(run_.budget.sort_run_bytes / block_bytes_, 2);
+  const std::size_t fan_in = std::max<std::size_t>(4 * run_.budget.sort_run_bytes / block_bytes_, 2);
   while (runs_.size() > fan_in) {
     auto shelf = std::make_unique<Shelf>(run_);
     std::vector<SortedRun> longer;

@@ -2,6 +2,7 @@
 // Those keys cut the whole into ranges, which workers merge side by side.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -57,18 +58,22 @@ class Sorter {
   using SortedRun = std::vector<RunBlock>;
   using Bound = const std::string*;  // Null: none.
 
+  static std::size_t index_bytes(const SortedRun& run);
   void end_run(Worker& worker);
+  void double_blocks();
   SortedRun shelve(Worker& worker, const SortedRange& range, Shelf& shelf) const;
   [[nodiscard]] std::vector<Bound> bounds_of(std::span<const SortedRun> runs) const;
   SortedRange merge_range(Worker& worker, std::span<const SortedRun> runs, Bound low, Bound high);
   void reduce_runs();
 
   Run& run_;
-  std::size_t block_bytes_;
+  std::atomic<std::size_t> block_bytes_;
+  std::size_t blob_bytes_;
   std::vector<Desk> desks_;
   std::unique_ptr<Shelf> shelf_;
   std::mutex mutex_;
   std::vector<SortedRun> runs_;
+  std::size_t index_bytes_ = 0;
 };
 
 }  // namespace saltjoin

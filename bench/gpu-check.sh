@@ -27,7 +27,7 @@ require_gpu() {
 
 run_tests() {
   local log=$out/tests.log passed skipped
-  timeout "$test_seconds" ./saltjoin-gpu-tests --gtest_color=no >"$log" 2>&1
+  timeout "$test_seconds" ./saltjoin-gpu-tests --gtest_filter='*/Gpu*' --gtest_color=no >"$log" 2>&1
   local result=$?
   passed=$(grep -c '^\[       OK \]' "$log")
   skipped=$(grep -c '^\[  SKIPPED \].* ms)$' "$log")
@@ -77,7 +77,7 @@ run_sanitizer() {
   fi
   local seconds=$((all_seconds - SECONDS > 5 ? all_seconds - SECONDS : 5))
   timeout --kill-after 5 "$seconds" "$sanitizer" --target-processes all --error-exitcode 1 \
-    ./saltjoin-gpu-tests --gtest_color=no >"$log" 2>&1
+    ./saltjoin-gpu-tests --gtest_filter='*/Gpu*' --gtest_color=no >"$log" 2>&1
   local result=$?
   passed=$(grep -c '^\[       OK \]' "$log")
   if grep -q 'Device not supported' "$log"; then

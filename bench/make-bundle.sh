@@ -11,10 +11,13 @@ rm -rf "$bundle"
 mkdir -p "$bundle"/{bin,lib,bench/peers}
 for program in saltjoin saltjoin-gpu-tests saltjoin-stages; do
   strip -o "$bundle/bin/$program" "$build/$program"
-  # A launcher for each, because the bundled libstdc++ must not reach Python or the peers.
+  gzip "$bundle/bin/$program"
+  # A launcher for each: it unpacks the program, and keeps the bundled libstdc++ from Python and the peers.
   cat >"$bundle/$program" <<'LAUNCHER'
 #!/bin/sh
-LD_LIBRARY_PATH="${0%/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" exec "${0%/*}/bin/${0##*/}" "$@"
+program=${0%/*}/bin/${0##*/}
+[ ! -e "$program.gz" ] || { gzip -df "$program.gz" && chmod +x "$program"; } || exit 1
+LD_LIBRARY_PATH="${0%/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" exec "$program" "$@"
 LAUNCHER
   chmod +x "$bundle/$program"
   ldd "$build/$program" |
@@ -27,7 +30,7 @@ cp "$root/bench/gpu-check.sh" "$bundle"
 
 bytes=$(du -sb "$bundle" | cut -f1)
 if ((bytes > most_bytes)); then
-  echo "gpu-bundle/ has $bytes bytes, more than $most_bytes; build for fewer SALTJOIN_GPU_ARCHITECTURES" >&2
+  echo "gpu-bundle/ has $bytes bytes, more than $most_bytes; build for fewer GPU_ARCHITECTURES" >&2
   exit 1
 fi
 echo "gpu-bundle/ has $((bytes / 1000)) kB. Copy it to a GPU node and run its gpu-check.sh."

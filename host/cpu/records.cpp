@@ -48,6 +48,9 @@ Packed pack(Arena& arena, const Rows& rows, const std::uint32_t* routes, std::ui
     const bool has_room = to + sizes[row] + kShortCopyBytes <= cursor.end;
     char* start = std::exchange(cursor.next_start, cursor.next_start + kRecordStartBytes);
     cursor.next_record += sizes[row] - kRecordStartBytes;
+    // There are more streams here than the processor follows by itself.
+    fetch_early(cursor.next_record + 128);
+    fetch_early(start + 64);
     store_unaligned(start, static_cast<std::uint32_t>(to - cursor.piece));
     for (const Column column : columns) {
       const Cell cell = column[row];

@@ -39,6 +39,11 @@ void measure(benchmark::State& state, const StageData& data, Stage stage) {
 
 Rows one_batch(const StageData& data) { return data.orders.slice(0, data.batch_rows); }
 
+// On the CPU a job joins so few rows at a time that their records stay in cache.
+Rows joined_at_once(const StageData& data) {
+  return data.place == Place::kDevice ? one_batch(data) : one_batch(data).slice(0, 256);
+}
+
 const std::uint32_t* routes_of(const StageData& data, const Rows& rows, std::uint32_t partitions) {
   return data.lane->route(data.lane->probe(rows, StageData::kKey, nullptr, Mark::kNo), {.partitions = partitions}, {});
 }
@@ -55,7 +60,7 @@ Done probe_orders(const StageData& data, const Index& index) {
 
 Rows join_batch(const StageData& data, const Matches& matches) {
   const Selection selection = data.lane->select(matches, {.marked = true, .unmarked = true, .pairs = true});
-  return data.lane->expand(one_batch(data), selection, 0, data.batch_rows, kNameCell);
+  return data.lane->expand(joined_at_once(data), selection, 0, matches.count, kNameCell);
 }
 
 // Bytes of text, to three cells a row.
@@ -108,14 +113,14 @@ void index_and_probe(benchmark::State& state, const StageData& data) {
 // Bytes of cells made.
 void expand(benchmark::State& state, const StageData& data) {
   const std::unique_ptr<Index> products = data.index_products();
-  const Matches matches = data.lane->probe(one_batch(data), StageData::kKey, products.get(), Mark::kNo);
-  measure(state, data, [&] { return Done{data.batch_rows * sizeof(Cell), join_batch(data, matches).count}; });
+  const Matches matches = data.lane->probe(joined_at_once(data), StageData::kKey, products.get(), Mark::kNo);
+  measure(state, data, [&] { return Done{matches.count * sizeof(Cell), join_batch(data, matches).count}; });
 }
 
 // Bytes of `order,name,amount` text.
 void write(benchmark::State& state, const StageData& data) {
   const std::unique_ptr<Index> products = data.index_products();
-  const Matches matches = data.lane->probe(one_batch(data), StageData::kKey, products.get(), Mark::kNo);
+  const Matches matches = data.lane->probe(joined_at_once(data), StageData::kKey, products.get(), Mark::kNo);
   const Rows rows = join_batch(data, matches).pick(std::array<std::uint32_t, 3>{1, 3, 2});
   Layout layout;
   for (std::uint32_t column = 0; column < rows.width(); ++column) layout.fills.add("");

@@ -52,7 +52,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
-include(cmake/Rooms.cmake)
+include(cmake/Modules.cmake)
 add_subdirectory(host)
 add_subdirectory(cuda)
 add_subdirectory(data-gen)

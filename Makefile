@@ -13,7 +13,7 @@ TEST_PACKAGES := $(BUILD_PACKAGES) libbenchmark-dev libgtest-dev python3
 install_packages := tools/install-packages.sh
 configure = cmake -S . --log-level=WARNING -DSALTJOIN_WERROR=$(WERROR) \
   $(if $(GPU_ARCHITECTURES),'-DSALTJOIN_GPU_ARCHITECTURES=$(GPU_ARCHITECTURES)',-USALTJOIN_GPU_ARCHITECTURES) -B
-# Most of a check's time goes to reading headers, which a unity build does once for each room.
+# Most of a check's time goes to reading headers, which a unity build does once for each module.
 checked := -DSALTJOIN_TESTS=ON -DSALTJOIN_CUDA=OFF -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
 # -O1 compiles fastest of the levels that keep the instrumented tests quick.
 instrumented := $(checked) -DCMAKE_BUILD_TYPE=Debug '-DCMAKE_CXX_FLAGS_DEBUG=-O1 -g1'

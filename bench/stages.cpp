@@ -41,7 +41,7 @@ Rows one_batch(const StageData& data) { return data.orders.slice(0, data.batch_r
 
 // On the CPU a job joins so few rows at a time that their records stay in cache.
 Rows joined_at_once(const StageData& data) {
-  return data.place == Place::kDevice ? one_batch(data) : one_batch(data).slice(0, 256);
+  return data.space == MemorySpace::kDevice ? one_batch(data) : one_batch(data).slice(0, 256);
 }
 
 const std::uint32_t* routes_of(const StageData& data, const Rows& rows, std::uint32_t partitions) {
@@ -124,10 +124,10 @@ void write(benchmark::State& state, const StageData& data) {
   const Rows rows = join_batch(data, matches).pick(std::array<std::uint32_t, 3>{1, 3, 2});
   Layout layout;
   for (std::uint32_t column = 0; column < rows.width(); ++column) layout.fills.add("");
-  const std::size_t room = 2 * data.batch_bytes;
-  const Block out = data.engine.allocate(data.place, room);
+  const std::size_t capacity = 2 * data.batch_bytes;
+  const Block out = data.engine.allocate(data.space, capacity);
   measure(state, data, [&] {
-    const Written written = data.lane->write(rows, layout, {out.get(), room});
+    const Written written = data.lane->write(rows, layout, {out.get(), capacity});
     return Done{written.bytes, written.rows};
   });
 }
@@ -135,14 +135,14 @@ void write(benchmark::State& state, const StageData& data) {
 // Bytes read plus bytes written, of a copy that is larger than any cache.
 void memory_bandwidth(benchmark::State& state, const StageData& data) {
   constexpr std::size_t kBytes = std::size_t{256} << 20;
-  const Block from = data.engine.allocate(data.place, kBytes);
-  const Block to = data.engine.allocate(data.place, kBytes);
+  const Block from = data.engine.allocate(data.space, kBytes);
+  const Block to = data.engine.allocate(data.space, kBytes);
   for (std::size_t at = 0; at < kBytes; at += data.batch.size) {
     const std::size_t size = lesser<std::size_t>(data.batch.size, kBytes - at);
-    data.lane->copy({data.batch.data, size, data.place}, from.get() + at, data.place);
+    data.lane->copy({data.batch.data, size, data.space}, from.get() + at, data.space);
   }
   measure(state, data, [&] {
-    data.lane->copy({from.get(), kBytes, data.place}, to.get(), data.place);
+    data.lane->copy({from.get(), kBytes, data.space}, to.get(), data.space);
     return Done{2 * kBytes, 0};
   });
 }

@@ -22,8 +22,8 @@ std::string next_batch(const MakeLine& line, std::uint32_t& row, std::uint32_t c
 }
 
 Block place_copy(const StageData& data, Bytes bytes) {
-  Block block = data.engine.allocate(data.place, bytes.size);
-  data.lane->copy(bytes, block.get(), data.place);
+  Block block = data.engine.allocate(data.space, bytes.size);
+  data.lane->copy(bytes, block.get(), data.space);
   return block;
 }
 
@@ -36,7 +36,7 @@ Stored store(const StageData& data, const ParsePlan& plan, const MakeLine& line,
     const Parsed parsed = data.lane->parse({block.get(), static_cast<std::uint32_t>(text.size()), false}, plan, false);
     const Packed packed = data.lane->pack(parsed.rows, nullptr, 1, 4 * text.size());
     stored.blocks.push_back(place_copy(data, packed.bytes));
-    stored.pieces.push_back({{stored.blocks.back().get(), packed.bytes.size, data.place}, packed.rows});
+    stored.pages.push_back({{stored.blocks.back().get(), packed.bytes.size, data.space}, packed.rows});
     stored.bytes += packed.bytes.size;
   }
   return stored;
@@ -46,8 +46,8 @@ Stored store(const StageData& data, const ParsePlan& plan, const MakeLine& line,
 
 StageData::StageData(Engine& tested, std::uint32_t count)
     : engine(tested),
-      place(tested.device_bytes() ? Place::kDevice : Place::kHost),
-      batch_bytes(place == Place::kDevice ? 64 << 20 : 1 << 20),
+      place(tested.device_bytes() ? MemorySpace::kDevice : MemorySpace::kHost),
+      batch_bytes(place == MemorySpace::kDevice ? 64 << 20 : 1 << 20),
       lane(tested.lane(batch_bytes)),
       order_plan(plan_for(4, 1, {0, 3})) {
   const MakeLine product = [](std::uint64_t row) {
@@ -61,7 +61,7 @@ StageData::StageData(Engine& tested, std::uint32_t count)
   };
   products = store(*this, plan_for(2, 0, {1}), product, count);
   stored_orders = store(*this, order_plan, order, count);
-  orders = lane->load(stored_orders.pieces, static_cast<std::uint32_t>(order_plan.projections.size()));
+  orders = lane->load(stored_orders.pages, static_cast<std::uint32_t>(order_plan.projections.size()));
   const std::string text = next_batch(order, batch_rows, count, batch_bytes);
   batch_block = place_copy(*this, {text.data(), text.size()});
   batch = {batch_block.get(), static_cast<std::uint32_t>(text.size()), false};
@@ -71,7 +71,7 @@ std::unique_ptr<Index> StageData::index_products() const {
   const Parallel in_turn{1, [](std::size_t count, const std::function<void(std::size_t)>& work) {
                            for (std::size_t item = 0; item < count; ++item) work(item);
                          }};
-  return engine.index(*lane, products.pieces, kProductWidth, kKey, in_turn);
+  return engine.index(*lane, products.pages, kProductWidth, kKey, in_turn);
 }
 
 }  // namespace saltjoin::bench

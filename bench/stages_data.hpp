@@ -9,10 +9,10 @@
 
 namespace saltjoin::bench {
 
-// Records in pieces.
+// Records in pages.
 struct Stored {
   std::vector<Block> blocks;
-  std::vector<Piece> pieces;
+  std::vector<RowPage> pages;
   std::uint64_t bytes = 0;
 };
 
@@ -28,7 +28,7 @@ struct StageData {
   [[nodiscard]] std::unique_ptr<Index> index_products() const;
 
   Engine& engine;
-  Place place;
+  MemorySpace space;
   std::size_t batch_bytes;
   std::unique_ptr<Lane> lane;
   ParsePlan order_plan;

@@ -1,9 +1,9 @@
 # Three definitions of engine/gpu.hpp: sj_gpu_cuda, sj_gpu_host and sj_gpu_none. They are object libraries, so a
 # program links exactly one, directly and in any order. sj_gpu brings the one that the product uses.
-saltjoin_room(gpu USES engine)
+saltjoin_module(gpu HEADERS_ONLY USES engine)
 get_target_property(gpu_headers sj_gpu INTERFACE_INCLUDE_DIRECTORIES)
 
-set(gpu_kernels assemble.cu columns.cu expand.cu index.cu lines.cu pack.cu parse.cu pieces.cu reduce.cu write.cu)
+set(gpu_kernels assemble.cu columns.cu expand.cu index.cu lines.cu pack.cu pages.cu parse.cu reduce.cu write.cu)
 set(gpu_sources combiner.cpp engine.cpp memory.cpp work.cpp)
 list(TRANSFORM gpu_kernels PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 list(TRANSFORM gpu_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")

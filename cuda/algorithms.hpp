@@ -1,8 +1,8 @@
 // The patterns that stages are made of. Each takes a function of an index, which runs on the device.
 #pragma once
 
-#include "gpu/kernel.hpp"
-#include "gpu/work.hpp"
+#include "cuda/kernel.hpp"
+#include "cuda/work.hpp"
 
 namespace saltjoin::gpu {
 

@@ -1,6 +1,6 @@
-#include "gpu/assemble.hpp"
+#include "cuda/assemble.hpp"
 
-#include "gpu/algorithms.hpp"
+#include "cuda/algorithms.hpp"
 
 namespace saltjoin::gpu {
 namespace {

@@ -2,8 +2,8 @@
 // go; then a thread for each 16 bytes of output fetches them, so a long cell is shared out and stores are whole.
 #pragma once
 
-#include "gpu/kernel.hpp"
-#include "gpu/work.hpp"
+#include "cuda/kernel.hpp"
+#include "cuda/work.hpp"
 
 namespace saltjoin::gpu {
 

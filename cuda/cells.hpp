@@ -1,8 +1,8 @@
 // Rows as kernels see them.
 #pragma once
 
-#include "gpu/kernel.hpp"
-#include "gpu/work.hpp"
+#include "cuda/kernel.hpp"
+#include "cuda/work.hpp"
 
 namespace saltjoin::gpu {
 

@@ -1,7 +1,7 @@
 // Columns that are made from others, or from nothing.
-#include "gpu/algorithms.hpp"
-#include "gpu/cells.hpp"
-#include "gpu/stages.hpp"
+#include "cuda/algorithms.hpp"
+#include "cuda/cells.hpp"
+#include "cuda/stages.hpp"
 
 namespace saltjoin::gpu {
 

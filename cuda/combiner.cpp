@@ -1,15 +1,15 @@
 // One worker's groups. Each batch is reduced by itself and kept as records; those are merged when they pile up.
 #include <utility>
 
-#include "gpu/stages.hpp"
+#include "cuda/stages.hpp"
 
 namespace saltjoin::gpu {
 namespace {
 
 // Partials in device memory of their own. Each run has one partial for a group at most.
-struct Pile {
+struct PartialRuns {
   std::vector<Block> blocks;
-  std::vector<Piece> pieces;
+  std::vector<RowPage> pages;
   std::uint64_t bytes = 0;
   RowCount rows = 0;
   RowCount first_run_rows = 0;
@@ -44,7 +44,7 @@ class SortCombiner final : public Combiner {
   }
 
   void drain(std::uint32_t slice_rows, const std::function<void(const Rows&)>& take) override {
-    const Pile pile = std::exchange(pile_, {});
+    const PartialRuns pile = std::exchange(pile_, {});
     if (pile.rows == 0) return;
     Arena arena = memory_->arena();
     const Rows partials = merged(pile, arena);
@@ -63,16 +63,16 @@ class SortCombiner final : public Combiner {
       keep(reduce());
     }
     if (!pile_.wants_merging()) return;
-    const Pile pile = std::exchange(pile_, {});
+    const PartialRuns pile = std::exchange(pile_, {});
     Arena arena = memory_->arena();
     keep(merged(pile, arena));
   }
 
   // In an arena that is freed afterwards: the lane's would stay as large as the largest merge.
-  Rows merged(const Pile& pile, Arena& arena) const {
+  Rows merged(const PartialRuns& pile, Arena& arena) const {
     const StageRange range("merge partials");
     const Work work = work_.in(arena);
-    Rows partials = load(work, pile.pieces, plan_.width());
+    Rows partials = load(work, pile.pages, plan_.width());
     if (pile.runs > 1) partials = reduce_partials(work, partials, plan_);
     work.wait();
     return partials;
@@ -88,7 +88,7 @@ class SortCombiner final : public Combiner {
       char* copy = pile_.blocks.back().get();
       work_.stream().copy(copy, packed.bytes.data, packed.bytes.size);
       work_.wait();
-      pile_.pieces.push_back({{copy, packed.bytes.size, Place::kDevice}, packed.rows});
+      pile_.pages.push_back({{copy, packed.bytes.size, MemorySpace::kDevice}, packed.rows});
       pile_.bytes += packed.bytes.size + kSlackBytes;
       first += packed.rows;
     }
@@ -99,7 +99,7 @@ class SortCombiner final : public Combiner {
   Work work_;
   std::shared_ptr<DeviceMemory> memory_;
   GroupPlan plan_;
-  Pile pile_;
+  PartialRuns pile_;
 };
 
 }  // namespace

@@ -1,8 +1,8 @@
 // The engine's interface on a device. Every call ends with a wait, so the driver may free whatever it passed.
 #include <algorithm>
 
+#include "cuda/stages.hpp"
 #include "engine/gpu.hpp"
-#include "gpu/stages.hpp"
 
 namespace saltjoin {
 namespace gpu {
@@ -30,8 +30,8 @@ class GpuLane final : public Lane {
     return run("sample", gpu::every, rows, first, stride);
   }
 
-  std::unique_ptr<Index> index(std::span<const Piece> pieces, const KeyPlan& key) {
-    return run("index", build_index, *memory_, pieces, key);
+  std::unique_ptr<Index> index(std::span<const RowPage> pages, const KeyPlan& key) {
+    return run("index", build_index, *memory_, pages, key);
   }
   Matches probe(const Rows& rows, const KeyPlan& key, const Index* index, Mark mark) override {
     return run("probe", gpu::probe, rows, key, index, mark);
@@ -49,12 +49,12 @@ class GpuLane final : public Lane {
               std::size_t most_bytes) override {
     return run("pack", gpu::pack, rows, routes, partitions, most_bytes);
   }
-  Rows load(std::span<const Piece> pieces, std::uint32_t width) override {
-    return run("load", gpu::load, pieces, width);
+  Rows load(std::span<const RowPage> pages, std::uint32_t width) override {
+    return run("load", gpu::load, pages, width);
   }
 
-  void copy(Bytes from, char* to, Place place) override {
-    if (from.place != Place::kDevice && place != Place::kDevice) {
+  void copy(Bytes from, char* to, MemorySpace space) override {
+    if (from.space != MemorySpace::kDevice && space != MemorySpace::kDevice) {
       std::copy_n(from.data, from.size, to);
       return;
     }
@@ -92,9 +92,9 @@ class GpuEngine final : public Engine {
 
   [[nodiscard]] std::optional<std::uint64_t> device_bytes() const override { return memory_->cap(); }
 
-  Block allocate(Place place, std::size_t bytes) override {
-    if (place == Place::kDevice) return memory_->allocate(bytes);
-    return place == Place::kPinned ? allocate_pinned(bytes) : allocate_host(bytes);
+  Block allocate(MemorySpace space, std::size_t bytes) override {
+    if (space == MemorySpace::kDevice) return memory_->allocate(bytes);
+    return space == MemorySpace::kPinned ? allocate_pinned(bytes) : allocate_host(bytes);
   }
 
   std::unique_ptr<Lane> lane(std::size_t batch_bytes) override {
@@ -106,9 +106,9 @@ class GpuEngine final : public Engine {
     return gpu::index_bytes(rows, record_bytes);
   }
 
-  std::unique_ptr<Index> index(Lane& lane, std::span<const Piece> pieces, std::uint32_t /*width*/, const KeyPlan& key,
+  std::unique_ptr<Index> index(Lane& lane, std::span<const RowPage> pages, std::uint32_t /*width*/, const KeyPlan& key,
                                const Parallel& /*parallel*/) override {
-    return static_cast<GpuLane&>(lane).index(pieces, key);
+    return static_cast<GpuLane&>(lane).index(pages, key);
   }
 
  private:

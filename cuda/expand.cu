@@ -1,8 +1,8 @@
 // From matches to joined rows: count, scan, and expand with a thread for each output row, whichever key it has.
-#include "gpu/algorithms.hpp"
-#include "gpu/cells.hpp"
-#include "gpu/index.hpp"
-#include "gpu/stages.hpp"
+#include "cuda/algorithms.hpp"
+#include "cuda/cells.hpp"
+#include "cuda/index.hpp"
+#include "cuda/stages.hpp"
 #include "row/record.hpp"
 
 namespace saltjoin::gpu {

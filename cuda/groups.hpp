@@ -7,8 +7,8 @@
 #include <bit>
 #include <utility>
 
-#include "gpu/algorithms.hpp"
-#include "gpu/keys.hpp"
+#include "cuda/algorithms.hpp"
+#include "cuda/keys.hpp"
 
 namespace saltjoin::gpu {
 
@@ -64,19 +64,19 @@ void sort_ties(Work work, Pairs pairs, Pairs spare, Span<std::uint32_t> flags, i
   for_each(work, count - 1, [=] SJ_DEVICE(std::uint32_t at) {
     if (compare_pairs(pairs, at, at + 1, compare_rows) > 0) Atomic(flags[run_start(pairs.keys, at, shift)]).store(1);
   });
-  const Span<std::uint32_t> places = indices_where(
+  const Span<std::uint32_t> row_id_columns = indices_where(
       work, count, [=] SJ_DEVICE(std::uint32_t at) { return flags[run_start(pairs.keys, at, shift)] != 0; });
 
-  const Pairs ties = work.take_pairs(places.size());
-  for_each(work, places.size(), [=] SJ_DEVICE(std::uint32_t tie) {
-    ties.keys[tie] = pairs.keys[places[tie]];
-    ties.rows[tie] = pairs.rows[places[tie]];
+  const Pairs ties = work.take_pairs(row_id_columns.size());
+  for_each(work, row_id_columns.size(), [=] SJ_DEVICE(std::uint32_t tie) {
+    ties.keys[tie] = pairs.keys[row_id_columns[tie]];
+    ties.rows[tie] = pairs.rows[row_id_columns[tie]];
   });
-  const Pairs sorted =
-      merge_sort(work, ties, {spare.keys.part(0, places.size()), spare.rows.part(0, places.size())}, compare_rows);
-  for_each(work, places.size(), [=] SJ_DEVICE(std::uint32_t tie) {
-    pairs.keys[places[tie]] = sorted.keys[tie];
-    pairs.rows[places[tie]] = sorted.rows[tie];
+  const Pairs sorted = merge_sort(
+      work, ties, {spare.keys.part(0, row_id_columns.size()), spare.rows.part(0, row_id_columns.size())}, compare_rows);
+  for_each(work, row_id_columns.size(), [=] SJ_DEVICE(std::uint32_t tie) {
+    pairs.keys[row_id_columns[tie]] = sorted.keys[tie];
+    pairs.rows[row_id_columns[tie]] = sorted.rows[tie];
   });
 }
 

@@ -1,8 +1,8 @@
-#include "gpu/index.hpp"
+#include "cuda/index.hpp"
 
-#include "gpu/groups.hpp"
-#include "gpu/pieces.hpp"
-#include "gpu/stages.hpp"
+#include "cuda/groups.hpp"
+#include "cuda/pages.hpp"
+#include "cuda/stages.hpp"
 
 namespace saltjoin::gpu {
 namespace {
@@ -17,10 +17,10 @@ struct CompareRecords {
 };
 
 // Fills `records`, and leaves out those with a null key.
-Pairs hash_records(Work work, const PiecesView& pieces, Span<const char*> records, KeyPlan key) {
+Pairs hash_records(Work work, const PagesView& pages, Span<const char*> records, KeyPlan key) {
   const Pairs all = work.take_pairs(records.size());
   const Sums<1> nulls = sum_each<1>(work, records.size(), [=] SJ_DEVICE(std::uint32_t row) {
-    const char* record = pieces.record(row);
+    const char* record = pages.record(row);
     const HashedKey hashed = hash_key(RecordKey{record}, key);
     records[row] = hashed.is_null ? nullptr : record;
     all.keys[row] = hashed.hash;
@@ -78,15 +78,16 @@ std::uint64_t index_bytes(RowCount rows, std::uint64_t record_bytes) {
   return bytes + bytes / 8;  // An arena's chunks are that much larger than what is asked.
 }
 
-std::unique_ptr<Index> build_index(Work work, DeviceMemory& memory, std::span<const Piece> pieces, const KeyPlan& key) {
+std::unique_ptr<Index> build_index(Work work, DeviceMemory& memory, std::span<const RowPage> pages,
+                                   const KeyPlan& key) {
   auto index = std::make_unique<SortedIndex>(memory);
-  if (pieces.empty()) return index;
+  if (pages.empty()) return index;
   const Work kept = work.in(index->arena);
   // Not the lane's arena, which would stay as large as the largest index.
   Arena scratch_arena = memory.arena();
   const Work scratch = work.in(scratch_arena);
 
-  const PiecesView view(kept, pieces);
+  const PagesView view(kept, pages);
   const Span<const char*> records = scratch.take<const char*>(view.rows());
   const Groups groups =
       group_by_key(scratch, hash_records(scratch, view, records, key), CompareRecords{records, key.parts});

@@ -1,9 +1,9 @@
 // The GPU's index: records in order of hash and key, cut into a segment for each key, under a directory.
 #pragma once
 
-#include "gpu/kernel.hpp"
-#include "gpu/memory.hpp"
-#include "gpu/work.hpp"
+#include "cuda/kernel.hpp"
+#include "cuda/memory.hpp"
+#include "cuda/work.hpp"
 
 namespace saltjoin::gpu {
 

@@ -25,7 +25,7 @@ struct alignas(16) Vector {
 }  // namespace saltjoin::gpu
 
 #ifdef __CUDACC__
-#include "gpu/cuda_build/launch.cuh"
+#include "cuda/cuda_build/launch.cuh"
 #else
-#include "gpu/host_build/launch.hpp"
+#include "cuda/host_build/launch.hpp"
 #endif

@@ -1,7 +1,7 @@
 // Keys in columns and in records, behind one face: next() gives each part in turn.
 #pragma once
 
-#include "gpu/cells.hpp"
+#include "cuda/cells.hpp"
 #include "row/record.hpp"
 
 namespace saltjoin::gpu {

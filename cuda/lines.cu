@@ -1,4 +1,4 @@
-#include "gpu/lines.hpp"
+#include "cuda/lines.hpp"
 
 namespace saltjoin::gpu {
 namespace {

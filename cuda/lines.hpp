@@ -1,7 +1,7 @@
 // A text's lines, and the row that would start on each. Any line can be split without looking at those before it.
 #pragma once
 
-#include "gpu/algorithms.hpp"
+#include "cuda/algorithms.hpp"
 
 namespace saltjoin::gpu {
 

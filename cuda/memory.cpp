@@ -1,4 +1,4 @@
-#include "gpu/memory.hpp"
+#include "cuda/memory.hpp"
 
 #include "engine/engine.hpp"
 #include "job/message.hpp"

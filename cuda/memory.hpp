@@ -4,8 +4,8 @@
 #include <atomic>
 #include <memory>
 
+#include "cuda/primitives.hpp"
 #include "engine/arena.hpp"
-#include "gpu/primitives.hpp"
 
 namespace saltjoin::gpu {
 

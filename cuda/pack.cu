@@ -1,21 +1,21 @@
-// Rows to partitions: each row's route, a stable sort by route, and a piece of records for each partition.
+// Rows to partitions: each row's route, a stable sort by route, and a page of records for each partition.
 #include <bit>
 
-#include "gpu/algorithms.hpp"
-#include "gpu/assemble.hpp"
-#include "gpu/cells.hpp"
-#include "gpu/index.hpp"
-#include "gpu/stages.hpp"
+#include "cuda/algorithms.hpp"
+#include "cuda/assemble.hpp"
+#include "cuda/cells.hpp"
+#include "cuda/index.hpp"
+#include "cuda/stages.hpp"
 #include "row/record.hpp"
 
 namespace saltjoin::gpu {
 namespace {
 
-struct PieceLayout {
+struct PageLayout {
   Pairs sorted;                      // Routes and rows.
   Span<std::uint32_t> bytes_before;  // For each sorted row: of the rows before it, with their record starts.
   Span<std::uint32_t> first_rows;    // For each partition, in `sorted`; then their end.
-  Span<std::uint32_t> starts;        // Of each partition's piece; then their end.
+  Span<std::uint32_t> starts;        // Of each partition's page; then their end.
 };
 
 Pairs sort_by_route(Work work, const std::uint32_t* routes, std::uint32_t count, std::uint32_t partitions) {
@@ -31,7 +31,7 @@ Pairs sort_by_route(Work work, const std::uint32_t* routes, std::uint32_t count,
   return pairs;
 }
 
-PieceLayout lay_out(Work work, Pairs sorted, Span<std::uint64_t> row_starts, std::uint32_t partitions) {
+PageLayout lay_out(Work work, Pairs sorted, Span<std::uint64_t> row_starts, std::uint32_t partitions) {
   const auto bytes_before = starts_of<std::uint32_t>(work, sorted.rows.size(), [=] SJ_DEVICE(std::uint32_t at) {
     return static_cast<std::uint32_t>(row_starts[sorted.rows[at] + 1] - row_starts[sorted.rows[at]]);
   });
@@ -40,12 +40,12 @@ PieceLayout lay_out(Work work, Pairs sorted, Span<std::uint64_t> row_starts, std
   });
   const auto starts = starts_of<std::uint32_t>(work, partitions, [=] SJ_DEVICE(std::uint32_t partition) {
     const std::uint32_t bytes = bytes_before[first_rows[partition + 1]] - bytes_before[first_rows[partition]];
-    return static_cast<std::uint32_t>(padded_piece_size(bytes));
+    return static_cast<std::uint32_t>(padded_page_size(bytes));
   });
   return {sorted, bytes_before, first_rows, starts};
 }
 
-void write_records(Work work, const RowsView& rows, const PieceLayout& layout, Span<char> out) {
+void write_records(Work work, const RowsView& rows, const PageLayout& layout, Span<char> out) {
   const std::size_t width = rows.width();
   const Span<PlacedText> texts = work.take<PlacedText>(layout.sorted.rows.size() * width);
   for_each(work, layout.sorted.rows.size(), [=] SJ_DEVICE(std::uint32_t at) {
@@ -54,9 +54,9 @@ void write_records(Work work, const RowsView& rows, const PieceLayout& layout, S
     // Before a record lie the earlier records, their starts, and the starts of this one and all later ones.
     const std::uint32_t start = layout.bytes_before[at] - layout.bytes_before[first] +
                                 (layout.first_rows[partition + 1] - at) * kRecordStartBytes;
-    char* piece = &out[layout.starts[partition]];
-    store_unaligned(piece + std::size_t{at - first} * kRecordStartBytes, start);
-    char* to = piece + start;
+    char* page = &out[layout.starts[partition]];
+    store_unaligned(page + std::size_t{at - first} * kRecordStartBytes, start);
+    char* to = page + start;
     for (std::uint32_t column = 0; column < width; ++column) {
       const Cell cell = rows.at(layout.sorted.rows[at], column);
       to = write_cell_head(to, cell);
@@ -96,17 +96,17 @@ Packed pack(Work work, const Rows& rows, const std::uint32_t* routes, std::uint3
   const Fit fit = fit_rows(work, row_starts, most_bytes);
   check_record_size(fit.bytes);
   const std::uint32_t count = greater(fit.rows, 1U);
-  // Zeros, so that a piece's padding holds nothing of other rows.
-  const Span<char> out = work.take_zeros<char>(fit.bytes + (padded_piece_size(1) - 1) * lesser(partitions, count));
+  // Zeros, so that a page's padding holds nothing of other rows.
+  const Span<char> out = work.take_zeros<char>(fit.bytes + (padded_page_size(1) - 1) * lesser(partitions, count));
 
   const Arena::Scope scope(work.arena());
-  const PieceLayout layout = lay_out(work, sort_by_route(work, routes, count, partitions), row_starts, partitions);
+  const PageLayout layout = lay_out(work, sort_by_route(work, routes, count, partitions), row_starts, partitions);
   write_records(work, cells, layout, out);
   const auto part_of = [=] SJ_DEVICE(std::uint32_t partition) {
     return Packed::Part{layout.starts[partition + 1], layout.first_rows[partition + 1] - layout.first_rows[partition]};
   };
   std::vector<Packed::Part> parts = work.fetch_all(tabulate<Packed::Part>(work, partitions, part_of));
-  return {{out.data(), parts.back().end, Place::kDevice}, count, std::move(parts)};
+  return {{out.data(), parts.back().end, MemorySpace::kDevice}, count, std::move(parts)};
 }
 
 }  // namespace saltjoin::gpu

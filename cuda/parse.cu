@@ -1,7 +1,7 @@
 // Text to cells: a verdict for each line, then the fields of the good rows, then their cells.
-#include "gpu/cells.hpp"
-#include "gpu/lines.hpp"
-#include "gpu/stages.hpp"
+#include "cuda/cells.hpp"
+#include "cuda/lines.hpp"
+#include "cuda/stages.hpp"
 
 namespace saltjoin::gpu {
 namespace {

@@ -1,7 +1,7 @@
 // Rows or partials to one partial for each group. An accumulator is itself a partial, so one set of kernels serves
 // every round.
-#include "gpu/stages.hpp"
-#include "gpu/tiles.hpp"
+#include "cuda/stages.hpp"
+#include "cuda/tiles.hpp"
 
 namespace saltjoin::gpu {
 namespace {
@@ -60,14 +60,14 @@ struct Round {
   NewRows to;
   Findings findings;
   std::uint32_t parts;
-  std::uint32_t places;
+  std::uint32_t row_id_columns;
   char point;
   bool bad_numbers_are_null;
 
-  // Of the places that start at `column`.
-  [[nodiscard]] SJ_DEVICE int compare_places(std::uint32_t a, std::uint32_t b, std::uint32_t column) const {
+  // Compares the row ids that start at `column`.
+  [[nodiscard]] SJ_DEVICE int compare_row_ids(std::uint32_t a, std::uint32_t b, std::uint32_t column) const {
     int order = 0;
-    for (std::uint32_t at = column; at < column + places && order == 0; ++at) {
+    for (std::uint32_t at = column; at < column + row_id_columns && order == 0; ++at) {
       order = compare_words(position_of(from.at(a, at)), position_of(from.at(b, at)));
     }
     return order;
@@ -77,7 +77,7 @@ struct Round {
     const std::uint64_t word = Findings::word_of(bad);
     for (;;) {
       const std::uint64_t seen = findings.bad_value().load();
-      const int order = seen == 0 ? -1 : compare_places(bad.row, Findings::bad_value_of(seen).row, parts);
+      const int order = seen == 0 ? -1 : compare_row_ids(bad.row, Findings::bad_value_of(seen).row, parts);
       if (order > 0 || (order == 0 && word > seen) || findings.bad_value().replace(seen, word)) return;
     }
   }
@@ -100,15 +100,15 @@ std::uint32_t total_bytes(Function function) {
   return is_extreme(function) ? 0 : adds_numbers(function) ? kWideTotalBytes : kCountBytes;
 }
 
-void fold_keys_and_places(Work work, const Round& round) {
+void fold_keys_and_row_ids(Work work, const Round& round) {
   for_each(work, round.tiles.accumulators, [=] SJ_DEVICE(std::uint32_t accumulator) {
     const Members members = round.tiles.members(accumulator);
     if (members.count == 0) return;
     std::uint32_t first = members[0];
     for (std::uint32_t member = 1; member < members.count; ++member) {
-      if (round.compare_places(members[member], first, round.parts) < 0) first = members[member];
+      if (round.compare_row_ids(members[member], first, round.parts) < 0) first = members[member];
     }
-    for (std::uint32_t column = 0; column < round.parts + round.places; ++column) {
+    for (std::uint32_t column = 0; column < round.parts + round.row_id_columns; ++column) {
       round.to.at(accumulator, column) = round.from.at(first, column);
     }
   });
@@ -126,9 +126,9 @@ void fold_extremes(Work work, const Round& round, Measure measure, std::uint32_t
                             ? -1
                             : compare_extremes(round.from.at(row, measure.column), round.from.at(best, measure.column),
                                                measure.function, round.point);
-      if (order < 0 || (order == 0 && round.compare_places(row, best, measure.column + 1) < 0)) best = row;
+      if (order < 0 || (order == 0 && round.compare_row_ids(row, best, measure.column + 1) < 0)) best = row;
     }
-    for (std::uint32_t column = measure.column; column <= measure.column + round.places; ++column) {
+    for (std::uint32_t column = measure.column; column <= measure.column + round.row_id_columns; ++column) {
       round.to.at(accumulator, column) = best == kNoRow ? missing_cell() : round.from.at(best, column);
     }
   });
@@ -173,7 +173,7 @@ Rows reduce(Work work, const Rows& rows, Source source, const GroupPlan& plan, c
               NewRows(work, tiles.accumulators, plan.width()),
               findings,
               plan.key.parts,
-              plan.places,
+              plan.row_id_columns,
               plan.point,
               plan.bad_numbers_are_null};
   std::vector<Span<char>> texts;
@@ -183,7 +183,7 @@ Rows reduce(Work work, const Rows& rows, Source source, const GroupPlan& plan, c
   }
   const Rows accumulators = round.to.rows();
   for (;;) {
-    fold_keys_and_places(work, round);
+    fold_keys_and_row_ids(work, round);
     for (std::uint32_t index = 0; index < plan.measures.size(); ++index) {
       const Measure& measure = plan.measures[index];
       is_extreme(measure.function) ? fold_extremes(work, round, measure, index)

@@ -2,8 +2,8 @@
 // may still be in the making until the work is waited for.
 #pragma once
 
-#include "gpu/memory.hpp"
-#include "gpu/work.hpp"
+#include "cuda/memory.hpp"
+#include "cuda/work.hpp"
 
 namespace saltjoin::gpu {
 
@@ -17,7 +17,7 @@ Column coalesce(Work work, Column first, Column second, std::uint32_t count);
 Rows every(Work work, const Rows& rows, std::uint32_t first, std::uint32_t stride);
 
 std::uint64_t index_bytes(RowCount rows, std::uint64_t record_bytes);
-std::unique_ptr<Index> build_index(Work work, DeviceMemory& memory, std::span<const Piece> pieces, const KeyPlan& key);
+std::unique_ptr<Index> build_index(Work work, DeviceMemory& memory, std::span<const RowPage> pages, const KeyPlan& key);
 Matches probe(Work work, const Rows& rows, const KeyPlan& key, const Index* index, Mark mark);
 Selection select(Work work, const Matches& matches, Emit emit);
 Rows expand(Work work, const Rows& rows, const Selection& selection, RowCount first, std::uint32_t count,
@@ -25,7 +25,7 @@ Rows expand(Work work, const Rows& rows, const Selection& selection, RowCount fi
 
 const std::uint32_t* route(Work work, const Matches& hot, Spread spread, std::span<const std::uint32_t> anchors);
 Packed pack(Work work, const Rows& rows, const std::uint32_t* routes, std::uint32_t partitions, std::size_t most_bytes);
-Rows load(Work work, std::span<const Piece> pieces, std::uint32_t width);
+Rows load(Work work, std::span<const RowPage> pages, std::uint32_t width);
 
 Written write(Work work, const Rows& rows, const Layout& layout, std::span<char> out);
 

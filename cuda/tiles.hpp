@@ -5,7 +5,7 @@
 // into the first of them, until only the group's own is left.
 #pragma once
 
-#include "gpu/groups.hpp"
+#include "cuda/groups.hpp"
 
 namespace saltjoin::gpu {
 

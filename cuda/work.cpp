@@ -1,4 +1,4 @@
-#include "gpu/work.hpp"
+#include "cuda/work.hpp"
 
 #include <cstring>
 

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "cuda/primitives.hpp"
 #include "engine/engine.hpp"
-#include "gpu/primitives.hpp"
 
 namespace saltjoin::gpu {
 

@@ -1,8 +1,8 @@
 // Cells to output text.
-#include "gpu/algorithms.hpp"
-#include "gpu/assemble.hpp"
-#include "gpu/cells.hpp"
-#include "gpu/stages.hpp"
+#include "cuda/algorithms.hpp"
+#include "cuda/assemble.hpp"
+#include "cuda/cells.hpp"
+#include "cuda/stages.hpp"
 #include "row/sort_key.hpp"
 
 namespace saltjoin::gpu {

@@ -1,6 +1,6 @@
-#include "gen/datasets.hpp"
-#include "gen/random.hpp"
-#include "gen/words.hpp"
+#include "data-gen/datasets.hpp"
+#include "data-gen/random.hpp"
+#include "data-gen/words.hpp"
 
 namespace saltjoin::gen {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "gen/table.hpp"
+#include "data-gen/table.hpp"
 
 namespace saltjoin::gen {
 

@@ -1,8 +1,8 @@
 // The join tables of db-benchmark (h2oai), in their variant that is unsorted and has no missing values.
 #include <fmt/format.h>
 
-#include "gen/datasets.hpp"
-#include "gen/random.hpp"
+#include "data-gen/datasets.hpp"
+#include "data-gen/random.hpp"
 
 namespace saltjoin::gen {
 namespace {

@@ -1,4 +1,4 @@
-#include "gen/files.hpp"
+#include "data-gen/files.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>

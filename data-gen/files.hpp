@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "gen/table.hpp"
+#include "data-gen/table.hpp"
 
 namespace saltjoin::gen {
 

@@ -1,4 +1,4 @@
-#include "gen/random.hpp"
+#include "data-gen/random.hpp"
 
 #include <cmath>
 

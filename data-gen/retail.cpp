@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "gen/datasets.hpp"
-#include "gen/random.hpp"
-#include "gen/words.hpp"
+#include "data-gen/datasets.hpp"
+#include "data-gen/random.hpp"
+#include "data-gen/words.hpp"
 #include "job/message.hpp"
 
 namespace saltjoin::gen {

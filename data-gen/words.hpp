@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "gen/table.hpp"
+#include "data-gen/table.hpp"
 
 namespace saltjoin::gen {
 

@@ -1,3 +1,3 @@
-foreach(room job row engine cpu io report driver task)
-  add_subdirectory(${room})
+foreach(module job row engine cpu io report runtime storage exec diagnose driver cluster)
+  add_subdirectory(${module})
 endforeach()

@@ -71,7 +71,7 @@ if(SALTJOIN_FUZZ)
   target_link_libraries(saltjoin-fuzz PRIVATE sj_test_support sj_gpu_host)
   target_link_options(saltjoin-fuzz PRIVATE -fsanitize=fuzzer)
   # Only readers guide the fuzzer, and what surrounds them is left fast.
-  foreach(reader saltjoin-fuzz sj_cpu sj_driver sj_gpu_host sj_io sj_naive)
+  foreach(reader saltjoin-fuzz sj_cpu sj_exec sj_gpu_host sj_io sj_naive)
     target_compile_options(${reader} PRIVATE -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp)
   endforeach()
   foreach(other sj_report sj_test_support sj_tools)

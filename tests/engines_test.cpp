@@ -25,7 +25,7 @@ std::string shown(Cell cell) {
   return std::string(text_of(cell)) + (cell.flags == 0 ? "" : "<flags " + std::to_string(cell.flags) + ">");
 }
 
-std::string piece_of(std::span<const Row> table) {
+std::string page_of(std::span<const Row> table) {
   std::string bytes(table.size() * kRecordStartBytes, '\0');
   for (std::size_t row = 0; row < table.size(); ++row) {
     store_unaligned(&bytes[row * kRecordStartBytes], static_cast<std::uint32_t>(bytes.size()));
@@ -35,7 +35,7 @@ std::string piece_of(std::span<const Row> table) {
       copy_cell(write_cell_head(&bytes[bytes.size() - packed_size(cell)], cell), cell);
     }
   }
-  bytes.resize(padded_piece_size(bytes.size()));
+  bytes.resize(padded_page_size(bytes.size()));
   return bytes;
 }
 
@@ -53,28 +53,28 @@ class Trial {
   // Mostly few, sometimes enough for several blocks of threads.
   std::uint32_t row_count() { return 1 + below(dice.percent(10) ? 3000 : 40); }
 
-  Bytes place(const std::string& bytes, Place where) {
+  Bytes place(const std::string& bytes, MemorySpace where) {
     blocks_.push_back(engine.allocate(where, bytes.size()));
     lane->copy({bytes.data(), bytes.size()}, blocks_.back().get(), where);
     return {blocks_.back().get(), bytes.size(), where};
   }
 
-  std::vector<Piece> pieces(std::span<const Row> table) {
-    std::vector<Piece> all;
+  std::vector<RowPage> pages(std::span<const Row> table) {
+    std::vector<RowPage> all;
     while (!table.empty()) {
       const std::uint32_t rows = 1 + below(table.size());
-      all.push_back({place(piece_of(table.first(rows)), static_cast<Place>(below(3))), rows});
+      all.push_back({place(page_of(table.first(rows)), static_cast<MemorySpace>(below(3))), rows});
       table = table.subspan(rows);
     }
     return all;
   }
 
-  Rows load(const Table& table) { return lane->load(pieces(table), static_cast<std::uint32_t>(table[0].size())); }
+  Rows load(const Table& table) { return lane->load(pages(table), static_cast<std::uint32_t>(table[0].size())); }
 
   // A table for each partition.
   std::vector<Table> read(const Packed& packed, std::uint32_t width) const {
     std::string bytes(packed.bytes.size, '\0');
-    lane->copy(packed.bytes, bytes.data(), Place::kHost);
+    lane->copy(packed.bytes, bytes.data(), MemorySpace::kHost);
     std::vector<Table> tables;
     std::uint32_t begin = 0;
     for (const Packed::Part part : packed.parts) {
@@ -145,7 +145,7 @@ std::unique_ptr<Index> index_of(Trial& trial, const Table& table, std::uint32_t 
   const Parallel in_turn{1, [](std::size_t count, const auto& work) {
                            for (std::size_t item = 0; item < count; ++item) work(item);
                          }};
-  return trial.engine.index(*trial.lane, trial.pieces(table), width, key, in_turn);
+  return trial.engine.index(*trial.lane, trial.pages(table), width, key, in_turn);
 }
 
 ParsePlan random_parse_plan(Trial& trial) {
@@ -154,7 +154,7 @@ ParsePlan random_parse_plan(Trial& trial) {
   plan.dialect = {plan.width == 1 && dice.percent(50) ? kNoDelimiter : ',',
                   dice.percent(70) ? QuoteRule::kRfc4180 : static_cast<QuoteRule>(trial.below(2)), false,
                   dice.percent(30) ? 4 + trial.below(60) : 1 << 20};
-  plan.loosening = {dice.percent(20), dice.percent(20), dice.percent(20)};
+  plan.normalization = {dice.percent(20), dice.percent(20), dice.percent(20)};
   for (std::uint32_t field = dice.percent(30) ? 0 : plan.width; field < plan.width; ++field) plan.header.add("h");
   if (dice.percent(30)) {
     plan.key_nulls.add("NA");
@@ -194,7 +194,7 @@ std::string random_csv(Trial& trial, std::uint32_t width, bool cr_ends_rows) {
 
 void note_parsed(Trial& trial, const std::string& text, bool ends_file, const ParsePlan& plan, bool cr_ends_rows) {
   const Arena::Scope scope(trial.lane->arena());
-  const Bytes bytes = trial.place(text, static_cast<Place>(trial.below(3)));
+  const Bytes bytes = trial.place(text, static_cast<MemorySpace>(trial.below(3)));
   Parsed parsed =
       trial.lane->parse({bytes.data, static_cast<std::uint32_t>(bytes.size), ends_file}, plan, cr_ends_rows);
   trial.note(parsed.rows.count, parsed.consumed, parsed.lines, parsed.blank_rows);
@@ -310,7 +310,7 @@ void write_rows(Trial& trial) {
     while (row.size() < layout.sort_columns() + fields) row.push_back(random_text(trial));
   }
   const std::size_t room = trial.dice.percent(50) ? 1 << 20 : trial.below(400);
-  const Block out = trial.engine.allocate(Place::kPinned, room);
+  const Block out = trial.engine.allocate(MemorySpace::kPinned, room);
   const Written written = trial.lane->write(trial.load(table), layout, {out.get(), room});
   trial.note(written.rows, written.bytes, std::string(out.get(), written.rows == 0 ? 0 : written.bytes));
   // The CPU also reports the flags of a row that it began and took back.
@@ -332,7 +332,7 @@ Table rows_to_group(Trial& trial, const Keys& keys, const GroupPlan& plan, std::
   Table table(trial.row_count());
   for (Row& row : table) {
     row = keys.row(trial);
-    Row place(plan.places, position_text(trial.below(3)));
+    Row place(plan.row_id_columns, position_text(trial.below(3)));
     place.back() = position_text(first_position++);
     row.insert(row.end(), place.begin(), place.end());
     for (const Measure& measure : plan.measures) {
@@ -348,7 +348,8 @@ Table rows_to_group(Trial& trial, const Keys& keys, const GroupPlan& plan, std::
 
 void group_rows(Trial& trial) {
   const Keys keys(trial);
-  GroupPlan plan{.key = keys.plan, .places = 1 + trial.below(2), .bad_numbers_are_null = trial.dice.percent(50)};
+  GroupPlan plan{
+      .key = keys.plan, .row_id_columns = 1 + trial.below(2), .bad_numbers_are_null = trial.dice.percent(50)};
   for (std::uint32_t left = trial.below(4); left != 0; --left) {
     plan.add_measure(static_cast<Function>(trial.below(8)), left == 1);
   }
@@ -374,7 +375,7 @@ void group_rows(Trial& trial) {
     for (const Measure& measure : plan.measures) {
       std::string& value = row[measure.column];
       if (!is_extreme(measure.function)) value = total_text(value);
-      if (value == kMissingText) std::fill_n(&value + 1, plan.places, "no place");
+      if (value == kMissingText) std::fill_n(&value + 1, plan.row_id_columns, "no place");
     }
   }
   std::sort(groups.begin(), groups.end());
@@ -417,24 +418,24 @@ TEST_P(Engines, AnIndexStaysWithinItsEstimate) {
   constexpr std::uint64_t kLaneBytes = 128 << 10;
   Table table{{""}};
   while (table.size() < kRows) table.push_back({std::to_string(table.size())});
-  const std::string bytes = piece_of(table);
-  const std::vector<Piece> pieces{{{bytes.data(), bytes.size()}, kRows}};
+  const std::string bytes = page_of(table);
+  const std::vector<RowPage> pages{{{bytes.data(), bytes.size()}, kRows}};
   const std::uint64_t estimate = make_gpu_engine(0)->index_bytes(kRows, bytes.size(), 1);
   const std::unique_ptr<Engine> engine = make_gpu_engine(estimate + kLaneBytes);
-  EXPECT_EQ(engine->index(*engine->lane(0), pieces, 1, {.parts = 1, .hash_mask = 3}, {})->null_keys, 1U);
+  EXPECT_EQ(engine->index(*engine->lane(0), pages, 1, {.parts = 1, .hash_mask = 3}, {})->null_keys, 1U);
 }
 
 TEST_P(Engines, AFullDeviceNamesTheFlagAndRecovers) {
   const std::unique_ptr<Engine> engine = make_gpu_engine(1 << 20);
-  Block held = engine->allocate(Place::kDevice, 600 << 10);
+  Block held = engine->allocate(MemorySpace::kDevice, 600 << 10);
   try {
-    engine->allocate(Place::kDevice, 600 << 10);
+    engine->allocate(MemorySpace::kDevice, 600 << 10);
     ADD_FAILURE() << "the cap was passed";
   } catch (const GpuError& error) {
     EXPECT_NE(std::string_view(error.what()).find("--gpu-memory"), std::string_view::npos) << error.what();
   }
   held.reset();
-  EXPECT_NE(engine->allocate(Place::kDevice, 600 << 10), nullptr);
+  EXPECT_NE(engine->allocate(MemorySpace::kDevice, 600 << 10), nullptr);
 }
 
 INSTANTIATE_TEST_SUITE_P(, Engines, testing::Values("Gpu"), [](const auto& instance) { return instance.param; });

@@ -11,9 +11,9 @@
 #include <set>
 #include <sstream>
 
-#include "gen/datasets.hpp"
-#include "gen/files.hpp"
-#include "gen/random.hpp"
+#include "data-gen/datasets.hpp"
+#include "data-gen/files.hpp"
+#include "data-gen/random.hpp"
 #include "saltjoin/error.hpp"
 
 namespace saltjoin::gen {

@@ -5,8 +5,8 @@
 #include <functional>
 #include <string>
 
+#include "cuda/host_build/controls.hpp"
 #include "engine/gpu.hpp"
-#include "gpu/host_build/controls.hpp"
 #include "random/trial.hpp"
 #include "support/expect.hpp"
 #include "support/orders.hpp"
@@ -32,12 +32,12 @@ class Switches {
 // between them is one call for short jobs, and grows so that no job is run much more than `most_runs` times.
 void fail_each_call(const std::string& command, std::uint64_t most_runs,
                     const std::function<void(const Outcome&)>& check, std::uint64_t row_memory = 0) {
-  const Rig rig{.row_memory = row_memory, .auto_prefers_gpu = true};
+  const TestHooks hooks{.row_memory = row_memory, .auto_prefers_gpu = true};
   const auto run_failing_at = [&](std::uint64_t call) {
     const Sandbox sandbox;
     write_orders(40, 12, 30);
     host_build::fail_at_call(call);
-    const Outcome outcome = run_command(command, rig);
+    const Outcome outcome = run_command(command, hooks);
     if (call == 0 || host_build::calls_made() < call) {
       EXPECT_TRUE(ends_with(outcome, 0));
       EXPECT_EQ(outcome.report().text("/device"), "gpu");
@@ -152,7 +152,7 @@ TEST_P(ThreadedKernels, AgreeWithTheReference) {
     Recipe recipe{{400, 120}, 60, 40, 10, static_cast<naive::How>(seed % 6), true};
     recipe.groups = dice.percent(40) ? Groups::kSome : Groups::kNone;
     Trial trial{recipe, " --threads=2" + dice.pick({"", " --partitions=3", " --salts=2 --partitions=3"}), {}};
-    if (dice.percent(30)) trial.rig.hash_bits = 2;
+    if (dice.percent(30)) trial.hooks.hash_bits = 2;
     return trial;
   });
 }

@@ -31,7 +31,7 @@ Recipe small_recipe(Dice& dice, std::size_t inputs) {
 Trial under_pressure(Dice& dice, const Recipe& recipe, const std::string& flags) {
   Trial trial{recipe, flags + " --batch-size=" + dice.pick({"1K", "8K"}), {}};
   trial.flags += " --threads=" + dice.pick({"1", "3"});
-  trial.rig.row_memory = std::size_t{2048} << dice.below(3);
+  trial.hooks.row_memory = std::size_t{2048} << dice.below(3);
   return trial;
 }
 
@@ -83,9 +83,9 @@ TEST_P(Random, GroupsThatALookupRowDecides) {
     recipe.key_options = dice.percent(30);
     recipe.groups = Groups::kByLookupRow;
     Trial trial{recipe, " --batch-size=300 --threads=" + dice.pick({"1", "3"}), {}};
-    trial.rig.takes_slots_at_once = true;
-    if (dice.percent(20)) trial.rig.hash_bits = 2;
-    if (dice.percent(30)) trial.rig.row_memory = std::size_t{16384} << dice.below(3);
+    trial.hooks.uses_dense_groups_at_once = true;
+    if (dice.percent(20)) trial.hooks.hash_bits = 2;
+    if (dice.percent(30)) trial.hooks.row_memory = std::size_t{16384} << dice.below(3);
     return trial;
   });
 }
@@ -112,7 +112,7 @@ TEST_P(Random, SpillsAndSplitsPartitions) {
 TEST_P(Random, JoinsAKeyThatDoesNotFitInChunks) {
   const std::vector<Report> reports = try_seeds(kKinds, [](Dice& dice, std::size_t seed) {
     Trial trial = under_pressure(dice, {{200, 300}, 100, 50, 70, kind_of(seed)}, " --partitions=2 --salts=off");
-    trial.rig.row_memory = 2048;
+    trial.hooks.row_memory = 2048;
     return trial;
   });
   expect_in_each(reports, "/steps/0/chunked_partitions");
@@ -121,7 +121,7 @@ TEST_P(Random, JoinsAKeyThatDoesNotFitInChunks) {
 TEST_P(Random, CollidingHashesUnderPressure) {
   const std::vector<Report> reports = try_seeds(kKinds, [](Dice& dice, std::size_t seed) {
     Trial trial = under_pressure(dice, {{500, 700}, 600, 10, 0, kind_of(seed)}, "");
-    trial.rig.hash_bits = 2;
+    trial.hooks.hash_bits = 2;
     return trial;
   });
   expect_in_each(reports, "/spilled_bytes");
@@ -164,8 +164,8 @@ TEST_P(ThreadedRandom, AnyJobOnManyThreads) {
     recipe.groups = recipe.rows.size() == 1 || dice.percent(30) ? Groups::kSome : Groups::kNone;
     if (seed % 12 == 1) recipe = {{300, 60}, 200, 30, 0, How::kLeft, false, Groups::kByLookupRow};
     Trial trial{recipe, " --threads=6 --batch-size=512" + dice.pick({"", " --strategy=repartition", " --salts=4"}), {}};
-    if (dice.percent(40)) trial.rig.row_memory = 8192;
-    trial.rig.takes_slots_at_once = true;
+    if (dice.percent(40)) trial.hooks.row_memory = 8192;
+    trial.hooks.uses_dense_groups_at_once = true;
     return trial;
   });
 }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cpu/short_number.hpp"
-#include "driver/entry_sort.hpp"
+#include "exec/sort/prefix_sort.hpp"
 #include "random/dice.hpp"
 
 namespace saltjoin::test {

@@ -14,8 +14,8 @@ constexpr const char* kPlans[] = {"", " --strategy repartition", " --salts 3", "
 
 class ThreadedJobs : public WayTest {
  protected:
-  [[nodiscard]] Outcome run_busily(const std::string& flags, const Rig& rig = {}) const {
-    return run(kJoinOrders + flags + " --threads 8 --batch-size 256", rig);
+  [[nodiscard]] Outcome run_busily(const std::string& flags, const TestHooks& hooks = {}) const {
+    return run(kJoinOrders + flags + " --threads 8 --batch-size 256", hooks);
   }
 };
 

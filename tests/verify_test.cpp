@@ -18,7 +18,7 @@ using namespace std::string_literals;
 class Verify : public WayTest {
  protected:
   // Changes one byte in all: the first '#' of the first run's text.
-  Rig with_one_wrong_byte() {
+  TestHooks with_one_wrong_byte() {
     planted_ = false;
     return {.tamper = [this](std::span<char> text) {
       const auto mark = std::find(text.begin(), text.end(), '#');

@@ -8,8 +8,8 @@
 namespace saltjoin {
 namespace {
 
-void run_aggregate(const Arguments& arguments, Rig rig, std::ostream& messages) {
-  run_and_report(read_job(arguments), arguments, std::move(rig), messages);
+void run_aggregate(const Arguments& arguments, RunOptions options, std::ostream& messages) {
+  run_and_report(read_job(arguments), arguments, std::move(options), messages);
 }
 
 }  // namespace

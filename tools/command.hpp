@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "driver/rig.hpp"
+#include "saltjoin/run_options.hpp"
 
 namespace saltjoin {
 
@@ -47,7 +47,7 @@ struct Command {
   std::vector<std::string> examples;
   std::vector<Option> options;
   // Throws Error. Empty for a command that only groups others.
-  std::function<void(const Arguments&, Rig, std::ostream& messages)> run;
+  std::function<void(const Arguments&, RunOptions, std::ostream& messages)> run;
   std::vector<Command> subcommands;
 };
 

@@ -10,7 +10,7 @@
 #include "command.hpp"
 #include "failure.hpp"
 #include "help.hpp"
-#include "io/out/document.hpp"
+#include "io/fs/document.hpp"
 #include "job/message.hpp"
 
 namespace saltjoin {
@@ -59,19 +59,19 @@ void add_positionals(const Command& command, const std::string& title, Words wor
 }
 
 // Only the options of the command that is named are declared, which keeps start-up short.
-void run(const Command& command, const std::string& title, Words words, Rig rig, std::ostream& messages) {
+void run(const Command& command, const std::string& title, Words words, RunOptions options, std::ostream& messages) {
   for (const Command& subcommand : command.subcommands) {
     if (words.empty() || words.front() != subcommand.name) continue;
-    run(subcommand, title + " " + subcommand.name, words.subspan(1), std::move(rig), messages);
+    run(subcommand, title + " " + subcommand.name, words.subspan(1), std::move(options), messages);
     return;
   }
   const Arguments arguments = parse_arguments(command, title, words);
   if (arguments.has("--help")) {
-    print(rig.standard_output, help_text(command, title));
+    print(options.standard_output, help_text(command, title));
   } else if (arguments.has("--version")) {
-    print(rig.standard_output, version_line() + "\n");
+    print(options.standard_output, version_line() + "\n");
   } else if (command.run) {
-    command.run(arguments, std::move(rig), messages);
+    command.run(arguments, std::move(options), messages);
   } else {
     messages << help_text(command, title) + "\n";
     fail_usage("a command is needed");
@@ -105,10 +105,10 @@ Arguments parse_arguments(const Command& command, const std::string& title, Word
   return arguments;
 }
 
-int run_command_line(const std::vector<std::string>& args, Rig rig, std::ostream& messages) {
+int run_command_line(const std::vector<std::string>& args, RunOptions options, std::ostream& messages) {
   try {
     const Command root = root_command();
-    run(root, root.name, args, std::move(rig), messages);
+    run(root, root.name, args, std::move(options), messages);
     return 0;
   } catch (...) {
     const Error failure = current_failure();

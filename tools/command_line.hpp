@@ -7,15 +7,15 @@
 #include <vector>
 
 #include "command.hpp"
-#include "driver/rig.hpp"
+#include "saltjoin/run_options.hpp"
 
 namespace saltjoin {
 
 // `title` is how messages name the command.
 Arguments parse_arguments(const Command& command, const std::string& title, std::span<const std::string> words);
 
-// `args` lacks the program's name. Results go to `rig.standard_output`, all else to `messages`.
+// `args` lacks the program's name. Results go to `options.standard_output`, all else to `messages`.
 // Returns the exit status and never throws.
-int run_command_line(const std::vector<std::string>& args, Rig rig, std::ostream& messages);
+int run_command_line(const std::vector<std::string>& args, RunOptions options, std::ostream& messages);
 
 }  // namespace saltjoin

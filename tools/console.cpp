@@ -6,14 +6,14 @@
 
 namespace saltjoin {
 
-Console::Console(Rig& rig, std::ostream& messages, Progress progress) : bar_(messages) {
-  rig.warn = [this, &messages](const std::string& warning) {
+Console::Console(RunOptions& options, std::ostream& messages, Progress progress) : bar_(messages) {
+  options.warn = [this, &messages](const std::string& warning) {
     const std::lock_guard lock(mutex_);
     bar_.erase();
     messages << "saltjoin: warning: " + warning + "\n";
   };
   if (progress == Progress::kHidden || &messages != &std::cerr || ::isatty(STDERR_FILENO) == 0) return;
-  rig.progress = [this](std::uint64_t done, std::uint64_t total) {
+  options.progress = [this](std::uint64_t done, std::uint64_t total) {
     const std::lock_guard lock(mutex_);
     bar_.update(done, total);
   };

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <ostream>
 
-#include "driver/rig.hpp"
 #include "report/progress_bar.hpp"
+#include "saltjoin/run_options.hpp"
 
 namespace saltjoin {
 
@@ -14,8 +14,8 @@ enum class Progress : std::uint8_t { kHidden, kOnTerminal };
 
 class Console {
  public:
-  // Points the rig's callbacks at this console.
-  Console(Rig& rig, std::ostream& messages, Progress progress);
+  // Points the options' callbacks at this console.
+  Console(RunOptions& options, std::ostream& messages, Progress progress);
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
   ~Console() { bar_.erase(); }

@@ -3,8 +3,8 @@
 #include <thread>
 
 #include "command.hpp"
-#include "gen/datasets.hpp"
-#include "gen/files.hpp"
+#include "data-gen/datasets.hpp"
+#include "data-gen/files.hpp"
 #include "job/message.hpp"
 #include "values.hpp"
 
@@ -77,7 +77,7 @@ Command data_set_command(Command command, DataSet (*read)(const Arguments&)) {
        {"--overwrite", "", "Replace files that exist"},
        {"--threads", "N", "Threads that make rows (default: one for each core)"},
        {"--quiet", "", "Do not list the files written"}});
-  command.run = [read](const Arguments& arguments, const Rig&, std::ostream& messages) {
+  command.run = [read](const Arguments& arguments, const RunOptions&, std::ostream& messages) {
     DataSet data_set = read(arguments);
     read_count(arguments, "--seed", data_set.seed, 0, kNoMaximum);
     const auto files = gen::write_files(gen::tables(data_set), read_destination(arguments));

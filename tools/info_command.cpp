@@ -2,13 +2,13 @@
 
 #include "command.hpp"
 #include "engine/gpu.hpp"
-#include "io/out/document.hpp"
+#include "io/fs/document.hpp"
 #include "job/message.hpp"
 
 namespace saltjoin {
 namespace {
 
-void run_info(const Arguments& /*arguments*/, const Rig& rig, std::ostream& /*messages*/) {
+void run_info(const Arguments& /*arguments*/, const RunOptions& options, std::ostream& /*messages*/) {
   std::string text = version_line() + "\n";
   const GpuSurvey survey = survey_gpus();
   for (std::size_t at = 0; at < survey.cards.size(); ++at) {
@@ -17,7 +17,7 @@ void run_info(const Arguments& /*arguments*/, const Rig& rig, std::ostream& /*me
                         card.minor, size_text(card.total_bytes), size_text(card.free_bytes));
   }
   if (survey.cards.empty()) text += fmt::format("No GPU can be used: {}. Jobs run on the CPU.\n", survey.why_none);
-  print(rig.standard_output, text);
+  print(options.standard_output, text);
 }
 
 }  // namespace

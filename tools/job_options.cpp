@@ -69,9 +69,9 @@ std::vector<Step> read_steps(const Arguments& arguments) {
 KeyMatch read_key_match(const Arguments& arguments) {
   KeyMatch match;
   if (!arguments.has("--key-match")) return match;
-  bool* const loosenings[] = {&match.trim, &match.nocase, &match.numeric};
+  bool* const normalizations[] = {&match.trim, &match.nocase, &match.numeric};
   for (const std::string& word : split(read_list(arguments, "--key-match"), ',')) {
-    *loosenings[parse_choice("--key-match", word, "trim|nocase|numeric")] = true;
+    *normalizations[parse_choice("--key-match", word, "trim|nocase|numeric")] = true;
   }
   return match;
 }

@@ -7,7 +7,7 @@
 #include "console.hpp"
 #include "driver/driver.hpp"
 #include "failure.hpp"
-#include "io/out/document.hpp"
+#include "io/fs/document.hpp"
 #include "report/json_report.hpp"
 #include "report/summary.hpp"
 #include "values.hpp"
@@ -26,17 +26,17 @@ void report_failure(Document& report, const Counters& counters, const Error& fai
 
 }  // namespace
 
-void run_and_report(const Job& job, const Arguments& arguments, Rig rig, std::ostream& messages) {
+void run_and_report(const Job& job, const Arguments& arguments, RunOptions options, std::ostream& messages) {
   std::optional<Document> report;
   if (const auto path = arguments.one("--report"))
-    report.emplace(parse_text("--report", *path), job, rig.standard_output);
+    report.emplace(parse_text("--report", *path), job, options.standard_output);
 
   const bool quiet = arguments.has("--quiet");
-  const bool rows_on_terminal = job.output.path.empty() && ::isatty(rig.standard_output) != 0;
+  const bool rows_on_terminal = job.output.path.empty() && ::isatty(options.standard_output) != 0;
   Counters counters;
   try {
-    const Console console(rig, messages, quiet || rows_on_terminal ? Progress::kHidden : Progress::kOnTerminal);
-    run_job(job, rig, counters);
+    const Console console(options, messages, quiet || rows_on_terminal ? Progress::kHidden : Progress::kOnTerminal);
+    run_job(job, options, counters);
   } catch (...) {
     if (report) report_failure(*report, counters, current_failure(), messages);
     throw;

@@ -8,6 +8,6 @@
 
 namespace saltjoin {
 
-void run_and_report(const Job& job, const Arguments& arguments, Rig rig, std::ostream& messages);
+void run_and_report(const Job& job, const Arguments& arguments, RunOptions options, std::ostream& messages);
 
 }  // namespace saltjoin

@@ -7,7 +7,7 @@
 #include <csignal>
 #include <thread>
 
-#include "io/out/draft.hpp"
+#include "io/fs/staged_output.hpp"
 
 namespace saltjoin {
 namespace {
@@ -28,7 +28,7 @@ void clean_and_end() {
   while (::sem_wait(&signalled) != 0) continue;
   const int number = received;
   static_cast<void>(std::signal(number, SIG_DFL));  // A second Ctrl-C need not wait.
-  out::Draft::abandon_all();
+  out::StagedOutput::abandon_all();
   static_cast<void>(std::raise(number));
   ::_exit(128 + number);  // A container's first process outlives its own signal.
 }

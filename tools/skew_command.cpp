@@ -4,7 +4,7 @@
 #include "console.hpp"
 #include "driver/driver.hpp"
 #include "input_options.hpp"
-#include "io/out/document.hpp"
+#include "io/fs/document.hpp"
 #include "job/message.hpp"
 #include "job_options.hpp"
 #include "report/skew_page.hpp"
@@ -20,21 +20,22 @@ void check_shape(const Job& job, const std::string& key) {
   if (!one_input && !two_inputs) fail_usage("skew takes one input and --key COLS, or two inputs and --on L=R");
 }
 
-void run_skew(const Arguments& arguments, Rig rig, std::ostream& messages) {
+void run_skew(const Arguments& arguments, RunOptions options, std::ostream& messages) {
   const Job job = read_job(arguments);
   const std::string key = read_list(arguments, "--key");
   check_shape(job, key);
   const std::uint64_t top = parse_count("--top", arguments.one("--top").value_or("10"));
   std::optional<Document> page;
-  if (const auto path = arguments.one("--html")) page.emplace(parse_text("--html", *path), job, rig.standard_output);
+  if (const auto path = arguments.one("--html"))
+    page.emplace(parse_text("--html", *path), job, options.standard_output);
 
   const bool quiet = arguments.has("--quiet");
   const Skew skew = [&] {
-    const Console console(rig, messages, quiet ? Progress::kHidden : Progress::kOnTerminal);
-    return measure_skew(job, key, top, rig);
+    const Console console(options, messages, quiet ? Progress::kHidden : Progress::kOnTerminal);
+    return measure_skew(job, key, top, options);
   }();
   if (page) page->publish(skew_page(skew));  // First, because the reader of the table may leave early.
-  print(rig.standard_output, skew_table(skew));
+  print(options.standard_output, skew_table(skew));
   if (!quiet) messages << skew_summary(skew);
 }
 

@@ -1,16 +1,16 @@
 #include <iostream>
 
+#include "cluster/serve.hpp"
 #include "command.hpp"
 #include "command_line.hpp"
 #include "job/message.hpp"
 #include "job_options.hpp"
-#include "task/serve.hpp"
 #include "values.hpp"
 
 namespace saltjoin {
 namespace {
 
-task::CommandLine read_command_line(std::span<const std::string> words) {
+cluster::CommandLine read_command_line(std::span<const std::string> words) {
   if (words.empty() || (words[0] != "join" && words[0] != "aggregate")) {
     fail_usage("a cluster runs join or aggregate; 'saltjoin join --help' lists the options");
   }
@@ -18,17 +18,17 @@ task::CommandLine read_command_line(std::span<const std::string> words) {
   const Arguments arguments =
       parse_arguments(joins ? join_command() : aggregate_command(), "saltjoin " + words[0], words.subspan(1));
   if (arguments.has("--part-size")) fail_usage("--part-size cannot work on a cluster: each task writes one part");
-  task::CommandLine command{joins ? read_join(arguments) : read_job(arguments), "", arguments.has("--quiet"),
-                            version_line()};
+  cluster::CommandLine command{joins ? read_join(arguments) : read_job(arguments), "", arguments.has("--quiet"),
+                               version_line()};
   if (const auto path = arguments.one("--report")) command.report = parse_text("--report", *path);
   if (!arguments.has("--order")) command.job.order = Order::kAny;
   return command;
 }
 
-void run_task(const Arguments& arguments, const Rig& rig, std::ostream& /*messages*/) {
+void run_task(const Arguments& arguments, const RunOptions& options, std::ostream& /*messages*/) {
   const std::string kind = arguments.one("--kind").value_or("");
-  parse_choice("--kind", kind, task::kKinds);
-  task::serve(kind, read_command_line(arguments.all("WORD")), std::cin, rig.standard_output);
+  parse_choice("--kind", kind, cluster::kKinds);
+  cluster::serve(kind, read_command_line(arguments.all("WORD")), std::cin, options.standard_output);
 }
 
 }  // namespace
@@ -38,7 +38,7 @@ Command task_command() {
           "Do one part of a job for saltjoin-spark, which calls this; its protocol may change with any version",
           {"echo {} | saltjoin task --kind check -- join orders/ products.tsv --on 2=1 -o joined/"},
           {{"WORD", "", "After --, the whole job: join or aggregate, and its arguments", Repeat::kMany},
-           {"--kind", task::kKinds, "The part to do; standard input has the rest of the request"}},
+           {"--kind", cluster::kKinds, "The part to do; standard input has the rest of the request"}},
           run_task};
 }
 

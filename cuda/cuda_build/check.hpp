@@ -3,7 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "gpu/primitives.hpp"
+#include "cuda/primitives.hpp"
 
 namespace saltjoin::gpu {
 

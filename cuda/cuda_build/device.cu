@@ -2,9 +2,9 @@
 #include <limits>
 #include <string>
 
+#include "cuda/cuda_build/check.hpp"
 #include "engine/engine.hpp"
 #include "engine/gpu.hpp"
-#include "gpu/cuda_build/check.hpp"
 
 namespace saltjoin {
 namespace gpu {

@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "gpu/cuda_build/check.hpp"
+#include "cuda/cuda_build/check.hpp"
 
 #define SJ_DEVICE __device__
 

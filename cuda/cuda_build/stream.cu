@@ -5,7 +5,7 @@
 #include <cub/device/device_scan.cuh>
 #include <utility>
 
-#include "gpu/cuda_build/check.hpp"
+#include "cuda/cuda_build/check.hpp"
 
 namespace saltjoin::gpu {
 namespace {

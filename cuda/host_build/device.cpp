@@ -1,5 +1,5 @@
 // A card made of host memory, which starts as garbage and fails on request.
-#include "gpu/host_build/device.hpp"
+#include "cuda/host_build/device.hpp"
 
 #include <atomic>
 #include <cstdlib>
@@ -7,10 +7,10 @@
 #include <map>
 #include <mutex>
 
+#include "cuda/host_build/controls.hpp"
+#include "cuda/primitives.hpp"
 #include "engine/engine.hpp"
 #include "engine/gpu.hpp"
-#include "gpu/host_build/controls.hpp"
-#include "gpu/primitives.hpp"
 
 namespace saltjoin {
 namespace gpu {

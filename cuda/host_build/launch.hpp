@@ -6,7 +6,7 @@
 #include <functional>
 #include <type_traits>
 
-#include "gpu/primitives.hpp"
+#include "cuda/primitives.hpp"
 
 #define SJ_DEVICE
 

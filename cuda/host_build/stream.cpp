@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "gpu/host_build/device.hpp"
-#include "gpu/kernel.hpp"
+#include "cuda/host_build/device.hpp"
+#include "cuda/kernel.hpp"
 #include "row/key.hpp"
 
 namespace saltjoin::gpu {

@@ -28,7 +28,7 @@ class Buckets {
   Buckets() = default;
   Buckets(Bucket* first, std::uint64_t count) : first_(first), count_(count) {}
 
-  void prefetch(std::uint64_t hash) const { fetch_early(home(hash)); }
+  void prefetch_home(std::uint64_t hash) const { prefetch(home(hash)); }
 
   [[nodiscard]] Bucket* home(std::uint64_t hash) const { return first_ + scale_hash(hash, count_); }
 
@@ -37,7 +37,7 @@ class Buckets {
   static std::uint64_t* guess(Bucket* home, std::uint64_t hash, Fetch fetch) {
     const std::uint64_t candidates = tagged(*home, hash);
     if (candidates == 0) {
-      if (home->used == Bucket::kWords) fetch_early(home + 1);
+      if (home->used == Bucket::kWords) prefetch(home + 1);
       return nullptr;
     }
     for (std::uint64_t more = candidates & (candidates - 1); more != 0; more &= more - 1) {

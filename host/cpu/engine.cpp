@@ -72,16 +72,16 @@ class CpuLane final : public Lane {
     return cpu::pack(arena_, rows, routes, partitions, most_bytes);
   }
 
-  Rows load(std::span<const Piece> pieces, std::uint32_t width) override { return cpu::load(arena_, pieces, width); }
+  Rows load(std::span<const RowPage> pages, std::uint32_t width) override { return cpu::load(arena_, pages, width); }
 
-  void copy(Bytes from, char* to, Place /*place*/) override { std::copy_n(from.data, from.size, to); }
+  void copy(Bytes from, char* to, MemorySpace /*space*/) override { std::copy_n(from.data, from.size, to); }
 
   Written write(const Rows& rows, const Layout& layout, std::span<char> out) override {
     return cpu::write(rows, layout, out);
   }
 
   std::unique_ptr<Combiner> combiner(const GroupPlan& plan) override { return make_combiner(arena_, plan, {}); }
-  std::unique_ptr<SlotCombiner> slot_combiner(const GroupPlan& plan, Slots slots) override {
+  std::unique_ptr<DenseCombiner> dense_combiner(const GroupPlan& plan, DenseGroupIds slots) override {
     return make_combiner(arena_, plan, slots);
   }
 
@@ -99,7 +99,7 @@ class CpuLane final : public Lane {
 class CpuEngine final : public Engine {
  public:
   [[nodiscard]] std::optional<std::uint64_t> device_bytes() const override { return std::nullopt; }
-  Block allocate(Place /*place*/, std::size_t bytes) override { return allocate_host(bytes); }
+  Block allocate(MemorySpace /*space*/, std::size_t bytes) override { return allocate_host(bytes); }
   std::unique_ptr<Lane> lane(std::size_t batch_bytes) override { return std::make_unique<CpuLane>(batch_bytes); }
 
   // A row takes 22 bytes of buckets, and while they are built 8 of hash and up to 32 if its key is repeated.
@@ -108,9 +108,9 @@ class CpuEngine final : public Engine {
     return record_bytes + rows * 62;
   }
 
-  std::unique_ptr<Index> index(Lane& /*lane*/, std::span<const Piece> pieces, std::uint32_t /*width*/,
+  std::unique_ptr<Index> index(Lane& /*lane*/, std::span<const RowPage> pages, std::uint32_t /*width*/,
                                const KeyPlan& key, const Parallel& parallel) override {
-    return build_table(pieces, key, parallel);
+    return build_table(pages, key, parallel);
   }
 };
 

@@ -1,7 +1,7 @@
 // From matches to joined rows: count, scan, and expand by output range.
 #include "cpu/cells.hpp"
-#include "cpu/flight.hpp"
 #include "cpu/found.hpp"
+#include "cpu/prefetch.hpp"
 #include "cpu/stages.hpp"
 
 namespace saltjoin::cpu {
@@ -83,15 +83,15 @@ Rows expand(Arena& arena, const Rows& rows, const Selection& selection, RowCount
   const bool has_later_records =
       selection.matches.pairs != selection.matches.matched;  // The probe fetched only the first.
   for (std::uint32_t out = 0; out < count && cells != 0; ++out) {
-    if (has_later_records && out % kFlightRows == 0) {
-      fetch_all(std::span(sources.records + out, std::min(kFlightRows, count - out)), kUsualRecordBytes);
+    if (has_later_records && out % kPrefetchGroupRows == 0) {
+      prefetch_all(std::span(sources.records + out, std::min(kPrefetchGroupRows, count - out)), kUsualRecordBytes);
     }
     const char* record = sources.records[out];
     for (Cell* target : targets) {
       const Cell cell = read_cell(record);
       if (target != nullptr) target[out] = cell;
     }
-    fetch_early(record);  // The probe fetched only as much as most records have.
+    prefetch(record);  // The probe fetched only as much as most records have.
   }
   return joined;
 }

@@ -9,7 +9,7 @@
 namespace saltjoin::cpu {
 namespace {
 
-// Its place follows it.
+// Its row id follows it.
 struct Extreme {
   char* text;
   std::uint32_t size;  // 0: no value yet.
@@ -49,11 +49,11 @@ void add_short(Total& total, ShortNumber number, WideOf wide_of) {
 }  // namespace
 
 Groups::Groups(const GroupPlan& plan) : plan_(plan) {
-  const std::size_t place_bytes = plan.places * sizeof(std::uint64_t);
-  group_bytes_ = kPlaceOffset + place_bytes;
+  const std::size_t row_id_bytes = plan.row_id_columns * sizeof(std::uint64_t);
+  group_bytes_ = kRowIdOffset + row_id_bytes;
   for (const Measure& measure : plan.measures) {
     offsets_.push_back(group_bytes_);
-    group_bytes_ += is_extreme(measure.function) ? sizeof(Extreme) + place_bytes : sizeof(Total);
+    group_bytes_ += is_extreme(measure.function) ? sizeof(Extreme) + row_id_bytes : sizeof(Total);
   }
 }
 
@@ -104,9 +104,9 @@ bool Groups::is_good(const Slice& slice, std::uint32_t row, Number& number) cons
     slice.combined.bad_numbers += measure.counts_bad_numbers ? 1 : 0;
     return false;
   }
-  std::vector<std::uint64_t> earliest(plan_.places);
-  if (bad) place_of(slice.rows, plan_.key.parts, bad->row).store(earliest.data());
-  if (!bad || place_of(slice.rows, plan_.key.parts, row).is_before(earliest.data())) bad = {row, slice.measure, kind};
+  std::vector<std::uint64_t> earliest(plan_.row_id_columns);
+  if (bad) row_id_of(slice.rows, plan_.key.parts, bad->row).store(earliest.data());
+  if (!bad || row_id_of(slice.rows, plan_.key.parts, row).is_before(earliest.data())) bad = {row, slice.measure, kind};
   return false;
 }
 
@@ -152,10 +152,10 @@ void Groups::add_extremes(const Slice& slice) {
     const double rank = rank_of(reads_numbers(measure.function) ? value : kMissingCell, plan_.point);
     if (Number number{}; std::isnan(rank) && !is_good(slice, row, number)) continue;
     auto& best = member<Extreme>(slice.groups[at], offset);
-    auto* best_place = &member<std::uint64_t>(slice.groups[at], offset + sizeof(Extreme));
-    const RowPlace place = place_of(slice.rows, measure.column + 1, row);
+    auto* best_row_id = &member<std::uint64_t>(slice.groups[at], offset + sizeof(Extreme));
+    const RowId row_id = row_id_of(slice.rows, measure.column + 1, row);
     const double order = order_of(value, rank, best, measure.function, plan_.point);
-    if (order > 0 || (order == 0 && !place.is_before(best_place))) continue;
+    if (order > 0 || (order == 0 && !row_id.is_before(best_row_id))) continue;
     if (value.size > best.capacity) {
       best.capacity = value.size + value.size / 2;
       best.text = take(best.capacity);
@@ -163,16 +163,17 @@ void Groups::add_extremes(const Slice& slice) {
     copy_cell(best.text, value);
     best.size = value.size;
     best.rank = rank;
-    place.store(best_place);
+    row_id.store(best_row_id);
   }
 }
 
 void Groups::merge(char* group, char* other, const Groups& owner) {
   const auto is_earlier = [&](std::size_t offset) {
-    return std::ranges::lexicographical_compare(place_at(other, offset), place_at(group, offset));
+    return std::ranges::lexicographical_compare(row_id_at(other, offset), row_id_at(group, offset));
   };
-  if (member<const char*>(group, 0) == nullptr || is_earlier(kPlaceOffset)) {
-    for (std::size_t offset = 0; offset <= plan_.places * sizeof(std::uint64_t); offset += sizeof(std::uint64_t)) {
+  if (member<const char*>(group, 0) == nullptr || is_earlier(kRowIdOffset)) {
+    for (std::size_t offset = 0; offset <= plan_.row_id_columns * sizeof(std::uint64_t);
+         offset += sizeof(std::uint64_t)) {
       member<std::uint64_t>(group, offset) = member<std::uint64_t>(other, offset);
     }
   }
@@ -190,7 +191,7 @@ void Groups::merge(char* group, char* other, const Groups& owner) {
       const double order = order_of({rival.text, rival.size, 0}, rival.rank, best, function, plan_.point);
       if (order > 0 || (order == 0 && !is_earlier(offset + sizeof(Extreme)))) continue;
       best = rival;
-      std::ranges::copy(place_at(other, offset + sizeof(Extreme)), place_at(group, offset + sizeof(Extreme)).begin());
+      std::ranges::copy(row_id_at(other, offset + sizeof(Extreme)), row_id_at(group, offset + sizeof(Extreme)).begin());
     }
   }
 }
@@ -203,20 +204,20 @@ Rows Groups::partials(Arena& arena, std::span<const Keyed> groups) {
   for (std::uint32_t row = 0; row < count; ++row) {
     char* group = groups[row].group;
     auto column = columns.begin();
-    const auto add_place = [&](std::size_t offset) {
-      for (std::uint64_t& position : place_at(group, offset)) {
+    const auto add_row_id = [&](std::size_t offset) {
+      for (std::uint64_t& position : row_id_at(group, offset)) {
         position = position_word(position);
         (*column++)[row] = {reinterpret_cast<const char*>(&position), kPositionBytes, 0};
       }
     };
     const char* key = groups[row].key;
     for (std::uint32_t part = 0; part < plan_.key.parts; ++part) (*column++)[row] = read_cell(key);
-    add_place(kPlaceOffset);
+    add_row_id(kRowIdOffset);
     for (std::size_t measure = 0; measure < plan_.measures.size(); ++measure) {
       if (is_extreme(plan_.measures[measure].function)) {
         const auto& best = member<Extreme>(group, offsets_[measure]);
         (*column++)[row] = best.size == 0 ? kMissingCell : Cell{best.text, best.size, 0};
-        add_place(offsets_[measure] + sizeof(Extreme));
+        add_row_id(offsets_[measure] + sizeof(Extreme));
       } else {
         auto& total = member<Total>(group, offsets_[measure]);
         (*column++)[row] = write_total(total, pool.take(total_cell_size(total)), WideOf{&wides_});

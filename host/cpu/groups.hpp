@@ -1,5 +1,5 @@
-// The memory of one worker's groups, and what rows do to them. A group is a word for its finder, its first place, and a
-// state for each measure. Its key is a record.
+// The memory of one worker's groups, and what rows do to them. A group is a word for its finder, its first row id, and
+// a state for each measure. Its key is a record.
 #pragma once
 
 #include <deque>
@@ -10,7 +10,7 @@
 
 namespace saltjoin::cpu {
 
-constexpr std::size_t kPlaceOffset = sizeof(std::uint64_t);
+constexpr std::size_t kRowIdOffset = sizeof(std::uint64_t);
 
 template <typename T>
 T& member(char* group, std::size_t offset) {
@@ -18,20 +18,20 @@ T& member(char* group, std::size_t offset) {
 }
 
 // The positions of one row, to compare with those of a group.
-struct RowPlace {
+struct RowId {
   const Column* positions;
   std::uint32_t count;
   std::uint32_t row;
 
-  [[nodiscard]] bool is_before(const std::uint64_t* place) const {
+  [[nodiscard]] bool is_before(const std::uint64_t* row_id) const {
     for (std::uint32_t input = 0; input < count; ++input) {
       const std::uint64_t position = position_of(positions[input][row]);
-      if (position != place[input]) return position < place[input];
+      if (position != row_id[input]) return position < row_id[input];
     }
     return false;
   }
-  void store(std::uint64_t* place) const {
-    for (std::uint32_t input = 0; input < count; ++input) place[input] = position_of(positions[input][row]);
+  void store(std::uint64_t* row_id) const {
+    for (std::uint32_t input = 0; input < count; ++input) row_id[input] = position_of(positions[input][row]);
   }
 };
 
@@ -46,16 +46,16 @@ class Groups {
 
   [[nodiscard]] std::size_t group_bytes() const { return group_bytes_; }
   [[nodiscard]] std::uint64_t bytes() const { return taken_bytes_ + wides_.size() * sizeof(Wide); }
-  [[nodiscard]] RowPlace place_of(const Rows& rows, std::uint32_t column, std::uint32_t row) const {
-    return {rows.columns.data() + column, plan_.places, row};
+  [[nodiscard]] RowId row_id_of(const Rows& rows, std::uint32_t column, std::uint32_t row) const {
+    return {rows.columns.data() + column, plan_.row_id_columns, row};
   }
 
   // `before` bytes, then the row's key.
   char* copy_key(const Rows& rows, std::uint32_t row, std::size_t before);
-  // groups[i] is that of row first + i. A new one is all zeros, but for its first word and its place.
+  // groups[i] is that of row first + i. A new one is all zeros, but for its first word and its row id.
   void add_rows(const Rows& rows, std::uint32_t first, std::span<char* const> groups, Combined& combined);
   void add_partials(const Rows& partials, std::uint32_t first, std::span<char* const> groups);
-  // Adds a slot of `owner` to one that began as all zeros. The first word goes with the earlier place. Texts stay the
+  // Adds a slot of `owner` to one that began as all zeros. The first word goes with the earlier row id. Texts stay the
   // owner's.
   void merge(char* group, char* other, const Groups& owner);
   // The groups cannot be used again.
@@ -82,8 +82,8 @@ class Groups {
     Combined& combined;
   };
 
-  [[nodiscard]] std::span<std::uint64_t> place_at(char* group, std::size_t offset) const {
-    return {&member<std::uint64_t>(group, offset), plan_.places};
+  [[nodiscard]] std::span<std::uint64_t> row_id_at(char* group, std::size_t offset) const {
+    return {&member<std::uint64_t>(group, offset), plan_.row_id_columns};
   }
   char* take(std::size_t bytes);
   bool is_good(const Slice& slice, std::uint32_t row, Number& number) const;

@@ -1,13 +1,13 @@
 // Text to cells, by the grammar, which jumps from stop to stop. Most batches are a grid, and never get that far.
 #include "cpu/cells.hpp"
 #include "cpu/stages.hpp"
-#include "cpu/stops.hpp"
+#include "cpu/structural_index.hpp"
 
 namespace saltjoin::cpu {
 namespace {
 
 // The stops lie between two sentinels: the position before the text, and the text's size.
-struct StopFinder {
+struct StructuralFinder {
   const std::uint32_t* stop;
 
   std::uint32_t operator()(std::uint32_t at) {
@@ -20,10 +20,10 @@ struct StopFinder {
 };
 
 [[gnu::flatten]] Parsed split_rows(Arena& arena, Text text, const ParsePlan& plan, const RowRules& rules,
-                                   std::uint32_t* stops) {
-  const StopCounts counts = find_stops(text, plan.dialect.delimiter, plan.other_delimiters(), stops);
-  stops[counts.stops] = text.size;
-  std::size_t most_rows = (counts.stops + 1) / plan.width + 1;
+                                   std::uint32_t* structurals) {
+  const StructuralCounts counts = find_structurals(text, plan.dialect.delimiter, plan.other_delimiters(), structurals);
+  structurals[counts.structurals] = text.size;
+  std::size_t most_rows = (counts.structurals + 1) / plan.width + 1;
   if (!rules.dialect.cr_ends_rows) most_rows = std::min<std::size_t>(most_rows, counts.line_feeds + 1);
   std::vector<Cell*> columns(plan.projections.size());
   for (Cell*& column : columns) column = arena.take<Cell>(most_rows);
@@ -35,7 +35,7 @@ struct StopFinder {
 
   TextPool pool(arena);
   Parsed parsed{.rows = {0, {columns.begin(), columns.end()}}, .row_lines = row_lines};
-  RowSplitter splitter(text, rules.dialect, StopFinder{stops});
+  RowSplitter splitter(text, rules.dialect, StructuralFinder{structurals});
   for (std::uint32_t quoted_until = 0; parsed.consumed < text.size;) {
     const std::uint32_t begin = parsed.consumed;
     Split row = splitter.split(begin, keep_field, quoted_until);
@@ -66,12 +66,12 @@ struct StopFinder {
 
 Parsed parse(Arena& arena, Text text, const ParsePlan& plan, bool cr_ends_rows) {
   const RowRules rules = plan.rules(cr_ends_rows);
-  std::uint32_t* stops = arena.take<std::uint32_t>(text.size + kBlockBytes + 2) + 1;
-  stops[-1] = ~std::uint32_t{0};
-  if (std::optional<Rows> rows = cut_grid(arena, text, plan, rules, stops)) {
+  std::uint32_t* structurals = arena.take<std::uint32_t>(text.size + kBlockBytes + 2) + 1;
+  structurals[-1] = ~std::uint32_t{0};
+  if (std::optional<Rows> rows = fast_parse(arena, text, plan, rules, structurals)) {
     return {.rows = *rows, .consumed = text.size, .lines = rows->count};
   }
-  return split_rows(arena, text, plan, rules, stops);
+  return split_rows(arena, text, plan, rules, structurals);
 }
 
 }  // namespace saltjoin::cpu

@@ -1,4 +1,4 @@
-// Cells to pieces of records, and back.
+// Cells to pages of records, and back.
 #include "cpu/cells.hpp"
 #include "cpu/stages.hpp"
 
@@ -6,7 +6,7 @@ namespace saltjoin::cpu {
 namespace {
 
 struct Cursor {
-  char* piece;
+  char* page;
   char* next_start;
   char* next_record;
   char* end;
@@ -33,45 +33,45 @@ Packed pack(Arena& arena, const Rows& rows, const std::uint32_t* routes, std::ui
   }
 
   std::uint32_t total = 0;
-  for (Packed::Part& part : packed.parts) part.end = total += static_cast<std::uint32_t>(padded_piece_size(part.end));
+  for (Packed::Part& part : packed.parts) part.end = total += static_cast<std::uint32_t>(padded_page_size(part.end));
   char* bytes = arena.take_bytes(total);
   auto* cursors = arena.take<Cursor>(partitions);
   for (std::uint32_t partition = 0; partition < partitions; ++partition) {
     const Packed::Part part = packed.parts[partition];
-    char* piece = partition == 0 ? bytes : cursors[partition - 1].end;
-    cursors[partition] = {piece, piece, piece + std::size_t{kRecordStartBytes} * part.rows, bytes + part.end};
+    char* page = partition == 0 ? bytes : cursors[partition - 1].end;
+    cursors[partition] = {page, page, page + std::size_t{kRecordStartBytes} * part.rows, bytes + part.end};
   }
 
   for (std::uint32_t row = 0; row < count; ++row) {
     Cursor& cursor = cursors[routes == nullptr ? 0 : routes[row]];
     char* to = cursor.next_record;
-    const bool has_room = to + sizes[row] + kShortCopyBytes <= cursor.end;
+    const bool has_slack = to + sizes[row] + kShortCopyBytes <= cursor.end;
     char* start = std::exchange(cursor.next_start, cursor.next_start + kRecordStartBytes);
     cursor.next_record += sizes[row] - kRecordStartBytes;
     // There are more streams here than the processor follows by itself.
-    fetch_early(cursor.next_record + 128);
-    fetch_early(start + 64);
-    store_unaligned(start, static_cast<std::uint32_t>(to - cursor.piece));
+    prefetch(cursor.next_record + 128);
+    prefetch(start + 64);
+    store_unaligned(start, static_cast<std::uint32_t>(to - cursor.page));
     for (const Column column : columns) {
       const Cell cell = column[row];
       to = write_cell_head(to, cell);
-      to = has_room ? copy_over(to, cell) : copy_cell(to, cell);
+      to = has_slack ? copy_over(to, cell) : copy_cell(to, cell);
     }
   }
-  packed.bytes = {bytes, total, Place::kHost};
+  packed.bytes = {bytes, total, MemorySpace::kHost};
   packed.rows = count;
   return packed;
 }
 
-Rows load(Arena& arena, std::span<const Piece> pieces, std::uint32_t width) {
+Rows load(Arena& arena, std::span<const RowPage> pages, std::uint32_t width) {
   std::uint32_t count = 0;
-  for (const Piece& piece : pieces) count += piece.rows;
+  for (const RowPage& page : pages) count += page.rows;
   std::vector<Cell*> columns(width);
   for (Cell*& column : columns) column = arena.take<Cell>(count);
   std::uint32_t out = 0;
-  for (const Piece piece : pieces) {
-    for (std::uint32_t row = 0; row < piece.rows; ++row, ++out) {
-      const char* record = record_of(piece.bytes.data, row);
+  for (const RowPage page : pages) {
+    for (std::uint32_t row = 0; row < page.rows; ++row, ++out) {
+      const char* record = record_of(page.bytes.data, row);
       for (Cell* column : columns) column[out] = read_cell(record);
     }
   }

@@ -6,11 +6,12 @@
 namespace saltjoin::cpu {
 
 Parsed parse(Arena& arena, Text text, const ParsePlan& plan, bool cr_ends_rows);
-// Parsing's quick way: none unless each line is a good row. `stops` is as for find_stops(), and stops[-1] is -1.
-std::optional<Rows> cut_grid(Arena& arena, Text text, const ParsePlan& plan, const RowRules& rules,
-                             std::uint32_t* stops);
+// Parsing's quick way: none unless each line is a good row. `structurals` is as for find_structurals(), and stops[-1]
+// is -1.
+std::optional<Rows> fast_parse(Arena& arena, Text text, const ParsePlan& plan, const RowRules& rules,
+                               std::uint32_t* structurals);
 
-std::unique_ptr<Index> build_table(std::span<const Piece> pieces, const KeyPlan& key, const Parallel& parallel);
+std::unique_ptr<Index> build_table(std::span<const RowPage> pages, const KeyPlan& key, const Parallel& parallel);
 Matches probe(Arena& arena, const Rows& rows, const KeyPlan& key, const Index* index, Mark mark);
 Selection select(Arena& arena, const Matches& matches, Emit emit);
 Rows expand(Arena& arena, const Rows& rows, const Selection& selection, RowCount first, std::uint32_t count,
@@ -18,9 +19,9 @@ Rows expand(Arena& arena, const Rows& rows, const Selection& selection, RowCount
 
 Packed pack(Arena& arena, const Rows& rows, const std::uint32_t* routes, std::uint32_t partitions,
             std::size_t most_bytes);
-Rows load(Arena& arena, std::span<const Piece> pieces, std::uint32_t width);
+Rows load(Arena& arena, std::span<const RowPage> pages, std::uint32_t width);
 Written write(const Rows& rows, const Layout& layout, std::span<char> out);
 
-std::unique_ptr<SlotCombiner> make_combiner(Arena& scratch, const GroupPlan& plan, Slots slots);
+std::unique_ptr<DenseCombiner> make_combiner(Arena& scratch, const GroupPlan& plan, DenseGroupIds slots);
 
 }  // namespace saltjoin::cpu

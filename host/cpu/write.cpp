@@ -43,8 +43,8 @@ bool is_short_and_plain(Cell text) {
 char* write_key(const Rows& rows, const Layout& layout, std::uint32_t row, char* to, const char* end) {
   for (std::uint32_t column = 0; column < layout.sort_texts; ++column) {
     const Cell text = rows.columns[column][row];
-    const auto room = static_cast<std::size_t>(end - to);
-    if (std::size_t{2} * text.size >= room && sortable_size(text) > room) return nullptr;
+    const auto space = static_cast<std::size_t>(end - to);
+    if (std::size_t{2} * text.size >= space && sortable_size(text) > space) return nullptr;
     if (is_short_and_plain(text)) {
       to = copy_over(to, text);
       *to++ = 0;

@@ -5,12 +5,12 @@
 #include <future>
 
 #include "cpu/engine.hpp"
+#include "diagnose/verify.hpp"
 #include "driver/execute.hpp"
-#include "driver/machine.hpp"
-#include "driver/verify.hpp"
 #include "engine/gpu.hpp"
-#include "io/out/outputs.hpp"
+#include "io/fs/job_outputs.hpp"
 #include "job/message.hpp"
+#include "runtime/machine.hpp"
 #include "saltjoin/saltjoin.hpp"
 
 namespace saltjoin {
@@ -18,7 +18,7 @@ namespace {
 
 class OutputSinks final : public Sinks {
  public:
-  explicit OutputSinks(Outputs& outputs) : outputs_(outputs) {}
+  explicit OutputSinks(JobOutputs& outputs) : outputs_(outputs) {}
 
   Target& result(const std::string& header, char delimiter) override { return outputs_.open_result(header, delimiter); }
   Target& side_file(const std::string& path, const std::string& header) override {
@@ -26,7 +26,7 @@ class OutputSinks final : public Sinks {
   }
 
  private:
-  Outputs& outputs_;
+  JobOutputs& outputs_;
 };
 
 // CUDA takes a large part of a second to start, in which each core joins some hundred megabytes. A pipe is slower than
@@ -34,14 +34,14 @@ class OutputSinks final : public Sinks {
 bool gpu_may_pay(const Job& job, const Setup& setup) {
   constexpr std::uint64_t kLeastBytesPerThread = 512 << 20;
   const unsigned threads = job.execution.threads != 0 ? job.execution.threads : usable_cores();
-  return setup.rig.auto_prefers_gpu || setup.stored_bytes().value_or(0) / threads >= kLeastBytesPerThread;
+  return setup.hooks.auto_prefers_gpu || setup.stored_bytes().value_or(0) / threads >= kLeastBytesPerThread;
 }
 
-void run_to_the_end(const Job& job, const Rig& rig, Counters& counters) {
+void run_to_the_end(const Job& job, const RunOptions& run_options, Counters& counters) {
   const Device device = job.execution.device;
   counters.device = device == Device::kGpu ? "gpu" : "cpu";
-  Setup setup(job, rig, counters);
-  Outputs outputs(job, setup.files(), rig.standard_output);
+  Setup setup(job, run_options, counters);
+  JobOutputs outputs(job, setup.files(), run_options.standard_output);
   std::future<std::unique_ptr<Engine>> gpu;
   if (device == Device::kGpu || (device == Device::kAuto && gpu_may_pay(job, setup))) {
     gpu = std::async(std::launch::async, start_gpu, job.execution);
@@ -76,13 +76,13 @@ std::unique_ptr<Engine> start_gpu(const Execution& execution) {
   return nullptr;
 }
 
-void run_job(const Job& job, const Rig& rig, Counters& counters) {
+void run_job(const Job& job, const RunOptions& run_options, Counters& counters) {
   const auto start = std::chrono::steady_clock::now();
   const auto note_time = [&] {
     counters.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
   try {
-    run_to_the_end(job, rig, counters);
+    run_to_the_end(job, run_options, counters);
   } catch (...) {
     note_time();
     throw;

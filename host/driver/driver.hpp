@@ -5,8 +5,8 @@
 #include <memory>
 #include <string>
 
-#include "driver/rig.hpp"
 #include "job/skew.hpp"
+#include "runtime/test_hooks.hpp"
 #include "saltjoin/counters.hpp"
 #include "saltjoin/job.hpp"
 
@@ -18,9 +18,9 @@ class Engine;
 std::unique_ptr<Engine> start_gpu(const Execution& execution);
 
 // `counters` holds what was counted so far, also after a failure.
-void run_job(const Job& job, const Rig& rig, Counters& counters);
+void run_job(const Job& job, const RunOptions& run_options, Counters& counters);
 
 // The job has one input and `key` names its columns, or two inputs and one step.
-Skew measure_skew(const Job& job, const std::string& key, std::uint64_t top, const Rig& rig);
+Skew measure_skew(const Job& job, const std::string& key, std::uint64_t top, const RunOptions& run_options);
 
 }  // namespace saltjoin

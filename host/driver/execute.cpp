@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "driver/census.hpp"
-#include "driver/pipeline.hpp"
-#include "driver/rows.hpp"
-#include "driver/totals.hpp"
-#include "io/out/outputs.hpp"
+#include "diagnose/key_histogram.hpp"
+#include "exec/aggregate/aggregate.hpp"
+#include "exec/pipeline.hpp"
+#include "io/fs/job_outputs.hpp"
 #include "job/message.hpp"
+#include "runtime/batches.hpp"
 
 namespace saltjoin {
 namespace {
@@ -25,10 +25,10 @@ char result_delimiter(const Run& run) {
 }
 
 // Each part is that of whichever side of the first step has a row.
-std::vector<Wanted> first_key(const Query& query) {
-  std::vector<Wanted> key = left_key(query, 0);
+std::vector<OutputColumn> first_key(const Query& query) {
+  std::vector<OutputColumn> key = left_key(query, 0);
   if (!query.steps[0].keeps_unmatched_right()) return key;
-  const std::vector<Wanted> right = right_key(query, 0);
+  const std::vector<OutputColumn> right = right_key(query, 0);
   for (std::size_t part = 0; part < key.size(); ++part) key[part].push_back(right[part][0]);
   return key;
 }
@@ -48,8 +48,8 @@ std::vector<std::uint32_t> ordering_inputs(const Run& run) {
 void write_joined(Run& run, Target& target, Format format) {
   const Query& query = run.query;
   RowWriter writer(run, target, true, query.columns, format);
-  const std::vector<Wanted> key = run.job.order == Order::kKey ? first_key(query) : std::vector<Wanted>{};
-  std::vector<Wanted> wanted = writer.columns();
+  const std::vector<OutputColumn> key = run.job.order == Order::kKey ? first_key(query) : std::vector<OutputColumn>{};
+  std::vector<OutputColumn> wanted = writer.columns();
   wanted.insert(wanted.end(), key.begin(), key.end());
   Pipeline pipeline(run, query.steps.size(), wanted);
   if (!key.empty() || (run.job.order == Order::kInput && !pipeline.joined().is_in_order())) {
@@ -80,7 +80,7 @@ void count_joined_rows(Run& run, std::uint64_t most) {
   const std::size_t step = std::ranges::max_element(counted.steps, {}, growth) - counted.steps.begin();
   Counters unused;
   Run run(setup, job, engine, unused, nullptr, true);
-  std::vector<TopKeys> tops(run.crew.size(), TopKeys(kNamedKeys));
+  std::vector<TopKeys> tops(run.pool.size(), TopKeys(kNamedKeys));
   count_keys(run, step, [&](Worker& worker, const KeyCount& count) {
     const bool is_null = is_null_key(count.key, run.key_plan(count.key.size()));
     const RowCount rows = joined_rows(job.steps[step].how, count, !is_null);

@@ -7,14 +7,14 @@
 #include <string>
 #include <vector>
 
-#include "driver/budget.hpp"
-#include "driver/crew.hpp"
 #include "driver/setup.hpp"
 #include "engine/engine.hpp"
+#include "runtime/budget.hpp"
+#include "runtime/worker_pool.hpp"
 
 namespace saltjoin {
 
-class Origin;
+class RowSource;
 
 // Where a run's text goes. `header` is a whole line, or empty.
 class Sinks {
@@ -34,11 +34,11 @@ struct Run {
         engine(on),
         counters(tally),
         sinks(to),
-        budget(make_budget(what, shared.rig, on.device_bytes(), has_groups)),
+        budget(make_budget(what, shared.hooks, on.device_bytes(), has_groups)),
         host_shelves(budget.host_shelf_bytes),
         device_shelves(budget.device_shelf_bytes),
         index_room(budget.index_bytes),
-        crew(on, budget.threads, budget.batch_bytes) {
+        pool(on, budget.threads, budget.batch_bytes) {
     setup.reset(counters);
     counters.threads = budget.threads;
     counters.strategy = job.steps.empty() ? "aggregate" : "broadcast";
@@ -46,14 +46,14 @@ struct Run {
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
   ~Run() {
-    for (unsigned id = 0; id < crew.size(); ++id) crew.worker(id).add_times(counters.stage_seconds);
+    for (unsigned id = 0; id < pool.size(); ++id) pool.worker(id).add_times(counters.stage_seconds);
   }
 
   [[nodiscard]] KeyPlan key_plan(std::size_t parts) const {
     return {static_cast<std::uint32_t>(parts), job.null_keys == NullKeys::kMatch,
-            ~std::uint64_t{0} >> (64 - setup.rig.hash_bits)};
+            ~std::uint64_t{0} >> (64 - setup.hooks.hash_bits)};
   }
-  [[nodiscard]] Loosening loosening() const {
+  [[nodiscard]] KeyNormalization normalization() const {
     return {job.key_match.trim, job.key_match.nocase, job.key_match.numeric, job.aggregation.decimal};
   }
   void count(std::uint64_t& counter, std::uint64_t more) {
@@ -69,13 +69,13 @@ struct Run {
   std::mutex counters_mutex;
   Sinks* sinks;
   const Budget budget;
-  Pool host_shelves;
-  Pool device_shelves;
+  MemoryPool host_shelves;
+  MemoryPool device_shelves;
   std::uint64_t index_room;  // What the broadcast steps have left.
-  Crew crew;
+  WorkerPool pool;
 
   // A task on a cluster brings a stream for each input. The first gives the rows as they are before `first_step`.
-  std::vector<Origin*> origins;
+  std::vector<RowSource*> origins;
   std::size_t first_step = 0;
 };
 

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "driver/rig.hpp"
-#include "io/input.hpp"
+#include "io/text/text_input.hpp"
 #include "job/query.hpp"
+#include "runtime/test_hooks.hpp"
 #include "saltjoin/counters.hpp"
 
 namespace saltjoin {
@@ -17,13 +17,13 @@ namespace saltjoin {
 class Setup {
  public:
   // Checks the job, and lists the files of its inputs unless they are given.
-  Setup(const Job& job, const Rig& surroundings, Counters& counters,
+  Setup(const Job& job, const RunOptions& surroundings, Counters& counters,
         const std::vector<std::vector<InputFile>>& listed = {});
 
   // Reads each input's first rows, and binds the job's columns.
   void sniff(const Job& job);
   // Instead of sniff(), if another machine has done that.
-  void adopt(const Job& job, const std::vector<Shape>& shapes);
+  void adopt(const Job& job, const std::vector<SniffedFormat>& shapes);
   // Any thread may call these two.
   void warn(const std::string& message);
   void show_progress();
@@ -33,9 +33,10 @@ class Setup {
   [[nodiscard]] std::vector<InputFile> files() const;
   [[nodiscard]] std::optional<std::uint64_t> stored_bytes() const;
 
-  const Rig& rig;
+  const RunOptions& run_options;
+  const TestHooks& hooks;
   const std::string temp_dir;
-  std::deque<Input> inputs;
+  std::deque<TextInput> inputs;
   Query query;
 
  private:

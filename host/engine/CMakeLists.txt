@@ -1,1 +1,1 @@
-saltjoin_room(engine SOURCES arena.cpp memory.cpp plans.cpp USES job row)
+saltjoin_module(engine USES job row)

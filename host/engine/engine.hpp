@@ -1,7 +1,7 @@
 // The mechanisms that both engines offer. The driver holds all policy.
 //
 // Pointers in the results below lead into the engine's memory, which the driver reads only if there is no device.
-// They last until the scope of the lane's arena ends, and no longer than the text, pieces or index that they came from.
+// They last until the scope of the lane's arena ends, and no longer than the text, pages or index that they came from.
 #pragma once
 
 #include <cstdint>
@@ -67,19 +67,19 @@ struct Parsed {
 };
 
 // Records, as row/record.hpp lays them out.
-struct Piece {
+struct RowPage {
   Bytes bytes;
   std::uint32_t rows = 0;
 };
 
-// Offsets within a piece or a sort entry have 32 bits.
+// Offsets within a page or a sort entry have 32 bits.
 inline void check_record_size(std::uint64_t bytes) {
   if (bytes > std::uint64_t{3} << 30) throw Error(Status::kFailed, "a joined row is over the limit of 3G");
 }
 
 struct Packed {
   struct Part {
-    std::uint32_t end = 0;  // The piece starts where the one before it ends.
+    std::uint32_t end = 0;  // The page starts where the one before it ends.
     std::uint32_t rows = 0;
   };
   Bytes bytes;
@@ -157,21 +157,22 @@ class Combiner {
   virtual void drain(std::uint32_t slice_rows, const std::function<void(const Rows&)>& take) = 0;
 };
 
-// A promise that rows with the same position in one of their places are in one group, for positions below `count`.
-struct Slots {
-  std::uint32_t place = 0;
+// A promise that rows with the same position in one of their row_id_columns are in one group, for positions below
+// `count`.
+struct DenseGroupIds {
+  std::uint32_t row_id_column = 0;
   std::uint64_t count = 0;
 };
 
 // Finds such groups by position, without looking at their keys, so one group may give several partials. After drain()
 // it has no slots.
-class SlotCombiner : public Combiner {
+class DenseCombiner : public Combiner {
  public:
   // Hands over a partial for each slot in [first, end) that any of `all` uses, a few hundred at a time. It only reads
   // them, so several lanes may do this at once.
-  virtual void merge_slots(std::span<SlotCombiner* const> all, std::uint64_t first, std::uint64_t end,
+  virtual void merge_dense(std::span<DenseCombiner* const> all, std::uint64_t first, std::uint64_t end,
                            const std::function<void(const Rows&)>& take) = 0;
-  virtual void drop_slots() = 0;
+  virtual void drop_dense() = 0;
 };
 
 // One worker's share of an engine. Each call has finished when it returns, as far as the host can tell.
@@ -201,15 +202,17 @@ class Lane {
   // Packs the leading rows that fit `most_bytes`, and at least one. With one partition, `routes` may be null.
   virtual Packed pack(const Rows& rows, const std::uint32_t* routes, std::uint32_t partitions,
                       std::size_t most_bytes) = 0;
-  virtual Rows load(std::span<const Piece> pieces, std::uint32_t width) = 0;
-  virtual void copy(Bytes from, char* to, Place place) = 0;
+  virtual Rows load(std::span<const RowPage> pages, std::uint32_t width) = 0;
+  virtual void copy(Bytes from, char* to, MemorySpace space) = 0;
 
   // Writes the leading rows that fit. `out` is in host memory or on the engine's device, and slack follows it.
   virtual Written write(const Rows& rows, const Layout& layout, std::span<char> out) = 0;
 
   virtual std::unique_ptr<Combiner> combiner(const GroupPlan& plan) = 0;
   // Null if the engine gains nothing by slots.
-  virtual std::unique_ptr<SlotCombiner> slot_combiner(const GroupPlan& /*plan*/, Slots /*slots*/) { return nullptr; }
+  virtual std::unique_ptr<DenseCombiner> dense_combiner(const GroupPlan& /*plan*/, DenseGroupIds /*slots*/) {
+    return nullptr;
+  }
 };
 
 // Runs work(0) to work(count - 1), on `width` threads.
@@ -224,14 +227,14 @@ class Engine {
 
   // What the engine may allocate on its device. None: it works in host memory.
   [[nodiscard]] virtual std::optional<std::uint64_t> device_bytes() const = 0;
-  virtual Block allocate(Place place, std::size_t bytes) = 0;
+  virtual Block allocate(MemorySpace space, std::size_t bytes) = 0;
   virtual std::unique_ptr<Lane> lane(std::size_t batch_bytes) = 0;
 
   // The most that index() takes, the records included.
   [[nodiscard]] virtual std::uint64_t index_bytes(RowCount rows, std::uint64_t record_bytes,
                                                   std::uint32_t width) const = 0;
-  // The pieces must outlive the index, and hold fewer than kMostIndexRows rows.
-  virtual std::unique_ptr<Index> index(Lane& lane, std::span<const Piece> pieces, std::uint32_t width,
+  // The pages must outlive the index, and hold fewer than kMostIndexRows rows.
+  virtual std::unique_ptr<Index> index(Lane& lane, std::span<const RowPage> pages, std::uint32_t width,
                                        const KeyPlan& key, const Parallel& parallel) = 0;
 
   static constexpr RowCount kMostIndexRows = 2'000'000'000;

@@ -32,8 +32,8 @@ Block allocate_host(std::size_t bytes) {
   void* mapping = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapping == MAP_FAILED) throw std::bad_alloc();
   void* data = mapping;
-  if (std::size_t room = mapped; bytes >= kHugePage) {
-    std::align(kHugePage, bytes, data, room);
+  if (std::size_t space = mapped; bytes >= kHugePage) {
+    std::align(kHugePage, bytes, data, space);
     madvise(data, bytes, MADV_HUGEPAGE);  // Only advice: without it the job is slower, not wrong.
   }
   return {static_cast<char*>(data), [mapping, mapped](char* /*data*/) {

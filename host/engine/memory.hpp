@@ -7,7 +7,7 @@
 
 namespace saltjoin {
 
-enum class Place : std::uint8_t {
+enum class MemorySpace : std::uint8_t {
   kHost,
   kPinned,  // Host memory that a device copies quickly.
   kDevice,
@@ -19,7 +19,7 @@ using Block = std::shared_ptr<char>;
 struct Bytes {
   const char* data = nullptr;
   std::size_t size = 0;
-  Place place = Place::kHost;
+  MemorySpace space = MemorySpace::kHost;
 };
 
 // A large block is on huge pages, and goes back to the system when it is freed.
@@ -27,6 +27,6 @@ Block allocate_host(std::size_t bytes);
 Block allocate_zeroed(std::size_t bytes);
 
 // Asks for a line of host memory, into the second cache: that can wait for several times as many lines as the first.
-inline void fetch_early(const void* address) { __builtin_prefetch(address, 0, 2); }
+inline void prefetch(const void* address) { __builtin_prefetch(address, 0, 2); }
 
 }  // namespace saltjoin

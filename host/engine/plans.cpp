@@ -10,7 +10,7 @@ void Texts::add(std::string_view text) {
 }
 
 RowRules ParsePlan::rules(bool cr_ends_rows) const {
-  RowRules rules{dialect, width, loosening, header.view(), key_nulls.view(), value_nulls.view()};
+  RowRules rules{dialect, width, normalization, header.view(), key_nulls.view(), value_nulls.view()};
   rules.dialect.cr_ends_rows = cr_ends_rows;
   return rules;
 }
@@ -26,8 +26,8 @@ std::array<char, 2> ParsePlan::other_delimiters() const {
 }
 
 std::uint32_t GroupPlan::width() const {
-  if (measures.empty()) return key.parts + places;
-  return measures.back().column + 1 + (is_extreme(measures.back().function) ? places : 0);
+  if (measures.empty()) return key.parts + row_id_columns;
+  return measures.back().column + 1 + (is_extreme(measures.back().function) ? row_id_columns : 0);
 }
 
 void GroupPlan::add_measure(Function function, bool counts_bad_numbers) {
@@ -49,11 +49,11 @@ void append_field(std::string& out, std::string_view text, Format format, std::u
   write_field(text.data(), field, shape, out.data() + out.size() - shape.size);
 }
 
-std::string loosened_text(std::string_view text, Loosening how) {
-  std::string room;
-  return std::string(text_of(loosened(cell_of(text), how, [&](std::uint32_t size) {
-    room.resize(size);
-    return room.data();
+std::string normalized_text(std::string_view text, KeyNormalization how) {
+  std::string buffer;
+  return std::string(text_of(normalized(cell_of(text), how, [&](std::uint32_t size) {
+    buffer.resize(size);
+    return buffer.data();
   })));
 }
 

@@ -28,7 +28,7 @@ class Texts {
 struct ParsePlan {
   Dialect dialect;
   std::uint32_t width = 0;
-  Loosening loosening;
+  KeyNormalization normalization;
   Texts header;
   Texts key_nulls;
   Texts value_nulls;
@@ -76,7 +76,7 @@ struct Measure {
 // group's first, and a value is the extreme so far or a Total.
 struct GroupPlan {
   KeyPlan key;
-  std::uint32_t places = 0;
+  std::uint32_t row_id_columns = 0;
   std::vector<Measure> measures;
   char point = '.';
   bool bad_numbers_are_null = false;
@@ -88,7 +88,7 @@ struct GroupPlan {
 // A field that did not come from an input, such as a name, as it is written. Adds its CellFlags to `flags`.
 void append_field(std::string& out, std::string_view text, Format format, std::uint32_t& flags);
 
-std::string loosened_text(std::string_view text, Loosening how);
+std::string normalized_text(std::string_view text, KeyNormalization how);
 
 inline std::string_view text_of(Cell cell) { return {cell.data, cell.size}; }
 inline Cell cell_of(std::string_view text) { return {text.data(), static_cast<std::uint32_t>(text.size()), 0}; }

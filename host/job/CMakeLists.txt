@@ -1,3 +1,3 @@
-saltjoin_room(job SOURCES checks.cpp message.cpp query.cpp syntax.cpp)
+saltjoin_module(job)
 target_include_directories(sj_job PUBLIC ../include)
 target_link_libraries(sj_job PUBLIC fmt::fmt)

@@ -1,1 +1,1 @@
-saltjoin_room(row)
+saltjoin_module(row HEADERS_ONLY)

@@ -1,4 +1,4 @@
-// What makes two keys the same: loosening, hashing, and the partition that a hash belongs to.
+// What makes two keys the same: normalization, hashing, and the partition that a hash belongs to.
 #pragma once
 
 #include "row/cell.hpp"
@@ -6,7 +6,7 @@
 
 namespace saltjoin {
 
-struct Loosening {
+struct KeyNormalization {
   bool trim = false;
   bool nocase = false;
   bool numeric = false;
@@ -17,7 +17,7 @@ struct Loosening {
 
 // `allocate(size)` gives room for text that must be rewritten. If it gives null, the result is of no use.
 template <typename Allocate>
-SJ_HOST_DEVICE Cell loosened(Cell key, Loosening how, Allocate allocate) {
+SJ_HOST_DEVICE Cell normalized(Cell key, KeyNormalization how, Allocate allocate) {
   // An exponent may add this many zeros. Beyond that the key stays text, as a hexadecimal id such as 12e45678 must.
   constexpr std::int64_t kMostZeros = 400;
   if (how.trim) key = trimmed(key);

@@ -9,7 +9,7 @@ namespace saltjoin {
 
 enum class Role : std::uint8_t {
   kText,      // Fields `first` to `last`, ready to be written.
-  kKey,       // Unquoted and loosened; empty if null.
+  kKey,       // Unquoted and normalized; empty if null.
   kValue,     // Unquoted; empty if null.
   kPosition,  // The row's line. Not a projection: it is known only after parsing.
 };
@@ -43,7 +43,7 @@ struct TextsView {
 struct RowRules {
   Dialect dialect;
   std::uint32_t width = 0;
-  Loosening loosening;
+  KeyNormalization normalization;
   TextsView header;  // Empty if the input has none.
   TextsView key_nulls;
   TextsView value_nulls;
@@ -120,12 +120,12 @@ SJ_HOST_DEVICE Cell project_text(const char* text, const Field* fields, Projecti
 // Takes a field that is unquoted already.
 template <typename Allocate>
 SJ_HOST_DEVICE Cell project_value(Cell value, Role role, const RowRules& rules, Allocate allocate) {
-  if (role == Role::kKey && rules.loosening.any()) value = loosened(value, rules.loosening, allocate);
+  if (role == Role::kKey && rules.normalization.any()) value = normalized(value, rules.normalization, allocate);
   if ((role == Role::kKey ? rules.key_nulls : rules.value_nulls).contains(value)) value.size = 0;
   return value;
 }
 
-// `allocate` is as for loosened().
+// `allocate` is as for normalized().
 template <typename Allocate>
 SJ_HOST_DEVICE Cell project(const char* text, const Field* fields, Projection projection, const RowRules& rules,
                             Allocate allocate) {

@@ -1,6 +1,6 @@
 // How rows wait: in an index, in a partition, in a spill file.
 //
-// A piece is the 32-bit start of each record, counted from the piece's start, then the records, padded to four
+// A page is the 32-bit start of each record, counted from the page's start, then the records, padded to four
 // bytes. A record is its cells in order. A cell is one byte of size and then its text; a long or flagged one has the
 // byte 255, 32 bits of size and a byte of flags.
 #pragma once
@@ -45,10 +45,10 @@ SJ_HOST_DEVICE inline Cell read_cell(const char*& at) {
   return cell;
 }
 
-SJ_HOST_DEVICE inline const char* record_of(const char* piece, std::uint32_t row) {
-  return piece + load_unaligned<std::uint32_t>(piece + std::size_t{kRecordStartBytes} * row);
+SJ_HOST_DEVICE inline const char* record_of(const char* page, std::uint32_t row) {
+  return page + load_unaligned<std::uint32_t>(page + std::size_t{kRecordStartBytes} * row);
 }
 
-SJ_HOST_DEVICE inline std::uint64_t padded_piece_size(std::uint64_t bytes) { return (bytes + 3) / 4 * 4; }
+SJ_HOST_DEVICE inline std::uint64_t padded_page_size(std::uint64_t bytes) { return (bytes + 3) / 4 * 4; }
 
 }  // namespace saltjoin

@@ -53,12 +53,12 @@ std::vector<Report> TrialTest::try_seeds(std::size_t seeds, const std::function<
     const Trial trial = draw(dice, seed);
     const Scenario scenario = draw_scenario(dice, trial.recipe);
     const std::string command = scenario.command + trial.flags;
-    SCOPED_TRACE(testing::Message() << "seed " << seed << ", hash_bits " << trial.rig.hash_bits << ", row_memory "
-                                    << trial.rig.row_memory << ": saltjoin " << command
+    SCOPED_TRACE(testing::Message() << "seed " << seed << ", hash_bits " << trial.hooks.hash_bits << ", row_memory "
+                                    << trial.hooks.row_memory << ": saltjoin " << command
                                     << " --device=" << way().device);
     const Sandbox sandbox;
     write_files(scenario.files);
-    const Outcome outcome = run(command, trial.rig);
+    const Outcome outcome = run(command, trial.hooks);
     compare(outcome, scenario);
     if (HasFailure()) {
       ADD_FAILURE() << "the inputs and the expected result are in " << keep(scenario);
@@ -74,12 +74,12 @@ Trial with_any_execution(Dice& dice, Recipe recipe) {
   if (trial.flags != " --strategy=broadcast") {
     if (dice.percent(30)) trial.flags += " --partitions=" + dice.pick({"1", "2", "7", "64"});
     if (dice.percent(30)) trial.flags += " --salts=" + dice.pick({"off", "2", "3", "16"});
-    if (dice.percent(30)) trial.rig.row_memory = std::size_t{2048} << dice.below(6);
+    if (dice.percent(30)) trial.hooks.row_memory = std::size_t{2048} << dice.below(6);
   }
   trial.flags += " --threads=" + dice.pick({"1", "2", "3", "5"});
   if (dice.percent(70)) trial.flags += " --batch-size=" + dice.pick({"1", "7", "64", "300", "2K"});
   if (dice.percent(10)) trial.flags += " --verify";
-  if (dice.percent(30)) trial.rig.hash_bits = 2;
+  if (dice.percent(30)) trial.hooks.hash_bits = 2;
   return trial;
 }
 

@@ -14,7 +14,7 @@ namespace saltjoin::test {
 struct Trial {
   Recipe recipe;
   std::string flags;
-  Rig rig;
+  TestHooks hooks;
 };
 
 class TrialTest : public WayTest {

@@ -38,16 +38,15 @@ std::vector<std::string> split_words(std::string_view command) {
 
 }  // namespace
 
-Outcome run_command(std::string_view command, Rig rig) {
+Outcome run_command(std::string_view command, const TestHooks& hooks) {
   std::vector<std::string> args = split_words(command);
   if (args.at(0) == "join" || args[0] == "aggregate") args.push_back(std::string("--report=") + kReportPath);
   std::filesystem::remove(kReportPath);
   std::filesystem::remove(kStandardOutputPath);  // Quicker than truncating, which makes some file systems flush.
 
   const int standard_output = open(kStandardOutputPath, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-  rig.standard_output = standard_output;
   std::ostringstream messages;
-  const int status = run_command_line(args, std::move(rig), messages);
+  const int status = run_command_line(args, {.standard_output = standard_output, .test_hooks = &hooks}, messages);
   close(standard_output);
   return {status, read_file(kStandardOutputPath), messages.str(),
           std::filesystem::exists(kReportPath) ? read_file(kReportPath) : ""};

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "driver/rig.hpp"
+#include "runtime/test_hooks.hpp"
 #include "support/report.hpp"
 
 namespace saltjoin::test {
@@ -20,6 +20,6 @@ struct Outcome {
 
 // `command` is what follows "saltjoin" in a shell: spaces part the words, and single quotes keep them together.
 // `join` and `aggregate` also get a --report outside the working directory.
-Outcome run_command(std::string_view command, Rig rig = {});
+Outcome run_command(std::string_view command, const TestHooks& hooks = {});
 
 }  // namespace saltjoin::test

@@ -12,11 +12,11 @@ void WayFixture::SetUp() {
   if (survey.cards.empty()) GTEST_SKIP() << survey.why_none;
 }
 
-Outcome WayFixture::run(std::string_view command, Rig rig) const {
+Outcome WayFixture::run(std::string_view command, const TestHooks& hooks) const {
   std::string line(command);
   const bool takes_a_device = command.starts_with("join ") || command.starts_with("aggregate ");
   if (takes_a_device) line.append(" --device=").append(way().device).append(way().flags);
-  Outcome outcome = run_command(line, std::move(rig));
+  Outcome outcome = run_command(line, hooks);
   if (takes_a_device && outcome.status == 0) {
     EXPECT_EQ(outcome.report().text("/device"), way().device) << line;
   }

@@ -38,7 +38,7 @@ class WayFixture : public testing::Test {
   [[nodiscard]] virtual Way way() const = 0;
 
   // Adds the way's flags, and checks that a job that succeeds ran on its device.
-  [[nodiscard]] Outcome run(std::string_view command, Rig rig = {}) const;
+  [[nodiscard]] Outcome run(std::string_view command, const TestHooks& hooks = {}) const;
 
  private:
   Sandbox sandbox_;

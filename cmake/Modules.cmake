@@ -1,0 +1,23 @@
+# A module is a folder with one job, and is built from all the .cpp files below it. Its headers are included as
+# "<folder>/file.hpp", through a link that only the modules that name it in USES can see, so a wrong dependency does not
+# compile.
+function(saltjoin_module name)
+  cmake_parse_arguments(MODULE "HEADERS_ONLY" "" "SOURCES;USES;LIBRARIES" ${ARGN})
+  get_filename_component(folder "${CMAKE_CURRENT_SOURCE_DIR}" NAME)
+  set(view "${PROJECT_BINARY_DIR}/modules/${name}")
+  file(MAKE_DIRECTORY "${view}")
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${view}/${folder}" SYMBOLIC)
+  list(TRANSFORM MODULE_USES PREPEND sj_)
+  if(MODULE_HEADERS_ONLY)
+    add_library(sj_${name} INTERFACE)
+    target_include_directories(sj_${name} INTERFACE "${view}")
+    target_link_libraries(sj_${name} INTERFACE ${MODULE_USES})
+    return()
+  endif()
+  if(NOT MODULE_SOURCES)
+    file(GLOB_RECURSE MODULE_SOURCES CONFIGURE_DEPENDS *.cpp)
+  endif()
+  add_library(sj_${name} STATIC ${MODULE_SOURCES})
+  target_include_directories(sj_${name} PUBLIC "${view}")
+  target_link_libraries(sj_${name} PUBLIC ${MODULE_USES} PRIVATE ${MODULE_LIBRARIES})
+endfunction()

@@ -1,0 +1,121 @@
+// What saltjoin-spark and its tasks tell each other. Each member travels as JSON, under the same name.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "io/fs/paths.hpp"
+#include "io/text/sniffer.hpp"
+#include "saltjoin/counters.hpp"
+
+namespace saltjoin::cluster {
+
+// Holds bytes from the inputs, which need not be UTF-8. It travels as numbers that only this program reads.
+template <typename Value>
+struct Sealed {
+  Value value;
+};
+
+struct FilePortion {
+  std::string path;
+  std::uint64_t end = 0;
+  Portion portion;
+  std::string local_path;  // Where a task finds those bytes, at the same offsets.
+};
+
+// What one task reads: whole files, or one portion of a file.
+using Share = std::vector<FilePortion>;
+
+struct Survey {
+  std::vector<std::vector<FilePortion>> files;  // For each input.
+  bool output_exists = false;
+  std::map<std::string, bool> output_entries;  // Whether each is a file.
+  std::uint64_t split_bytes = 0;
+  std::uint64_t broadcast_bytes = 0;
+  std::uint32_t cores = 1;
+};
+
+struct PlannedStep {
+  std::uint32_t partitions = 0;  // 0: broadcast.
+  std::string reason;
+  bool may_salt = false;
+  Sealed<std::vector<HotKey>> hot_keys;
+};
+
+struct Plan {
+  std::string version;
+  Sealed<std::vector<SniffedFormat>> shapes;
+  std::vector<std::uint64_t> files;  // How many each input has.
+  std::vector<PlannedStep> steps;
+  std::uint32_t reducers = 0;  // Tasks that merge partial totals; 0 in a job without totals.
+  std::string extension;
+  bool gzips = false;
+  std::vector<std::string> warnings;
+};
+
+struct Planned {
+  Plan plan;
+  std::vector<std::vector<Share>> shares;  // For each input.
+};
+
+// Where a task's rows come from and how far they go. Those of the first input pass the steps from `first_step` to
+// before `end_step`; those of another input go straight to its step, which is `end_step`.
+struct Assignment {
+  Plan plan;
+  std::uint32_t input = 0;
+  Share share;  // Empty: the rows have come through a shuffle.
+  std::uint32_t first_step = 0;
+  std::uint32_t end_step = 0;
+  std::vector<std::uint32_t> scales;  // The greatest of all reports, for a task that merges totals.
+  bool counts_broadcasts = false;     // One task does, for all.
+  std::string directory;              // Holds a file for each channel that has brought rows.
+  unsigned cores = 1;
+};
+
+struct Sample {
+  std::uint64_t left_rows = 0;
+  std::uint64_t right_rows = 0;
+  Sealed<std::vector<HotKey>> keys;
+};
+
+// Where a task cannot know a row's line, its messages say "<LETTER@POSITION>:N": N - 1 lines after that position.
+struct Report {
+  std::string error;  // One that any attempt would meet.
+  bool ends_inside_row = false;
+  std::uint64_t lines = 0;  // Of the share's last file.
+  Sample sample;
+  std::vector<std::uint32_t> scales;
+
+  std::string device;
+  unsigned threads = 0;
+  std::vector<std::uint64_t> counts;
+  std::map<std::string, double> stage_seconds;
+  std::vector<std::string> warnings;
+  std::vector<std::string> first_bad_rows;    // For each input.
+  std::vector<std::uint64_t> partition_rows;  // For each step.
+};
+
+struct Samples {
+  Plan plan;
+  std::uint32_t step = 0;
+  std::vector<Sample> samples;
+};
+
+struct Ending {
+  Plan plan;
+  std::vector<Report> reports;
+  int status = 0;
+  std::string error;
+  double seconds = 0;
+};
+
+struct Outcome {
+  std::string error;  // A limit that only the sums exceed.
+  std::vector<std::string> warnings;
+  std::string summary;
+  std::string report;
+};
+
+}  // namespace saltjoin::cluster

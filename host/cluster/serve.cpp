@@ -1,0 +1,100 @@
+#include "cluster/serve.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cluster/outcome.hpp"
+#include "cluster/salting.hpp"
+#include "cluster/stages.hpp"
+#include "cluster/work.hpp"
+#include "job/message.hpp"
+
+// A member that a request leaves out keeps its default.
+#define MESSAGE NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
+
+namespace saltjoin {
+
+MESSAGE(Dialect, delimiter, quotes, cr_ends_rows, max_row_bytes)
+MESSAGE(Schema, path, names, has_names, width, hint)
+MESSAGE(SniffedFormat, dialect, has_rows, has_header, header, header_file, schema, preamble_lines, preamble_hint)
+MESSAGE(Portion, begin, cr_ends_rows, goes_on, first_position)
+MESSAGE(HotKey, key, left_rows, right_rows, salts)
+
+namespace cluster {
+
+using Json = nlohmann::json;
+
+template <typename Value>
+void to_json(Json& json, const Sealed<Value>& sealed) {
+  json = Json::to_cbor(sealed.value);
+}
+
+template <typename Value>
+void from_json(const Json& json, Sealed<Value>& sealed) {
+  Json::from_cbor(json.get<std::vector<std::uint8_t>>()).get_to(sealed.value);
+}
+
+MESSAGE(FilePortion, path, end, portion, local_path)
+MESSAGE(Survey, files, output_exists, output_entries, split_bytes, broadcast_bytes, cores)
+MESSAGE(PlannedStep, partitions, reason, may_salt, hot_keys)
+MESSAGE(Plan, version, shapes, files, steps, reducers, extension, gzips, warnings)
+MESSAGE(Planned, plan, shares)
+MESSAGE(Assignment, plan, input, share, first_step, end_step, scales, counts_broadcasts, directory, cores)
+MESSAGE(Sample, left_rows, right_rows, keys)
+MESSAGE(Report, error, ends_inside_row, lines, sample, scales, device, threads, counts, stage_seconds, warnings,
+        first_bad_rows, partition_rows)
+MESSAGE(Samples, plan, step, samples)
+MESSAGE(Ending, plan, reports, status, error, seconds)
+MESSAGE(Outcome, error, warnings, summary, report)
+
+namespace {
+
+Json paths_of(const CommandLine& command) {
+  Json inputs = Json::array();
+  for (const InputOptions& input : command.job.inputs) inputs.push_back(input.path);
+  return {
+      {"inputs", inputs}, {"output", command.job.output.path}, {"report", command.report}, {"quiet", command.quiet}};
+}
+
+Planned plan(const CommandLine& command, const Survey& survey, std::istream& answers, Wire& wire) {
+  Planned planned = make_plan(command.job, survey, [&](const std::string& path) {
+    return [&, path](std::uint64_t offset, std::span<char> to) {
+      wire.send(kReadChannel, 0, Json{{"path", path}, {"offset", offset}, {"size", to.size()}}.dump());
+      if (!answers.read(to.data(), std::ssize(to))) fail(printable(path) + ": the driver did not read it");
+    };
+  });
+  planned.plan.version = command.version;
+  return planned;
+}
+
+Report work_on(const CommandLine& command, Goal goal, const Assignment& assignment, Wire& wire) {
+  if (assignment.plan.version == command.version) return work(command.job, goal, assignment, wire);
+  return {fmt::format("an executor has {}, and the driver {}; install the same on all nodes", command.version,
+                      printable(assignment.plan.version))};
+}
+
+Json reply_to(const std::string& kind, const Json& request, const CommandLine& command, std::istream& answers,
+              Wire& wire) {
+  const std::map<std::string, Goal> goals{
+      {"sample", Goal::kSample}, {"send", Goal::kSend}, {"combine", Goal::kCombine}, {"write", Goal::kWrite}};
+  if (kind == "check") return paths_of(command);
+  if (kind == "plan") return plan(command, request, answers, wire);
+  if (kind == "choose") return Sealed<std::vector<HotKey>>{choose_hot_keys(command.job, request)};
+  if (kind == "finish") return finish(command.job, request);
+  return work_on(command, goals.at(kind), request, wire);
+}
+
+}  // namespace
+
+void serve(const std::string& kind, const CommandLine& command, std::istream& requests, int standard_output) {
+  check_cluster_job(command.job);
+  std::string line;
+  std::getline(requests, line);
+  Wire wire(standard_output);
+  const Json reply = reply_to(kind, Json::parse(line), command, requests, wire);
+  wire.send(kReplyChannel, 0, reply.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+}  // namespace cluster
+}  // namespace saltjoin

@@ -1,0 +1,23 @@
+// `saltjoin task`: reads one request, a line of JSON, and answers with frames. The last one is the reply.
+#pragma once
+
+#include <istream>
+#include <string>
+
+#include "saltjoin/job.hpp"
+
+namespace saltjoin::cluster {
+
+constexpr const char* kKinds = "check|plan|sample|choose|send|combine|write|finish";
+
+// The job, and what else the command line says.
+struct CommandLine {
+  Job job;
+  std::string report;
+  bool quiet = false;
+  std::string version;
+};
+
+void serve(const std::string& kind, const CommandLine& command, std::istream& requests, int standard_output);
+
+}  // namespace saltjoin::cluster

@@ -1,0 +1,18 @@
+// How a job is shared out: the inputs' shapes, each task's bytes, and each step's strategy.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "cluster/messages.hpp"
+#include "saltjoin/job.hpp"
+
+namespace saltjoin::cluster {
+
+// Checks the job, and refuses what a cluster cannot do.
+void check_cluster_job(const Job& job);
+
+// `reader_of(path)` reads that file.
+Planned make_plan(const Job& job, const Survey& survey, const std::function<ReadAt(const std::string&)>& reader_of);
+
+}  // namespace saltjoin::cluster

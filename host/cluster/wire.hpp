@@ -1,0 +1,28 @@
+// A task's standard output: frames, each a head and so many bytes.
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <string_view>
+
+#include "io/fs/writer.hpp"
+
+namespace saltjoin::cluster {
+
+// Channels from 0 on carry rows.
+constexpr std::int32_t kReplyChannel = -1;
+constexpr std::int32_t kReadChannel = -2;  // Asks for bytes of a file, which then come on standard input.
+
+class Wire {
+ public:
+  explicit Wire(int standard_output) : writer_("standard output", standard_output) {}
+
+  // Any thread may call this.
+  void send(std::int32_t channel, std::uint32_t partition, std::string_view bytes);
+
+ private:
+  std::mutex mutex_;
+  out::Writer writer_;
+};
+
+}  // namespace saltjoin::cluster

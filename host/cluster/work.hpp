@@ -1,0 +1,24 @@
+// One task on an executor.
+#pragma once
+
+#include <cstdint>
+
+#include "cluster/messages.hpp"
+#include "cluster/wire.hpp"
+#include "saltjoin/job.hpp"
+
+namespace saltjoin::cluster {
+
+// What becomes of the rows.
+enum class Goal : std::uint8_t {
+  kSample,   // Their keys for the next step are sampled.
+  kSend,     // They go to the next step.
+  kCombine,  // Their partial totals go to the reducers.
+  kWrite,    // They become the result's text: blocks of rows, each without its last line end.
+};
+
+// Throws only what another attempt may not meet. The report has any other error, since only the driver can tell
+// whether the task began at a row.
+Report work(const Job& job, Goal goal, const Assignment& assignment, Wire& wire);
+
+}  // namespace saltjoin::cluster

@@ -1,0 +1,181 @@
+// A batch in which every line is a good row is a grid: its separators say where each field is, so it is cut column by
+// column. Only fields that hold a special byte go through the rules for one row.
+#include <bit>
+
+#include "cpu/cells.hpp"
+#include "cpu/stages.hpp"
+#include "cpu/structural_index.hpp"
+
+namespace saltjoin::cpu {
+namespace {
+
+class FastParser {
+ public:
+  FastParser(Arena& arena, Text text, const ParsePlan& plan, const RowRules& rules, const std::uint32_t* structurals,
+             Separators found)
+      : arena_(arena),
+        pool_(arena),
+        text_(text),
+        plan_(plan),
+        rules_(rules),
+        structurals_(structurals),
+        found_(found) {}
+
+  [[nodiscard]] bool has_only_good_rows() const {
+    const std::size_t width = plan_.width;
+    if (found_.structurals != found_.line_feeds * width) return false;
+    const char* text = text_.data;
+    const std::uint32_t most_bytes = rules_.dialect.max_row_bytes;
+    // The first bytes of rows that may be blank or repeat the header.
+    std::array<bool, 256> is_suspect{};
+    const char header_start = rules_.header.count == 0 ? ' ' : *rules_.header[0].data;
+    for (const unsigned char byte : {' ', '\r', '\n', '"', '\xEF', rules_.dialect.delimiter, header_start}) {
+      is_suspect[byte] = true;
+    }
+    for (const std::uint32_t *row = structurals_, *last = structurals_ + found_.structurals; row != last;
+         row += width) {
+      const std::uint32_t begin = row[-1] + 1;
+      const std::uint32_t end = row[width - 1];
+      if (text[end] != '\n' || end - begin > most_bytes) return false;
+      if (!is_suspect[static_cast<unsigned char>(text[begin])]) [[likely]] {
+        continue;
+      }
+      const bool is_plainly_quoted = text[begin] == '"' && !is_suspect[static_cast<unsigned char>(text[begin + 1])];
+      if (!(found_.has_quoted && is_plainly_quoted) && !is_good(row)) return false;
+    }
+    return true;
+  }
+
+  Rows cut(const std::uint64_t* special) {
+    for (const Projection& projection : plan_.projections) {
+      const std::span cells(columns_.emplace_back(arena_.take<Cell>(found_.line_feeds)), found_.line_feeds);
+      cut_spans(cells, projection);
+      projection.first == projection.last ? finish_fields(cells, projection) : finish_runs(cells, projection);
+    }
+    if (found_.has_special) redo_special(special);
+    return {found_.line_feeds, {columns_.begin(), columns_.end()}};
+  }
+
+ private:
+  // `stop` is the one that ends the field.
+  [[nodiscard]] Field field_before(const std::uint32_t* stop) const {
+    const std::uint32_t begin = stop[-1] + 1;
+    const std::uint32_t end = *stop - (found_.has_returns && *stop != begin && text_.data[*stop - 1] == '\r' ? 1 : 0);
+    const std::uint32_t quotes = found_.has_quoted && text_.data[begin] == '"' ? 1 : 0;
+    return {begin + quotes, end - quotes, quotes != 0, false};
+  }
+
+  [[nodiscard]] bool is_good(const std::uint32_t* row) const {
+    const char delimiter = rules_.dialect.delimiter;
+    RowSplitter splitter(text_, rules_.dialect, ByteFinder{text_, delimiter, {delimiter, delimiter}});
+    const std::uint32_t begin = row[-1] + 1;
+    return !splitter.is_blank(begin, field_before(row + plan_.width - 1).end) &&
+           judge_row(splitter, text_, begin, plan_.width, field_before(row), rules_) == Verdict::kGood;
+  }
+
+  void cut_spans(std::span<Cell> cells, const Projection& projection) const {
+    const std::size_t width = plan_.width;
+    const char* text = text_.data;
+    const std::uint32_t* before = structurals_ + projection.first - 1;
+    const std::uint32_t* after = structurals_ + projection.last;
+    for (std::size_t row = 0; row < cells.size(); ++row) {
+      const std::uint32_t begin = before[row * width] + 1;
+      cells[row] = {text + begin, after[row * width] - begin, 0};
+    }
+    if (!found_.has_returns || projection.last + 1 != width) return;
+    for (Cell& cell : cells) cell.size -= cell.size != 0 && cell.data[cell.size - 1] == '\r' ? 1 : 0;
+  }
+
+  void finish_fields(std::span<Cell> cells, const Projection& projection) {
+    if (found_.has_quoted) {
+      for (Cell& cell : cells) {
+        const std::uint32_t quotes = *cell.data == '"' ? 1 : 0;
+        cell = {cell.data + quotes, cell.size - 2 * quotes, 0};
+      }
+    }
+    if (projection.role != Role::kText) {
+      const bool loosens = projection.role == Role::kKey && rules_.normalization.any();
+      if (!loosens && rules_.value_nulls.count == 0) return;
+      for (Cell& cell : cells) cell = project_value(cell, projection.role, rules_, From{&pool_});
+    } else if (projection.format.only_field) {
+      for (Cell& cell : cells) {
+        const Field field{0, cell.size, false, false};
+        cell = project_text(cell.data, &field, {.format = projection.format}, kNoDelimiter, From{&pool_});
+      }
+    }
+  }
+
+  // Several fields in one cell are put together again if they have quotes or the wrong delimiter.
+  void finish_runs(std::span<Cell> cells, const Projection& run) {
+    const bool keeps_delimiter = run.format.delimiter == rules_.dialect.delimiter;
+    if (keeps_delimiter && !found_.has_quoted) return;
+    const std::uint32_t* first = structurals_ + run.first;
+    for (Cell& cell : cells) {
+      const std::span ends(std::exchange(first, first + plan_.width), run.last - run.first + 1);
+      const auto is_quoted = [&](const std::uint32_t& end) { return field_before(&end).quoted; };
+      if (keeps_delimiter && std::ranges::none_of(ends, is_quoted)) continue;
+      char* const start = pool_.take(cell.size + 1);
+      char* to = start;
+      for (const std::uint32_t& end : ends) {
+        const Field field = field_before(&end);
+        to = copy_over(to, {text_.data + field.begin, field.end - field.begin, 0});
+        *to++ = run.format.delimiter;
+      }
+      cell = {start, static_cast<std::uint32_t>(to - start - 1), 0};
+    }
+  }
+
+  void redo_special(const std::uint64_t* special) {
+    const std::size_t width = plan_.width;
+    auto* fields = arena_.take<Field>(width);
+    std::size_t row = 0;
+    std::size_t field = width;  // None: no row is at hand.
+    for (std::uint32_t block = 0; block < text_.size; block += kBlockBytes) {
+      for (std::uint64_t bits = *special++; bits != 0; bits &= bits - 1) {
+        const std::uint32_t at = block + std::countr_zero(bits);
+        if (field == width || at > structurals_[row * width + width - 1]) {
+          if (field != width) redo_row(row, fields);
+          while (at > structurals_[row * width + width - 1]) ++row;
+          for (field = width; field != 0; --field)
+            fields[field - 1] = field_before(structurals_ + row * width + field - 1);
+        }
+        while (at > structurals_[row * width + field]) ++field;
+        fields[field].special = true;
+      }
+    }
+    redo_row(row, fields);
+  }
+
+  void redo_row(std::size_t row, const Field* fields) {
+    for (std::size_t column = 0; column < columns_.size(); ++column) {
+      const Projection& projection = plan_.projections[column];
+      if (std::ranges::any_of(fields + projection.first, fields + projection.last + 1, &Field::special)) {
+        columns_[column][row] = project(text_.data, fields, projection, rules_, From{&pool_});
+      }
+    }
+  }
+
+  Arena& arena_;
+  TextPool pool_;
+  Text text_;
+  const ParsePlan& plan_;
+  const RowRules& rules_;
+  const std::uint32_t* structurals_;
+  Separators found_;
+  std::vector<Cell*> columns_;
+};
+
+}  // namespace
+
+std::optional<Rows> fast_parse(Arena& arena, Text text, const ParsePlan& plan, const RowRules& rules,
+                               std::uint32_t* structurals) {
+  if (text.size == 0 || text.data[text.size - 1] != '\n') return std::nullopt;
+  auto* special = arena.take<std::uint64_t>(text.size / kBlockBytes + 1);
+  const std::optional<Separators> found =
+      find_separators(text, plan.dialect, plan.other_delimiters(), structurals, special);
+  if (!found) return std::nullopt;
+  FastParser parser(arena, text, plan, rules, structurals, *found);
+  return parser.has_only_good_rows() ? std::optional(parser.cut(special)) : std::nullopt;
+}
+
+}  // namespace saltjoin::cpu

@@ -1,0 +1,306 @@
+// The CPU's index: a table of distinct keys, in shards that are built side by side.
+#include <atomic>
+#include <numeric>
+#include <utility>
+
+#include "cpu/buckets.hpp"
+#include "cpu/cells.hpp"
+#include "cpu/found.hpp"
+#include "cpu/prefetch.hpp"
+#include "cpu/stages.hpp"
+
+namespace saltjoin::cpu {
+namespace {
+
+// A bit of the hash that buckets ignore. While a table is built, it is clear for a row with a null key.
+constexpr std::uint64_t kKeyedBit = 0x80;
+
+// Bits that neither a bucket's place nor its tag uses.
+std::size_t shard_of(std::uint64_t hash, std::size_t shards) { return (hash >> 8 & 0xFFFF) * shards >> 16; }
+
+bool same_keys(const char* a, const char* b, std::uint32_t parts) {
+  for (std::uint32_t part = 0; part < parts; ++part) {
+    if (!same_bytes(read_cell(a), read_cell(b))) return false;
+  }
+  return true;
+}
+
+// Adds records in order. While it works, the word of a repeated key holds the key's number in `repeated_`.
+class ShardBuilder {
+ public:
+  ShardBuilder(Buckets buckets, std::uint32_t key_parts) : buckets_(buckets), key_parts_(key_parts) {}
+
+  void queue(std::uint64_t hash, const char* record) {
+    homes_[queued_] = buckets_.home(hash);
+    pending_[queued_] = {hash, record};
+    if (++queued_ == kPrefetchGroupRows) add_queued();
+  }
+
+  // Returns the lists, and counts the keys that have one.
+  Block finish(RowCount& duplicate_keys) {
+    add_queued();
+    duplicate_keys = repeated_.size();
+    Block block = allocate_host((2 * repeated_.size() + later_records_.size()) * sizeof(std::uint64_t));
+    auto* list = reinterpret_cast<const char**>(block.get());
+    for (Repeated& key : repeated_) {
+      const RowCount rows = key.rows;
+      *key.word = Found::word_of(list) | Found::kListBit;
+      store_unaligned(reinterpret_cast<char*>(list), rows);
+      list[1] = key.first_record;
+      key.next = list + 2;
+      list += rows + 1;
+    }
+    for (std::size_t row = 0; row < later_records_.size(); ++row) {
+      *repeated_[later_keys_[row]].next++ = later_records_[row];
+    }
+    return block;
+  }
+
+ private:
+  struct Pending {
+    std::uint64_t hash;
+    const char* record;
+  };
+  struct Repeated {
+    std::uint64_t* word;
+    const char* first_record;
+    union {
+      RowCount rows;
+      const char** next;
+    };
+  };
+
+  [[gnu::flatten]] void add_queued() {
+    prefetch_all(std::span(homes_.data(), queued_));
+    for (const Pending row : std::span(pending_.data(), std::exchange(queued_, 0))) add(row);
+  }
+
+  void add(Pending row) {
+    std::uint64_t* word = buckets_.find(row.hash, [&](const std::uint64_t* candidate) {
+      const Found found(*candidate);
+      return same_keys(found.is_list() ? repeated_[*candidate >> 2].first_record : found.address(), row.record,
+                       key_parts_);
+    });
+    if (word == nullptr) return buckets_.add(row.hash, Found::word_of(row.record));
+    if (!Found(*word).is_list()) {
+      repeated_.push_back({word, Found(*word).address(), {1}});
+      *word = (repeated_.size() - 1) << 2 | Found::kListBit;
+    }
+    ++repeated_[*word >> 2].rows;
+    later_keys_.push_back(static_cast<std::uint32_t>(*word >> 2));
+    later_records_.push_back(row.record);
+  }
+
+  Buckets buckets_;
+  std::uint32_t key_parts_;
+  PrefetchGroup<Pending> pending_;
+  PrefetchGroup<Bucket*> homes_;
+  std::size_t queued_ = 0;
+  std::vector<Repeated> repeated_;
+  std::vector<std::uint32_t> later_keys_;
+  std::vector<const char*> later_records_;
+};
+
+class Table final : public Index {
+ public:
+  Table(std::span<const RowPage> pages, const KeyPlan& key, const Parallel& parallel) {
+    constexpr RowCount kLeastShardRows = 20'000;
+    std::vector<RowCount> first_rows{0};
+    std::uint64_t bytes = 0;
+    for (const RowPage& page : pages) {
+      first_rows.push_back(first_rows.back() + page.rows);
+      bytes += page.bytes.size - std::size_t{kRecordStartBytes} * page.rows;
+    }
+    reach_ = reach_of(bytes, first_rows.back());
+    const std::size_t shards = std::clamp<RowCount>(first_rows.back() / kLeastShardRows, 1, parallel.width);
+
+    const Block hash_block = allocate_host(first_rows.back() * sizeof(std::uint64_t));
+    auto* hashes = reinterpret_cast<std::uint64_t*>(hash_block.get());
+    std::vector<std::atomic<RowCount>> shard_rows(shards);
+    parallel.run(shards, [&](std::size_t share) {
+      std::vector<RowCount> counts(shards);
+      for (std::size_t page = share; page < pages.size(); page += shards) {
+        hash_records(pages[page], key, hashes + first_rows[page], counts);
+      }
+      for (std::size_t shard = 0; shard < shards; ++shard) shard_rows[shard] += counts[shard];
+    });
+    null_keys = first_rows.back() - std::accumulate(shard_rows.begin(), shard_rows.end(), RowCount{0});
+
+    shards_.resize(shards);
+    blocks_.resize(2 * shards);
+    std::vector<RowCount> duplicates(shards);
+    parallel.run(shards, [&](std::size_t shard) {
+      const std::uint64_t buckets = Buckets::buckets_for(shard_rows[shard]);
+      blocks_[shard] = allocate_zeroed(buckets * sizeof(Bucket));
+      shards_[shard] = {reinterpret_cast<Bucket*>(blocks_[shard].get()), buckets};
+      ShardBuilder builder(shards_[shard], key.parts);
+      for (std::size_t page = 0; page < pages.size(); ++page) {
+        add_records(builder, pages[page], hashes + first_rows[page], shard);
+      }
+      blocks_[shards + shard] = builder.finish(duplicates[shard]);
+    });
+    duplicate_keys = std::accumulate(duplicates.begin(), duplicates.end(), RowCount{0});
+  }
+
+  [[nodiscard]] std::span<const Buckets> shards() const { return shards_; }
+  [[nodiscard]] std::size_t reach() const { return reach_; }
+
+ private:
+  static void hash_records(RowPage page, const KeyPlan& key, std::uint64_t* hashes, std::span<RowCount> shard_rows) {
+    for (std::uint32_t row = 0; row < page.rows; ++row) {
+      const char* record = record_of(page.bytes.data, row);
+      std::uint64_t hash = 0;
+      bool is_null = false;
+      for (std::uint32_t part = 0; part < key.parts; ++part) {
+        const Cell cell = read_cell(record);
+        is_null |= cell.size == 0 && !key.nulls_match;
+        hash = hash_part(hash, cell);
+      }
+      hashes[row] = is_null ? 0 : (hash & key.hash_mask) | kKeyedBit;
+      shard_rows[shard_of(hashes[row], shard_rows.size())] += is_null ? 0 : 1;
+    }
+  }
+
+  void add_records(ShardBuilder& builder, RowPage page, const std::uint64_t* hashes, std::size_t shard) const {
+    std::array<std::uint32_t, 256> own{};
+    for (std::uint32_t first = 0; first < page.rows; first += own.size()) {
+      std::uint32_t count = 0;
+      for (std::uint32_t row = first; row < std::min<std::size_t>(first + own.size(), page.rows); ++row) {
+        own[count] = row;
+        count += static_cast<int>(shard_of(hashes[row], shards_.size()) == shard) & static_cast<int>(hashes[row] != 0);
+      }
+      for (const std::uint32_t row : std::span(own).first(count)) {
+        builder.queue(hashes[row], record_of(page.bytes.data, row));
+      }
+    }
+  }
+
+  std::vector<Buckets> shards_;
+  std::vector<Block> blocks_;
+  std::size_t reach_;
+};
+
+// Other lanes may be setting the word's mark.
+Found read_word(std::uint64_t* word) { return Found(std::atomic_ref(*word).load(std::memory_order_relaxed)); }
+
+// A flight of rows passes three stations: fetch the buckets, fetch the records, compare the keys.
+template <bool kOnePart>
+class Prober {
+ public:
+  Prober(const Table& table, const Rows& rows, const KeyPlan& key, Mark mark)
+      : shards_(table.shards()),
+        reach_(table.reach()),
+        has_lists_(table.duplicate_keys != 0),
+        columns_(rows.columns.data()),
+        key_(key),
+        mark_(mark) {}
+
+  // Takes a copy of itself, which no store can alias.
+  [[gnu::flatten]] static void probe(const Prober self, Matches& matches, std::uint64_t* __restrict hashes,
+                                     std::uint64_t* __restrict found) {
+    // These count down from "each row matches once".
+    matches.pairs = matches.matched = matches.count;
+    const Column first_part = kOnePart ? self.columns_[0] : nullptr;
+    PrefetchGroup<Bucket*> homes;
+    PrefetchGroup<std::uint64_t*> guesses;
+    PrefetchGroup<const char*> records;
+    for (std::uint32_t first = 0; first < matches.count; first += kPrefetchGroupRows) {
+      const std::uint32_t count = std::min(kPrefetchGroupRows, matches.count - first);
+      for (std::uint32_t at = 0, row = first; at < count; ++at, ++row) {
+        if (kOnePart) hashes[row] = hash_part(0, first_part[row]) & self.key_.hash_mask;
+        homes[at] = self.shard(hashes[row]).home(hashes[row]);
+      }
+      prefetch_all(std::span(homes.data(), count));
+      for (std::uint32_t at = 0; at < count; ++at) {
+        guesses[at] = Buckets::guess(homes[at], hashes[first + at],
+                                     [](std::uint64_t* other) { prefetch(read_word(other).address()); });
+        found[first + at] = guesses[at] == nullptr ? Found::word_of(kNoText.data()) : read_word(guesses[at]).word();
+        records[at] = Found(found[first + at]).address();
+      }
+      if (self.has_lists_) {
+        prefetch_all(std::span(records.data(), count), 2 * sizeof(RowCount));
+        for (std::uint32_t at = 0; at < count; ++at) records[at] = Found(found[first + at]).record(0);
+      }
+      prefetch_all(std::span(records.data(), count), self.reach_);
+      for (std::uint32_t at = 0, row = first; at < count; ++at, ++row) {
+        const char* record = records[at];
+        if (guesses[at] != nullptr && (kOnePart ? same_bytes(read_cell(record), first_part[row])
+                                                : record_has_key(record, self.columns_, self.key_.parts, row))) {
+          found[row] = self.note_match(guesses[at], Found(found[row]), matches);
+        } else {
+          found[row] = self.search(hashes[row], row, matches);
+        }
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] const Buckets& shard(std::uint64_t hash) const { return shards_[shard_of(hash, shards_.size())]; }
+
+  bool has_key(std::uint64_t* word, std::uint32_t row) const {
+    return record_has_key(read_word(word).record(0), columns_, key_.parts, row);
+  }
+
+  // For a row whose guess was not its key. No index holds a null key.
+  [[gnu::noinline]] std::uint64_t search(std::uint64_t hash, std::uint32_t row, Matches& matches) const {
+    const bool is_null = !key_.nulls_match && std::any_of(columns_, columns_ + key_.parts,
+                                                          [row](Column part) { return part[row].size == 0; });
+    std::uint64_t* word =
+        is_null ? nullptr : shard(hash).find(hash, [&](std::uint64_t* candidate) { return has_key(candidate, row); });
+    if (word != nullptr) return note_match(word, read_word(word), matches);
+    --matches.matched;
+    --matches.pairs;
+    matches.null_keys += is_null ? 1 : 0;
+    return is_null ? Found::kNullKey : Found::kNothing;
+  }
+
+  std::uint64_t note_match(std::uint64_t* word, Found found, Matches& matches) const {
+    if (found.is_list()) matches.pairs += found.rows() - 1;
+    if (found.marked() || mark_ == Mark::kNo) return found.word();
+    const std::uint64_t value = found.word() | Found::kMarkBit;
+    if (!Found(std::atomic_ref(*word).exchange(value, std::memory_order_relaxed)).marked()) {
+      matches.newly_marked += found.rows();
+    }
+    return value;
+  }
+
+  std::span<const Buckets> shards_;
+  std::size_t reach_;
+  bool has_lists_;
+  const Column* columns_;
+  KeyPlan key_;
+  Mark mark_;
+};
+
+}  // namespace
+
+std::unique_ptr<Index> build_table(std::span<const RowPage> pages, const KeyPlan& key, const Parallel& parallel) {
+  return std::make_unique<Table>(pages, key, parallel);
+}
+
+Matches probe(Arena& arena, const Rows& rows, const KeyPlan& key, const Index* index, Mark mark) {
+  auto* hashes = arena.take<std::uint64_t>(rows.count);
+  auto* found = arena.take<std::uint64_t>(rows.count);
+  Matches matches{.index = index, .hashes = hashes, .found = found, .count = rows.count};
+  const bool hashes_later = index != nullptr && key.parts == 1;
+  if (!hashes_later) hash_keys(rows, key, hashes);
+  if (index != nullptr) {
+    const auto& table = static_cast<const Table&>(*index);
+    hashes_later ? Prober<true>::probe({table, rows, key, mark}, matches, hashes, found)
+                 : Prober<false>::probe({table, rows, key, mark}, matches, hashes, found);
+    return matches;
+  }
+  std::fill_n(found, rows.count, Found::kNothing);
+  for (std::uint32_t part = 0; part < key.parts && !key.nulls_match; ++part) {
+    const Column cells = rows.columns[part];
+    std::uint32_t null_keys = 0;
+    for (std::uint32_t row = 0, count = rows.count; row < count; ++row) {
+      found[row] |= cells[row].size == 0 ? Found::kNullKey : 0;
+      null_keys += static_cast<std::uint32_t>(found[row]);
+    }
+    matches.null_keys = null_keys;
+  }
+  return matches;
+}
+
+}  // namespace saltjoin::cpu

@@ -1,0 +1,152 @@
+#include "cpu/structural_index.hpp"
+
+#include <bit>
+
+// Highway compiles this file once for each instruction set, and picks one when it is first called.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/structural_index.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace saltjoin::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Lanes = hn::CappedTag<std::uint8_t, kBlockBytes>;
+
+HWY_INLINE std::uint64_t mask_bits(hn::Mask<Lanes> mask) {
+  std::uint64_t bits = 0;
+  hn::StoreMaskBits(Lanes{}, mask, reinterpret_cast<std::uint8_t*>(&bits));
+  return bits;
+}
+
+// Writing eight positions whether or not they exist is cheaper than a branch that depends on the text.
+HWY_INLINE void write_eight(std::uint64_t& bits, std::uint32_t block, std::uint32_t* to) {
+#pragma GCC unroll 8
+  for (int stop = 0; stop < 8; ++stop) {
+    to[stop] = block + static_cast<std::uint32_t>(std::countr_zero(bits));
+    bits &= bits - 1;
+  }
+}
+
+HWY_INLINE void write_positions(std::uint64_t bits, std::uint32_t block, std::uint32_t* structurals,
+                                StructuralCounts& counts) {
+  std::uint32_t* to = structurals + counts.structurals;
+  counts.structurals += static_cast<std::uint32_t>(std::popcount(bits));
+  write_eight(bits, block, to);
+  while (bits != 0) write_eight(bits, block, to += 8);
+}
+
+// A bit for each byte of a block.
+struct Masks {
+  std::uint64_t delimiters = 0;
+  std::uint64_t feeds = 0;
+  std::uint64_t returns = 0;
+  std::uint64_t quotes = 0;
+  std::uint64_t others = 0;
+};
+
+HWY_INLINE Masks masks_at(Text text, std::uint32_t block, char delimiter, std::array<char, 2> others) {
+  constexpr Lanes kLanes;
+  Masks masks;
+  for (std::size_t at = 0; at < kBlockBytes; at += hn::Lanes(kLanes)) {
+    const auto bytes = hn::LoadU(kLanes, reinterpret_cast<const std::uint8_t*>(text.data) + block + at);
+    const auto is = [&](char byte)
+                        HWY_ATTR { return hn::Eq(bytes, hn::Set(Lanes{}, static_cast<std::uint8_t>(byte))); };
+    masks.delimiters |= mask_bits(is(delimiter)) << at;
+    masks.feeds |= mask_bits(is('\n')) << at;
+    masks.returns |= mask_bits(is('\r')) << at;
+    masks.quotes |= mask_bits(is('"')) << at;
+    masks.others |= mask_bits(hn::Or(is(others[0]), is(others[1]))) << at;
+  }
+  masks.others &= ~masks.delimiters;
+  if (text.size - block >= kBlockBytes) [[likely]] {
+    return masks;
+  }
+  const std::uint64_t inside = (std::uint64_t{1} << (text.size - block)) - 1;
+  return {masks.delimiters & inside, masks.feeds & inside, masks.returns & inside, masks.quotes & inside,
+          masks.others & inside};
+}
+
+StructuralCounts find_structurals_here(Text text, char delimiter, std::array<char, 2> others,
+                                       std::uint32_t* structurals) {
+  StructuralCounts counts;
+  for (std::uint32_t block = 0; block < text.size; block += kBlockBytes) {
+    const Masks masks = masks_at(text, block, delimiter, others);
+    counts.line_feeds += static_cast<std::uint32_t>(std::popcount(masks.feeds));
+    write_positions(masks.delimiters | masks.feeds | masks.returns | masks.quotes | masks.others, block, structurals,
+                    counts);
+  }
+  return counts;
+}
+
+// Each bit says whether the bits up to it are odd in number.
+HWY_INLINE std::uint64_t parity(std::uint64_t bits) {
+  for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
+  return bits;
+}
+
+// Quote parity alone would misread `9" nail`. It is trusted only where every quote that it takes to open or close a
+// field stands where the grammar would have one.
+std::optional<Separators> find_separators_here(Text text, Dialect dialect, std::array<char, 2> others,
+                                               std::uint32_t* structurals, std::uint64_t* special) {
+  const std::uint64_t may_quote = dialect.quotes == QuoteRule::kNone ? 0 : ~std::uint64_t{0};
+  StructuralCounts counts;
+  bool has_quoted = false;
+  std::uint64_t any_return = 0;
+  std::uint64_t any_special = 0;
+  // Of the block before.
+  std::uint64_t last_ends = ~std::uint64_t{0};
+  std::uint64_t last_returns = 0;
+  std::uint64_t last_closing = 0;
+  std::uint64_t last_quoted = 0;
+  for (std::uint32_t block = 0; block < text.size; block += kBlockBytes) {
+    const Masks masks = masks_at(text, block, dialect.delimiter, others);
+    std::uint64_t ends = masks.delimiters | masks.feeds;
+    std::uint64_t odd = masks.quotes | masks.others;
+    std::uint64_t wrong = (masks.returns << 1 | last_returns >> 63) & ~masks.feeds;
+    const std::uint64_t starts = ends << 1 | last_ends >> 63;
+    if (((masks.quotes & starts & may_quote) | (last_quoted | last_closing) >> 63) != 0) {
+      const std::uint64_t quoted = parity(masks.quotes) ^ (0 - (last_quoted >> 63));
+      const std::uint64_t opening = masks.quotes & quoted;
+      const std::uint64_t closing = masks.quotes & ~quoted;
+      const std::uint64_t after_closing = closing << 1 | last_closing >> 63;
+      wrong |= (opening & ~(starts | after_closing)) | (after_closing & ~(ends | masks.returns | masks.quotes)) |
+               (masks.feeds & quoted);
+      odd = masks.others | (ends & quoted) | (opening & after_closing);
+      ends &= ~quoted;
+      last_closing = closing;
+      last_quoted = quoted;
+      has_quoted = true;
+    }
+    if (wrong != 0) return std::nullopt;
+    last_ends = ends;
+    any_return |= last_returns = masks.returns;
+    any_special |= * special++ = odd;
+    counts.line_feeds += static_cast<std::uint32_t>(std::popcount(masks.feeds));
+    write_positions(ends, block, structurals, counts);
+  }
+  return Separators{counts, any_return != 0, has_quoted, any_special != 0};
+}
+
+}  // namespace saltjoin::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace saltjoin::cpu {
+
+HWY_EXPORT(find_structurals_here);
+HWY_EXPORT(find_separators_here);
+
+StructuralCounts find_structurals(Text text, char delimiter, std::array<char, 2> other_delimiters,
+                                  std::uint32_t* structurals) {
+  return HWY_DYNAMIC_DISPATCH(find_structurals_here)(text, delimiter, other_delimiters, structurals);
+}
+
+std::optional<Separators> find_separators(Text text, Dialect dialect, std::array<char, 2> other_delimiters,
+                                          std::uint32_t* structurals, std::uint64_t* special) {
+  return HWY_DYNAMIC_DISPATCH(find_separators_here)(text, dialect, other_delimiters, structurals, special);
+}
+
+}  // namespace saltjoin::cpu
+#endif

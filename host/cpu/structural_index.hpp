@@ -1,0 +1,37 @@
+// Finds, with SIMD, where fields and rows end.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "row/split.hpp"
+
+namespace saltjoin::cpu {
+
+constexpr std::uint32_t kBlockBytes = 64;
+
+struct StructuralCounts {
+  std::uint32_t structurals = 0;
+  std::uint32_t line_feeds = 0;
+};
+
+struct Separators : StructuralCounts {
+  bool has_returns = false;  // Each is half of a CRLF.
+  bool has_quoted = false;   // Then every field that begins with a quote is quoted.
+  bool has_special = false;
+};
+
+// In both, `structurals` has room for a position for each byte of the text, and kBlockBytes more.
+
+// Every delimiter, quote, CR and LF, and each of the outputs' delimiters.
+StructuralCounts find_structurals(Text text, char delimiter, std::array<char, 2> other_delimiters,
+                                  std::uint32_t* structurals);
+
+// Only the delimiters and LFs that end a field. Gives none unless the text is simple: it has no lone CR, and each
+// quoted field is well formed and on one line. `special` gets a word for each block, with a bit for each other stop in
+// a field.
+std::optional<Separators> find_separators(Text text, Dialect dialect, std::array<char, 2> other_delimiters,
+                                          std::uint32_t* structurals, std::uint64_t* special);
+
+}  // namespace saltjoin::cpu

@@ -1,0 +1,1 @@
+saltjoin_module(diagnose USES exec)

@@ -1,0 +1,50 @@
+// Exact counts of the rows of each key, without doing the join.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "driver/run.hpp"
+#include "exec/operator.hpp"
+#include "job/skew.hpp"
+
+namespace saltjoin {
+
+struct KeyCount {
+  std::span<const Cell> key;  // In host memory, followed by slack.
+  RowCount left = 0;
+  RowCount right = 0;
+};
+
+// Counts the keys of both sides of a step or, in a job without steps, its group columns. Keys with a null part come
+// too. Workers call `take` side by side.
+void count_keys(Run& run, std::size_t step, const std::function<void(Worker&, const KeyCount&)>& take);
+
+// The rows that a step of that kind gives for one key.
+RowCount joined_rows(How how, const KeyCount& count, bool can_match);
+
+// Keeps the heaviest keys. Ties go to the key with more rows, then to the first in byte order.
+class TopKeys {
+ public:
+  explicit TopKeys(std::uint64_t most) : most_(most) {}
+
+  void offer(const KeyCount& count, RowCount weight);
+  void add(const TopKeys& other);
+  [[nodiscard]] std::vector<KeyRows> keys() const { return {keys_.begin(), keys_.end()}; }
+
+ private:
+  struct IsHeavier {
+    bool operator()(const KeyRows& a, const KeyRows& b) const;
+  };
+
+  void insert(KeyRows key);
+
+  std::uint64_t most_;
+  std::set<KeyRows, IsHeavier> keys_;
+};
+
+}  // namespace saltjoin

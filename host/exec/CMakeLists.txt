@@ -1,0 +1,1 @@
+saltjoin_module(exec USES storage LIBRARIES hwy::hwy_contrib)

@@ -1,0 +1,24 @@
+// Joins one partition in the memory that it is given: whole, split with a new seed, or chunk by chunk.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "exec/join/hot_keys.hpp"
+#include "exec/join/matcher.hpp"
+#include "storage/partitioned_rows.hpp"
+
+namespace saltjoin {
+
+// Both by Side. Copies are rows of hot keys that live in another partition: here they only make pairs.
+struct Partition {
+  std::array<PageList, 2> own;
+  std::array<PageList, 2> copies;
+
+  [[nodiscard]] RowCount rows(Side side) const { return own[side].rows + copies[side].rows; }
+  [[nodiscard]] std::uint64_t index_need(const Engine& engine) const;
+};
+
+void join_partition(const Matcher& matcher, const Executor& executor, const Partition& partition, std::uint64_t room);
+
+}  // namespace saltjoin

@@ -1,0 +1,138 @@
+// Each offset gets above it the next bits in which the keys differ, and these numbers are sorted with SIMD. Ties go on
+// with the bits after those.
+#include "exec/sort/prefix_sort.hpp"
+
+#include <hwy/contrib/sort/vqsort.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <vector>
+
+namespace saltjoin {
+namespace {
+
+// Some bytes of a key, as big-endian words.
+using Window = std::array<std::uint64_t, 3>;
+
+// Gathers the leading bits of a window that a mask names. Digits, for one, differ in only half of theirs.
+class BitPicker {
+ public:
+  BitPicker(const Window& mask, int most_bits) {
+    for (std::size_t word = 0; word < mask.size(); ++word) {
+      for (std::uint64_t rest = mask[word]; rest != 0;) {
+        const int above = std::countl_zero(rest);
+        const int bits = std::min(std::countl_one(rest << above), most_bits - taken_);
+        if (bits == 0) {
+          covered_bytes_ = 8 * word + above / 8;
+          return;
+        }
+        const std::uint64_t run = ~(~std::uint64_t{0} >> bits);
+        runs_.push_back({word, run >> above, above - taken_});
+        rest &= ~runs_.back().mask;
+        taken_ += bits;
+      }
+    }
+  }
+
+  // At the top of the result.
+  std::uint64_t operator()(const Window& window) const {
+    std::uint64_t picked = 0;
+    for (const BitRun& run : runs_) picked |= std::rotl(window[run.word] & run.mask, run.turn);
+    return picked;
+  }
+  // Windows that give the same bits begin with so many equal bytes.
+  [[nodiscard]] std::size_t covered_bytes() const { return covered_bytes_; }
+
+ private:
+  struct BitRun {
+    std::size_t word;
+    std::uint64_t mask;
+    int turn;
+  };
+
+  std::vector<BitRun> runs_;
+  int taken_ = 0;
+  std::size_t covered_bytes_ = sizeof(Window);
+};
+
+class EntrySorter {
+ public:
+  explicit EntrySorter(std::string_view buffer)
+      : buffer_(buffer.data()), offset_bits_(static_cast<int>(std::bit_width(buffer.size() | 1))) {}
+
+  // The keys' first `depth` bytes are equal.
+  void sort(std::span<std::uint64_t> offsets, std::size_t depth, int level) const {
+    constexpr std::size_t kFew = 8;
+    constexpr int kMostLevels = 32;
+    if (offsets.size() <= kFew || level == kMostLevels) {
+      std::ranges::sort(offsets, {}, [&](std::uint64_t offset) { return Entry(buffer_ + offset).key(); });
+      return;
+    }
+    Window differing{};
+    for (;; depth += sizeof(Window)) {
+      const Window first = window_at(offsets[0], depth);
+      std::size_t longest = 0;
+      visit(offsets, [&](std::uint64_t offset) {
+        const Window window = window_at(offset, depth);
+        for (std::size_t word = 0; word < window.size(); ++word) differing[word] |= window[word] ^ first[word];
+        longest = std::max(longest, Entry(buffer_ + offset).key().size());
+      });
+      if (differing != Window{}) break;
+      if (longest <= depth + sizeof(Window)) return;
+    }
+    const BitPicker pick(differing, 64 - offset_bits_);
+    visit(offsets, [&](std::uint64_t& offset) { offset |= pick(window_at(offset, depth)); });
+    if (!std::ranges::is_sorted(offsets)) vector_sort_(offsets.data(), offsets.size(), hwy::SortAscending());
+    sort_ties(offsets, depth + pick.covered_bytes(), level + 1);
+  }
+
+ private:
+  template <typename Action>
+  void visit(std::span<std::uint64_t> offsets, Action action) const {
+    for (std::size_t at = 0; at < offsets.size(); ++at) {
+      if (at + kEntriesAhead < offsets.size()) prefetch_entry(buffer_ + offsets[at + kEntriesAhead]);
+      action(offsets[at]);
+    }
+  }
+
+  void sort_ties(std::span<std::uint64_t> offsets, std::size_t depth, int level) const {
+    const std::uint64_t offset_mask = (std::uint64_t{1} << offset_bits_) - 1;
+    for (std::size_t first = 0, last = 0; first < offsets.size(); first = last) {
+      const std::uint64_t prefix = offsets[first] & ~offset_mask;
+      for (; last < offsets.size() && (offsets[last] & ~offset_mask) == prefix; ++last) {
+        offsets[last] &= offset_mask;
+        const std::size_t ahead = last + 2 * kEntriesAhead;
+        if (ahead >= offsets.size() || (offsets[ahead] ^ offsets[ahead - 1]) > offset_mask) continue;
+        for (const std::size_t tied : {ahead - 1, ahead}) prefetch_entry(buffer_ + (offsets[tied] & offset_mask));
+      }
+      if (last - first > 1) sort(offsets.subspan(first, last - first), depth, level);
+    }
+  }
+
+  // No key begins another, so the zeros after its end decide nothing.
+  [[nodiscard]] Window window_at(std::uint64_t offset, std::size_t depth) const {
+    static constexpr std::array<Window, 2> kOnesThenZeros{{{~0ULL, ~0ULL, ~0ULL}, {}}};
+    const std::string_view whole = Entry(buffer_ + offset).key();
+    const std::string_view key = whole.substr(std::min(depth, whole.size()), sizeof(Window));
+    const char* mask = reinterpret_cast<const char*>(&kOnesThenZeros) + sizeof(Window) - key.size();
+    Window window;
+    for (std::size_t word = 0; word < window.size(); ++word) {
+      window[word] = swap_bytes(load_unaligned<std::uint64_t>(key.data() + 8 * word) &
+                                load_unaligned<std::uint64_t>(mask + 8 * word));
+    }
+    return window;
+  }
+
+  const char* buffer_;
+  int offset_bits_;
+  hwy::Sorter vector_sort_;
+};
+
+}  // namespace
+
+void sort_entries(std::string_view buffer, std::span<std::uint64_t> offsets) {
+  EntrySorter(buffer).sort(offsets, 0, 0);
+}
+
+}  // namespace saltjoin

@@ -1,0 +1,26 @@
+// How a caller watches and steers a job while it runs. Nothing here changes the result.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <stop_token>
+#include <string>
+
+namespace saltjoin {
+
+struct TestHooks;
+
+struct RunOptions {
+  // The file descriptor that gets the result of a job without an output path.
+  int standard_output = 1;
+  // Gets each distinct warning once. The job's threads call it, one at a time.
+  std::function<void(const std::string&)> warn;
+  // Gets the input bytes read so far, and their total, which is 0 if unknown. It is called like `warn`.
+  std::function<void(std::uint64_t done, std::uint64_t total)> progress;
+  // Once a stop is requested, the job ends with an Error after the batches at hand, and publishes nothing.
+  std::stop_token stop;
+  // Only saltjoin's own tests set this.
+  const TestHooks* test_hooks = nullptr;
+};
+
+}  // namespace saltjoin

@@ -1,0 +1,154 @@
+#include "io/fs/destination.hpp"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "job/message.hpp"
+
+namespace saltjoin::out {
+namespace {
+
+namespace fs = std::filesystem;
+using Kind = Destination::Kind;
+using FileId = std::pair<dev_t, ino_t>;
+
+[[noreturn]] void refuse(const Destination& destination, const std::string& why) {
+  fail_usage(printable(destination.name) + ": " + why);
+}
+
+// What cannot be resolved stays as it is, and fails with its own cause when it is opened.
+fs::path resolved(const std::string& typed) {
+  std::error_code error;
+  const fs::path absolute = fs::absolute(typed, error);
+  fs::path path = fs::weakly_canonical(absolute, error);
+  if (error) path = absolute;
+  return path.has_filename() ? path : path.parent_path();
+}
+
+bool is_within(const fs::path& inner, const fs::path& outer) {
+  return std::mismatch(outer.begin(), outer.end(), inner.begin(), inner.end()).first == outer.end();
+}
+
+// "-" stands for `descriptor`.
+std::optional<FileId> regular_file(const std::string& path, int descriptor) {
+  struct stat status {};
+  const int failed = path == "-" ? ::fstat(descriptor, &status) : ::stat(path.c_str(), &status);
+  if (failed != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return FileId(status.st_dev, status.st_ino);
+}
+
+Destination destination_of(const std::string& typed) {
+  if (typed.empty() || typed == "-") return {Kind::kStandardOutput, "standard output", "-"};
+  if (typed.ends_with('/')) return {Kind::kDirectory, typed, resolved(typed)};
+  // These may lead to a regular file, but its owner has it open and would never see a replacement.
+  const bool descriptor = typed == "/dev/stdout" || typed == "/dev/stderr" || typed.starts_with("/dev/fd/") ||
+                          typed.starts_with("/proc/self/fd/");
+  std::error_code ignored;
+  if (descriptor || fs::is_other(typed, ignored)) return {Kind::kStream, typed, typed};
+  return {Kind::kFile, typed, resolved(typed)};
+}
+
+// Ours, or Hadoop's part-r-00000.
+bool is_part_name(std::string_view name) {
+  for (const std::string_view suffix : {".gz", ".zst", ".bz2", ".csv", ".tsv", ".txt"}) {
+    if (name.ends_with(suffix)) name.remove_suffix(suffix.size());
+  }
+  const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+  return stem != name && (stem == "part-" || stem == "part-m-" || stem == "part-r-");
+}
+
+void refuse_other_files(const Destination& destination) {
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(destination.path, error)) {
+    refuse_unless_part(destination, entry.path().filename(), fs::is_regular_file(entry.symlink_status()));
+  }
+  if (error) fail(fmt::format("{}: cannot list: {}", printable(destination.name), error.message()));
+}
+
+bool lies_in(const Destination& destination, const std::string& input) {
+  std::error_code ignored;
+  if (input == "-") return false;
+  if (fs::exists(input, ignored)) return is_within(destination.path, resolved(input));
+  return ::fnmatch(resolved(input).c_str(), destination.path.c_str(), FNM_PATHNAME | FNM_PERIOD | FNM_LEADING_DIR) == 0;
+}
+
+}  // namespace
+
+Destination file_destination(const std::string& typed) {
+  Destination destination = destination_of(typed);
+  if (destination.kind == Kind::kDirectory) refuse(destination, "only the result can be a directory; name a file");
+  return destination;
+}
+
+std::vector<Destination> job_destinations(const Job& job) {
+  std::vector<Destination> destinations{destination_of(job.output.path)};
+  std::set<std::string> rejects;
+  for (const InputOptions& input : job.inputs) {
+    if (!input.unmatched.empty()) destinations.push_back(file_destination(input.unmatched));
+    if (!input.rejects.empty() && rejects.insert(input.rejects).second)
+      destinations.push_back(file_destination(input.rejects));
+  }
+  return destinations;
+}
+
+void refuse_clash(const Destination& destination, const Destination& other) {
+  if (destination.kind == Kind::kStream || other.kind == Kind::kStream) return;
+  if (destination.path == other.path) refuse(destination, "two outputs would go there; give each its own name");
+  if (is_within(destination.path, other.path) || is_within(other.path, destination.path)) {
+    refuse(destination, fmt::format("holds or lies in the output {}; choose another place", printable(other.name)));
+  }
+}
+
+void refuse_inputs(const Destination& destination, const Job& job, const std::vector<InputFile>& files,
+                   int standard_output) {
+  const auto touches = [&](const char* how, const std::string& input) {
+    refuse(destination, fmt::format("the output {} the input {}; choose another place", how, printable(input)));
+  };
+  if (const auto existing = regular_file(destination.path, standard_output)) {
+    for (const InputFile& file : files) {
+      if (regular_file(file.path, STDIN_FILENO) == existing) touches("is", file.path);
+    }
+  }
+  if (!destination.is_published()) return;
+  for (const InputOptions& input : job.inputs) {
+    if (lies_in(destination, input.path))
+      touches(destination.path == resolved(input.path) ? "is" : "lies in", input.path);
+  }
+  std::error_code ignored;
+  if (!fs::is_directory(destination.path, ignored)) return;
+  for (const InputFile& file : files) {
+    if (file.path != "-" && is_within(resolved(file.path), destination.path)) touches("holds", file.path);
+  }
+}
+
+void refuse_unless_overwriting(const Destination& destination, bool overwrite) {
+  if (!overwrite) refuse(destination, "already exists; --overwrite replaces it");
+}
+
+void refuse_unless_part(const Destination& destination, const std::string& name, bool is_file) {
+  if (is_file && (name == "_SUCCESS" || is_part_name(name))) return;
+  refuse(destination,
+         fmt::format("holds {}; --overwrite replaces only a directory of parts and _SUCCESS", shown(name)));
+}
+
+bool refuse_existing(const Destination& destination, bool overwrite) {
+  std::error_code ignored;
+  const fs::file_status status = fs::symlink_status(destination.path, ignored);
+  if (!fs::exists(status)) return false;
+  if (fs::is_directory(status) != (destination.kind == Kind::kDirectory)) {
+    refuse(destination, fs::is_directory(status) ? "is a directory; name a file, or with -o end the name in / for parts"
+                                                 : "exists and is not a directory");
+  }
+  refuse_unless_overwriting(destination, overwrite);
+  if (fs::is_directory(status)) refuse_other_files(destination);
+  return true;
+}
+
+}  // namespace saltjoin::out

@@ -1,0 +1,41 @@
+// Where an output goes, and the reasons to refuse that destination. Each refusal is a usage error.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "io/fs/paths.hpp"
+#include "saltjoin/job.hpp"
+
+namespace saltjoin::out {
+
+struct Destination {
+  enum class Kind : std::uint8_t { kStandardOutput, kStream, kFile, kDirectory };  // A stream: a device or a pipe.
+
+  Kind kind;
+  std::string name;            // As typed.
+  std::filesystem::path path;  // Of a file or a directory: absolute, and without links.
+
+  [[nodiscard]] bool is_published() const { return kind == Kind::kFile || kind == Kind::kDirectory; }
+};
+
+// A destination that cannot be a directory.
+Destination file_destination(const std::string& typed);
+
+// The result's destination, then those of the side files, each once.
+std::vector<Destination> job_destinations(const Job& job);
+
+void refuse_clash(const Destination& destination, const Destination& other);
+void refuse_inputs(const Destination& destination, const Job& job, const std::vector<InputFile>& files,
+                   int standard_output);
+
+// The two parts of refuse_existing() that need no file system.
+void refuse_unless_overwriting(const Destination& destination, bool overwrite);
+void refuse_unless_part(const Destination& destination, const std::string& name, bool is_file);
+
+// Returns whether there is something that may be replaced.
+bool refuse_existing(const Destination& destination, bool overwrite);
+
+}  // namespace saltjoin::out

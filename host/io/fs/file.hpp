@@ -1,0 +1,56 @@
+// Open files: an input's, and the private ones in the temporary directory.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "io/fs/byte_stream.hpp"
+#include "io/fs/paths.hpp"
+
+namespace saltjoin {
+
+class File {
+ public:
+  explicit File(const InputFile& input);
+  File(ReadAt read_at, std::uint64_t size) : descriptor_(-1), read_at_(std::move(read_at)), size_(size) {}
+  // Has no name, so it is gone when it is closed, however the program ends.
+  static std::shared_ptr<File> temporary(const std::string& directory);
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File();
+
+  // None: a pipe.
+  [[nodiscard]] std::optional<std::uint64_t> size() const;
+
+  // Many threads may call these two at once. append() gives the offset that the bytes took.
+  void read_at(std::uint64_t offset, std::span<char> to) const;
+  std::uint64_t append(std::string_view bytes);
+
+  // For a pipe. Gives none if nothing has come for a short while.
+  [[nodiscard]] std::optional<std::size_t> read_next(std::span<char> to) const;
+
+ private:
+  File(int descriptor, std::string name, std::string hint);
+
+  int descriptor_;
+  std::string name_;
+  std::string hint_;
+  ReadAt read_at_;
+  bool is_pipe_ = false;
+  std::atomic<std::uint64_t> size_ = 0;
+};
+
+// Shared by the readers of one input.
+struct ReadState {
+  std::atomic<std::uint64_t> bytes = 0;  // Taken from its files.
+  std::atomic<bool> abandoned = false;   // Set it to end a wait for a pipe.
+};
+
+std::unique_ptr<ByteStream> file_stream(std::shared_ptr<const File> file, ReadState& state);
+
+}  // namespace saltjoin

@@ -1,0 +1,98 @@
+#include "io/fs/job_outputs.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <deque>
+#include <stdexcept>
+
+#include "io/fs/output.hpp"
+#include "job/message.hpp"
+
+namespace saltjoin {
+namespace {
+
+// Removes `extension` if `path` ends in it, in either case.
+bool take_extension(std::string_view& path, std::string_view extension) {
+  const auto same = [](unsigned char typed, char lower) { return std::tolower(typed) == lower; };
+  if (path.size() < extension.size()) return false;
+  const std::size_t stem = path.size() - extension.size();
+  if (!std::ranges::equal(path.substr(stem), extension, same)) return false;
+  path = path.substr(0, stem);
+  return true;
+}
+
+Compression compression_of(std::string_view path, std::optional<Compression> asked) {
+  const Compression named = take_extension(path, ".gz")    ? Compression::kGzip
+                            : take_extension(path, ".zst") ? Compression::kZstd
+                                                           : Compression::kNone;
+  if (named == Compression::kNone) return asked.value_or(named);
+  if (asked.value_or(named) != named) fail_usage("--compress contradicts the extension of the output");
+  return named;
+}
+
+}  // namespace
+
+std::string part_extension(char delimiter, std::optional<Compression> compression) {
+  const char* suffix = compression == Compression::kGzip ? ".gz" : compression == Compression::kZstd ? ".zst" : "";
+  return std::string(delimiter == '\t' ? ".tsv" : ".csv") + suffix;
+}
+
+std::optional<char> delimiter_of_extension(const std::string& path) {
+  std::string_view rest = path;
+  for (const std::string_view compressor : {".gz", ".zst", ".bz2"}) take_extension(rest, compressor);
+  if (take_extension(rest, ".csv")) return ',';
+  if (take_extension(rest, ".tsv")) return '\t';
+  return std::nullopt;
+}
+
+struct JobOutputs::State {
+  std::deque<out::Output> all;  // The result first.
+  std::optional<Compression> compress;
+};
+
+JobOutputs::JobOutputs(const Job& job, const std::vector<InputFile>& inputs, int standard_output)
+    : state_(std::make_unique<State>()) {
+  const std::vector<out::Destination> destinations = out::job_destinations(job);
+  for (std::size_t at = 0; at < destinations.size(); ++at) {
+    for (std::size_t earlier = 0; earlier < at; ++earlier) out::refuse_clash(destinations[at], destinations[earlier]);
+    out::refuse_inputs(destinations[at], job, inputs, standard_output);
+  }
+  state_->compress = job.output.compress;
+  for (const out::Destination& destination : destinations) {
+    OutputOptions options = job.output;
+    options.compress = compression_of(destination.name, state_->all.empty() ? job.output.compress : std::nullopt);
+    state_->all.emplace_back(destination, options, standard_output);
+  }
+}
+
+JobOutputs::~JobOutputs() = default;
+
+Target& JobOutputs::open_result(const std::string& header, char delimiter) {
+  state_->all.front().start(header, part_extension(delimiter, state_->compress));
+  return state_->all.front();
+}
+
+Target& JobOutputs::open_side_file(const std::string& path, const std::string& header) {
+  const std::string name = out::file_destination(path).name;
+  const auto side = std::find_if(state_->all.begin() + 1, state_->all.end(),
+                                 [&](const out::Output& output) { return output.destination().name == name; });
+  if (side == state_->all.end()) throw std::logic_error("not a side file of the job");
+  side->start(header);
+  return *side;
+}
+
+bool JobOutputs::has_shown_rows() const { return std::ranges::any_of(state_->all, &out::Output::has_shown_rows); }
+
+void JobOutputs::publish() {
+  for (out::Output& output : state_->all) output.complete();
+  const auto held = out::StagedOutput::hold();
+  try {
+    // The result comes last: whoever sees it can count on the side files.
+    std::for_each(state_->all.rbegin(), state_->all.rend(), [](out::Output& output) { output.publish(); });
+  } catch (...) {
+    for (out::Output& output : state_->all) output.retract();
+    throw;
+  }
+}
+
+}  // namespace saltjoin

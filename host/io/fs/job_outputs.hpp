@@ -1,0 +1,43 @@
+// The result and the side files of one job. Nothing but standard output can be seen before publish().
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/fs/paths.hpp"
+#include "io/fs/target.hpp"
+#include "saltjoin/job.hpp"
+
+namespace saltjoin {
+
+// That of `.csv` or `.tsv`, also before a compressor's extension.
+std::optional<char> delimiter_of_extension(const std::string& path);
+
+// What follows "part-00000".
+std::string part_extension(char delimiter, std::optional<Compression> compression);
+
+class JobOutputs {
+ public:
+  // Refuses the job's result, --unmatched and --rejects paths if they exist, clash, or touch an input.
+  // `inputs` are the files of all inputs.
+  JobOutputs(const Job& job, const std::vector<InputFile>& inputs, int standard_output);
+  ~JobOutputs();  // Leaves no trace of what was not published.
+
+  // `header` is a whole line or empty; each part begins with it. A second call, for a job that starts again,
+  // discards all that was appended to the same target.
+  Target& open_result(const std::string& header, char delimiter);
+  Target& open_side_file(const std::string& path, const std::string& header);
+
+  // Whether the result has taken rows that cannot be taken back: on standard output, a pipe or a device.
+  [[nodiscard]] bool has_shown_rows() const;
+
+  void publish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace saltjoin

@@ -1,0 +1,30 @@
+// What is said about a bad row.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "row/split.hpp"
+
+namespace saltjoin {
+
+struct SniffedFormat;
+
+struct RowFault {
+  std::string_view file;
+  std::uint64_t line = 0;
+  Verdict verdict = Verdict::kGood;
+  std::uint32_t fields = 0;
+  std::string_view text;
+  std::string_view line_before;   // The last one that is not empty.
+  bool follows_good_row = false;  // In its file.
+};
+
+std::string cause_of(Verdict verdict, std::uint32_t fields, std::uint32_t width);
+
+// The place and the cause, then the likeliest flags.
+[[noreturn]] void fail_bad_row(const RowFault& fault, const SniffedFormat& shape);
+[[noreturn]] void fail_too_long(std::string_view file, std::uint64_t line, std::uint64_t most_bytes);
+
+}  // namespace saltjoin

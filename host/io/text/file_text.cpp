@@ -1,0 +1,87 @@
+#include "io/text/file_text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "io/codec/decoders.hpp"
+#include "job/message.hpp"
+
+namespace saltjoin {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::size_t kStartBytes = 256;
+constexpr std::string_view kUtf8Bom = "\xEF\xBB\xBF";
+
+struct Mark {
+  std::string_view bytes;
+  std::string_view name;
+};
+
+constexpr std::array kBinaryFormats{
+    Mark{"PAR1", "a Parquet file"},
+    Mark{"ORC", "an ORC file"},
+    Mark{"SEQ", "a Hadoop SequenceFile"},
+    Mark{"Obj\x01", "an Avro file"},
+    Mark{"ARROW1", "an Arrow file"},
+    Mark{"\3757zXZ\0"sv, "an xz file"},
+    Mark{"\x04\x22\x4D\x18", "an lz4 file"},
+    Mark{"7z\xBC\xAF\x27\x1C", "a 7z archive"},
+    Mark{"PK\x03\x04", "an xlsx workbook or another zip archive"},
+    Mark{"\xD0\xCF\x11\xE0", "an xls workbook"},
+};
+
+// UTF-32LE comes before UTF-16LE, whose BOM it begins with.
+constexpr std::array kBoms{
+    Mark{"\xFF\xFE\0\0"sv, "UTF-32LE"},
+    Mark{"\0\0\xFE\xFF"sv, "UTF-32BE"},
+    Mark{"\xFF\xFE", "UTF-16LE"},
+    Mark{"\xFE\xFF", "UTF-16BE"},
+    Mark{kUtf8Bom, ""},
+};
+
+// Control characters that are neither line ends nor in use as delimiters.
+bool looks_binary(std::string_view start) {
+  return std::ranges::any_of(start, [](unsigned char byte) {
+    return byte < 0x1C && "\t\n\r\x01\x02"sv.find(static_cast<char>(byte)) == std::string_view::npos;
+  });
+}
+
+void refuse_binary(std::string_view start, const std::string& name) {
+  for (const Mark& format : kBinaryFormats) {
+    if (start.starts_with(format.bytes) && looks_binary(start.substr(0, kStartBytes))) {
+      fail(fmt::format("{}: this is {}, not delimited text; export or unpack it as CSV or TSV first", printable(name),
+                       format.name));
+    }
+  }
+}
+
+}  // namespace
+
+FileText open_text(const std::shared_ptr<const File>& file, const std::string& name, const std::string& encoding,
+                   ReadState& state) {
+  FileText opened{std::make_unique<Peekable>(file_stream(file, state)), file->size() ? file : nullptr};
+  const auto decode_with = [&](std::unique_ptr<ByteStream> decoder) {
+    opened.text = std::make_unique<Peekable>(std::move(decoder));
+    opened.plain_file = nullptr;
+  };
+  // A file that was compressed twice, as by a download, is common enough. More often would be a bomb.
+  for (int depth = 0; const MakeDecoder decompress = decompressor_for(opened.text->peek(kStartBytes)); ++depth) {
+    if (depth == 2) fail(printable(name) + ": it is compressed more than twice over");
+    decode_with(decompress(std::move(opened.text), name));
+    opened.is_compressed = true;
+  }
+  const std::string_view start = opened.text->peek(kStartBytes);
+  refuse_binary(start, name);
+  const auto* bom = std::ranges::find_if(kBoms, [&](const Mark& mark) { return start.starts_with(mark.bytes); });
+  if (const std::string from(bom == kBoms.end() ? encoding : bom->name); !from.empty()) {
+    decode_with(recode(std::move(opened.text), from, name));
+  }
+  if (opened.text->peek(kUtf8Bom.size()).starts_with(kUtf8Bom)) opened.drop(kUtf8Bom.size());
+  return opened;
+}
+
+}  // namespace saltjoin

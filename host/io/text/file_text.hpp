@@ -1,0 +1,30 @@
+// A file as text: decompressed, in UTF-8, without its BOM.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "io/fs/byte_stream.hpp"
+#include "io/fs/file.hpp"
+
+namespace saltjoin {
+
+struct FileText {
+  std::unique_ptr<Peekable> text;
+  // Set if the text lies in the file as it is, from `offset` on, so that workers can read parts of it side by side.
+  std::shared_ptr<const File> plain_file;
+  std::uint64_t offset = 0;
+  bool is_compressed = false;
+
+  void drop(std::size_t bytes) {
+    text->drop(bytes);
+    offset += bytes;
+  }
+};
+
+// Refuses binary formats by name.
+FileText open_text(const std::shared_ptr<const File>& file, const std::string& name, const std::string& encoding,
+                   ReadState& state);
+
+}  // namespace saltjoin

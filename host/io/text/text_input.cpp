@@ -1,0 +1,72 @@
+#include "io/text/text_input.hpp"
+
+namespace saltjoin {
+
+TextInput::TextInput(InputOptions options, HeaderRequest request, std::vector<InputFile> files)
+    : options_(std::move(options)), request_(std::move(request)), files_(std::move(files)) {}
+
+void TextInput::spool(const std::string& temp_dir) {
+  for (std::size_t file = 0; file < files_.size(); ++file) {
+    if (files_[file].size) continue;
+    const std::shared_ptr<File> copy = File::temporary(temp_dir);
+    const std::unique_ptr<ByteStream> pipe = file_stream(std::make_shared<File>(files_[file]), state_);
+    std::string block(std::size_t{1} << 20, '\0');
+    while (const std::size_t size = pipe->read(block)) copy->append({block.data(), size});
+    files_[file].size = copy->size();
+    spools_[file] = copy;
+  }
+}
+
+void TextInput::sniff(const Warn& warn) {
+  const auto head_of = [&](std::size_t file) -> Head* {
+    if (file == files_.size()) return nullptr;
+    if (!heads_.contains(file)) heads_.emplace(file, head_from(file, open(file)));
+    is_compressed_ |= heads_.at(file).is_compressed();
+    return &heads_.at(file);
+  };
+  shape_ = sniff_format(options_, request_, head_of, warn);
+  std::erase_if(heads_, [&](const auto& head) { return files_[head.first].size.has_value(); });
+  state_.bytes = 0;
+}
+
+std::optional<std::uint64_t> TextInput::stored_bytes() const {
+  std::uint64_t bytes = 0;
+  for (const InputFile& file : files_) {
+    if (!file.size) return std::nullopt;
+    bytes += *file.size - file.portion.begin;
+  }
+  return bytes;
+}
+
+std::optional<std::uint64_t> TextInput::expected_bytes() const {
+  constexpr std::uint64_t kUsualCompression = 4;
+  const std::optional<std::uint64_t> bytes = stored_bytes();
+  return bytes && is_compressed_ ? *bytes * kUsualCompression : bytes;
+}
+
+std::shared_ptr<const File> TextInput::open_file(std::size_t file) const {
+  if (const auto spool = spools_.find(file); spool != spools_.end()) return spool->second;
+  const InputFile& listed = files_[file];
+  return listed.read_at ? std::make_shared<File>(listed.read_at, *listed.size) : std::make_shared<File>(listed);
+}
+
+FileText TextInput::open(std::size_t file) {
+  return open_text(open_file(file), files_[file].path, options_.encoding, state_);
+}
+
+Head TextInput::head_from(std::size_t file, FileText text) const {
+  return {std::move(text), files_[file].path, options_.skip, dialect_for(options_.delimiter.value_or(','), options_)};
+}
+
+Body TextInput::body(std::size_t file, std::optional<FileText> opened, const Warn& warn) {
+  if (const Portion& portion = files_[file].portion; portion.begin != 0) {
+    const std::shared_ptr<const File> plain = open_file(file);
+    return {{std::make_unique<Peekable>(file_stream(plain, state_)), plain, portion.begin}, portion.cr_ends_rows};
+  }
+  auto kept = heads_.extract(file);
+  Head head = kept ? std::move(kept.mapped()) : head_from(file, opened ? std::move(*opened) : open(file));
+  const std::optional<HeadRow> header = find_header(head, shape_, request_, warn);
+  return std::move(head).into_body(shape_.dialect, header);
+}
+
+}  // namespace saltjoin

@@ -1,0 +1,1 @@
+saltjoin_module(runtime USES driver LIBRARIES Threads::Threads)

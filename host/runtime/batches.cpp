@@ -1,0 +1,88 @@
+#include "runtime/batches.hpp"
+
+#include <algorithm>
+
+#include "row/record.hpp"
+
+namespace saltjoin {
+
+void expand_selection(const Budget& budget, Task& task, const Rows& rows, const Selection& selection,
+                      std::span<const std::uint32_t> index_cells, const Consumer& consumer) {
+  if (selection.count != 0 && selection.starts == nullptr && index_cells.empty()) return consumer(task, rows);
+  // Equal slices, so that a batch a little over the limit does not leave a tiny one.
+  const RowCount slices = selection.count / budget.slice_rows(rows.width() + index_cells.size()) + 1;
+  const RowCount slice_rows = (selection.count + slices - 1) / slices;
+  for (RowCount first = 0; first < selection.count; first += slice_rows) {
+    task.check();
+    const Arena::Scope scope(task.lane().arena());
+    const auto count = static_cast<std::uint32_t>(std::min(slice_rows, selection.count - first));
+    consumer(task, task.lane().expand(rows, selection, first, count, index_cells));
+  }
+}
+
+void keep_rows(const Budget& budget, Task& task, const Rows& rows, const Matches& matches, Emit emit,
+               const Consumer& consumer) {
+  const Arena::Scope scope(task.lane().arena());
+  expand_selection(budget, task, rows, task.lane().select(matches, emit), {}, consumer);
+}
+
+void pack_rows(const Budget& budget, Lane& lane, const Rows& rows, const std::uint32_t* routes,
+               std::uint32_t partitions, const std::function<void(const Packed&)>& take) {
+  for (std::uint32_t first = 0; first < rows.count;) {
+    const Arena::Scope scope(lane.arena());
+    const Packed packed = lane.pack(rows.slice(first, rows.count), routes == nullptr ? nullptr : routes + first,
+                                    partitions, budget.page_bytes);
+    take(packed);
+    first += packed.rows;
+  }
+}
+
+void for_each_on_host(const Budget& budget, Worker& worker, const Rows& rows,
+                      const std::function<void(const HostRow&)>& take) {
+  std::vector<Cell> cells(rows.width());
+  pack_rows(budget, worker.lane(), rows, nullptr, 1, [&](const Packed& packed) {
+    const char* page = packed.bytes.data;
+    if (packed.bytes.space == MemorySpace::kDevice) {
+      page = worker.scratch.reserve(packed.bytes.size);
+      worker.lane().copy(packed.bytes, worker.scratch.data(), MemorySpace::kPinned);
+    }
+    for (std::uint32_t row = 0; row < packed.rows; ++row) {
+      const char* record = record_of(page, row);
+      const char* end = record;
+      for (Cell& cell : cells) cell = read_cell(end);
+      take({cells, {record, end}});
+    }
+  });
+}
+
+std::vector<std::string> texts_of(std::span<const Cell> cells) {
+  std::vector<std::string> texts;
+  for (const Cell cell : cells) texts.emplace_back(text_of(cell));
+  return texts;
+}
+
+bool is_null_key(std::span<const Cell> parts, const KeyPlan& key) {
+  return !key.nulls_match && std::ranges::count(parts, 0U, &Cell::size) != 0;
+}
+
+std::uint64_t hash_of(std::span<const Cell> parts, const KeyPlan& key) {
+  std::uint64_t hash = 0;
+  for (const Cell part : parts) hash = hash_part(hash, part);
+  return hash & key.hash_mask;
+}
+
+RowPage make_page(std::span<const std::string_view> records, Buffer& buffer) {
+  std::uint64_t size = 0;
+  for (const std::string_view record : records) size += kRecordStartBytes + record.size();
+  check_record_size(size);
+  size = padded_page_size(size);
+  char* page = buffer.reserve(size);
+  char* to = page + kRecordStartBytes * records.size();
+  for (std::size_t row = 0; row < records.size(); ++row) {
+    store_unaligned(page + kRecordStartBytes * row, static_cast<std::uint32_t>(to - page));
+    to = std::ranges::copy(records[row], to).out;
+  }
+  return {{page, size, MemorySpace::kPinned}, static_cast<std::uint32_t>(records.size())};
+}
+
+}  // namespace saltjoin

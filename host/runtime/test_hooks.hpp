@@ -1,0 +1,26 @@
+// Settings by which tests make small data take the paths of large data. No option of the command reaches them.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+
+#include "saltjoin/run_options.hpp"
+
+namespace saltjoin {
+
+struct TestHooks {
+  unsigned hash_bits = 64;  // Fewer bits make keys collide.
+  // If not zero, the budget for each of indexes, partitions, sorts and groups. Small data then spills.
+  std::uint64_t row_memory = 0;
+  bool uses_dense_groups_at_once = false;       // Groups are kept in a dense array however few they are.
+  bool auto_prefers_gpu = false;                // `--device auto` takes a GPU even for a small job.
+  std::function<void(std::span<char>)> tamper;  // May change each block of text of the first run under --verify.
+};
+
+inline const TestHooks& hooks_of(const RunOptions& options) {
+  static const TestHooks none;
+  return options.test_hooks != nullptr ? *options.test_hooks : none;
+}
+
+}  // namespace saltjoin

@@ -1,0 +1,51 @@
+#include "storage/spill_store.hpp"
+
+#include <algorithm>
+
+namespace saltjoin {
+
+Bytes BlobRange::fetch(Worker& worker, char* room) const {
+  if (!is_on_disk()) return {blob->data + offset, size, blob->space};
+  const Worker::Timing timing(worker, Stage::kSpill);
+  blob->file->read_at(blob->offset + offset, {room, size});
+  return {room, size, MemorySpace::kHost};
+}
+
+char* SpillStore::Tier::take(Engine& engine, std::size_t bytes) {
+  constexpr std::uint64_t kMostSlabBytes = 64 << 20;
+  constexpr std::size_t kAlignment = 16;
+  bytes = (bytes + kAlignment - 1) / kAlignment * kAlignment;
+  if (bytes > left) {
+    const std::uint64_t size = std::max<std::uint64_t>(bytes, std::min({2 * taken, pool.size() / 8, kMostSlabBytes}));
+    if (!pool.take(size)) return nullptr;
+    taken += size;
+    next = slabs.emplace_back(engine.allocate(space, size)).get();
+    left = size;
+  }
+  left -= bytes;
+  return std::exchange(next, next + bytes);
+}
+
+const Blob& SpillStore::put(Worker& worker, Bytes bytes) {
+  std::unique_lock lock(mutex_);
+  Blob& blob = blobs_.emplace_back();
+  for (Tier* tier : {&device_, &host_}) {
+    if (tier == &device_ && bytes.space != MemorySpace::kDevice) continue;
+    if (char* room = tier->take(run_.engine, bytes.size)) {
+      lock.unlock();
+      worker.lane().copy(bytes, room, tier->space);
+      return blob = {room, tier->space};
+    }
+  }
+  if (file_ == nullptr) file_ = File::temporary(run_.setup.temp_dir);
+  lock.unlock();
+  const Worker::Timing timing(worker, Stage::kSpill);
+  if (bytes.space == MemorySpace::kDevice) {
+    worker.lane().copy(bytes, worker.scratch.reserve(bytes.size), MemorySpace::kPinned);
+    bytes.data = worker.scratch.data();
+  }
+  run_.count(run_.counters.spilled_bytes, bytes.size);
+  return blob = {.file = file_.get(), .offset = file_->append({bytes.data, bytes.size})};
+}
+
+}  // namespace saltjoin

@@ -46,8 +46,8 @@ Stored store(const StageData& data, const ParsePlan& plan, const MakeLine& line,
 
 StageData::StageData(Engine& tested, std::uint32_t count)
     : engine(tested),
-      place(tested.device_bytes() ? MemorySpace::kDevice : MemorySpace::kHost),
-      batch_bytes(place == MemorySpace::kDevice ? 64 << 20 : 1 << 20),
+      space(tested.device_bytes() ? MemorySpace::kDevice : MemorySpace::kHost),
+      batch_bytes(space == MemorySpace::kDevice ? 64 << 20 : 1 << 20),
       lane(tested.lane(batch_bytes)),
       order_plan(plan_for(4, 1, {0, 3})) {
   const MakeLine product = [](std::uint64_t row) {

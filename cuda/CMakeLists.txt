@@ -3,9 +3,8 @@
 saltjoin_module(gpu HEADERS_ONLY USES engine)
 get_target_property(gpu_headers sj_gpu INTERFACE_INCLUDE_DIRECTORIES)
 
-set(gpu_kernels assemble.cu columns.cu expand.cu index.cu lines.cu pack.cu pages.cu parse.cu reduce.cu write.cu)
+file(GLOB gpu_kernels CONFIGURE_DEPENDS *.cu)
 set(gpu_sources combiner.cpp engine.cpp memory.cpp work.cpp)
-list(TRANSFORM gpu_kernels PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 list(TRANSFORM gpu_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 
 function(saltjoin_gpu_build name)

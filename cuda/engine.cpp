@@ -26,6 +26,9 @@ class GpuLane final : public Lane {
   Column coalesce(Column first, Column second, std::uint32_t count) override {
     return run("coalesce", gpu::coalesce, first, second, count);
   }
+  Converted convert(Column values, std::uint32_t count, const Conversion& how) override {
+    return run("convert", convert_column, values, count, how);
+  }
   Rows every(const Rows& rows, std::uint32_t first, std::uint32_t stride) override {
     return run("sample", gpu::every, rows, first, stride);
   }

@@ -21,11 +21,11 @@ Pairs hash_records(Work work, const PagesView& pages, Span<const char*> records,
   const Pairs all = work.take_pairs(records.size());
   const Sums<1> nulls = sum_each<1>(work, records.size(), [=] SJ_DEVICE(std::uint32_t row) {
     const char* record = pages.record(row);
-    const HashedKey hashed = hash_key(RecordKey{record}, key);
-    records[row] = hashed.is_null ? nullptr : record;
-    all.keys[row] = hashed.hash;
+    const bool has_null_key = is_null_key(RecordKey{record}, key);
+    records[row] = has_null_key ? nullptr : record;
+    all.keys[row] = hash_key(RecordKey{record}, key);
     all.rows[row] = row;
-    return Sums<1>{{hashed.is_null}};
+    return Sums<1>{{has_null_key}};
   });
   if (nulls.of[0] == 0) return all;
   const Span<std::uint32_t> rows =
@@ -104,12 +104,12 @@ Matches probe(Work work, const Rows& rows, const KeyPlan& key, const Index* inde
   const RowsView keys(work, rows, 0, key.parts);
   const IndexView view = view_of(index);
   const Sums<4> sums = sum_each<4>(work, rows.count, [=] SJ_DEVICE(std::uint32_t row) {
-    const HashedKey hashed = hash_key(RowKey{keys, row}, key);
-    hashes[row] = hashed.hash;
-    Segment* segment = hashed.is_null ? nullptr : find_segment(view, hashed.hash, {keys, row}, key.parts);
+    const bool has_null_key = is_null_key(RowKey{keys, row}, key);
+    const std::uint64_t hash = hashes[row] = hash_key(RowKey{keys, row}, key);
+    Segment* segment = has_null_key ? nullptr : find_segment(view, hash, {keys, row}, key.parts);
     if (segment == nullptr) {
-      found[row] = hashed.is_null ? Found::kNullKey : Found::kNothing;
-      return Sums<4>{{0, hashed.is_null, 0, 0}};
+      found[row] = has_null_key ? Found::kNullKey : Found::kNothing;
+      return Sums<4>{{0, has_null_key, 0, 0}};
     }
     std::uint64_t word = Atomic(segment->found).load();
     bool marks_first = false;

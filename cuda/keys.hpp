@@ -1,8 +1,8 @@
-// Keys in columns and in records, behind one face: next() gives each part in turn.
+// Keys as kernels read and order them. row/key.hpp has the rules for hashing them.
 #pragma once
 
 #include "cuda/cells.hpp"
-#include "row/record.hpp"
+#include "row/key.hpp"
 
 namespace saltjoin::gpu {
 
@@ -14,27 +14,6 @@ struct RowKey {
   SJ_DEVICE Cell next() { return rows.at(row, column++); }
 };
 
-struct RecordKey {
-  const char* at;
-
-  SJ_DEVICE Cell next() { return read_cell(at); }
-};
-
-struct HashedKey {
-  std::uint64_t hash;
-  bool is_null;
-};
-
-template <typename Key>
-SJ_DEVICE HashedKey hash_key(Key key, KeyPlan plan) {
-  HashedKey hashed{0, false};
-  for (std::uint32_t part = 0; part < plan.parts; ++part) {
-    const Cell cell = key.next();
-    hashed = {hash_part(hashed.hash, cell), hashed.is_null || (cell.size == 0 && !plan.nulls_match)};
-  }
-  return {hashed.hash & plan.hash_mask, hashed.is_null};
-}
-
 SJ_DEVICE inline int compare_words(std::uint64_t a, std::uint64_t b) { return a == b ? 0 : a < b ? -1 : 1; }
 
 // Negative, zero or positive. Any fixed order serves to bring equal keys together, and this one goes by words.
@@ -44,7 +23,7 @@ SJ_DEVICE int compare_keys(First first, Second second, std::uint32_t parts) {
   for (std::uint32_t part = 0; part < parts && order == 0; ++part) {
     const Cell a = first.next();
     const Cell b = second.next();
-    order = compare_words(a.size, b.size);
+    order = compare_words(is_null(a) ? 0 : a.size + 1, is_null(b) ? 0 : b.size + 1);
     for (std::uint32_t at = 0; at < a.size && order == 0; at += 8) {
       order = compare_words(load_word(a.data + at, a.size - at), load_word(b.data + at, a.size - at));
     }

@@ -85,14 +85,10 @@ struct Round {
   // Notes a value that is neither good nor null.
   SJ_DEVICE bool is_good(std::uint32_t row, Measure measure, std::uint32_t index, Number& number) const {
     if (measure.function == Function::kCountRows) return true;
-    const ValueKind kind = read_value(from.at(row, measure.column), measure.function, point, number);
-    if (kind == ValueKind::kGood || kind == ValueKind::kNull) return kind == ValueKind::kGood;
-    if (kind != ValueKind::kNotANumber || !bad_numbers_are_null) {
-      note_bad_value({row, index, kind});
-    } else if (measure.counts_bad_numbers) {
-      findings.bad_numbers().add(1);
-    }
-    return false;
+    const ValueKind kind = read_value(from.at(row, measure.column), measure, point, bad_numbers_are_null, number);
+    if (kind == ValueKind::kIgnored) findings.bad_numbers().add(1);
+    if (is_fault(kind)) note_bad_value({row, index, kind});
+    return kind == ValueKind::kGood;
   }
 };
 
@@ -158,7 +154,7 @@ void fold_totals(Work work, const Round& round, Measure measure, std::uint32_t i
 Groups group_rows(Work work, const RowsView& rows, std::uint32_t count, KeyPlan key) {
   const Pairs pairs = work.take_pairs(count);
   for_each(work, count, [=] SJ_DEVICE(std::uint32_t row) {
-    pairs.keys[row] = hash_key(RowKey{rows, row}, key).hash;
+    pairs.keys[row] = hash_key(RowKey{rows, row}, key);
     pairs.rows[row] = row;
   });
   return group_by_key(work, pairs, CompareRows{rows, key.parts});

@@ -18,9 +18,18 @@ using Table = std::vector<Row>;
 using Log = std::vector<std::string>;
 
 constexpr std::string_view kMissingText = "<missing>";
+constexpr std::string_view kEmptyText = "<empty>";
 constexpr std::size_t kAnySize = std::size_t{1} << 30;
 
+// In these tables "" stands for null.
+Cell cell_for(const std::string& text) {
+  if (text == kMissingText) return missing_cell();
+  if (text == kEmptyText) return cell_of("");
+  return text.empty() ? as_null(cell_of(text)) : cell_of(text);
+}
+
 std::string shown(Cell cell) {
+  if (cell.size == 0 && cell.flags != kMissing) return std::string(is_null(cell) ? "" : kEmptyText);
   if (cell.flags == kMissing) return std::string(kMissingText);
   return std::string(text_of(cell)) + (cell.flags == 0 ? "" : "<flags " + std::to_string(cell.flags) + ">");
 }
@@ -30,7 +39,7 @@ std::string page_of(std::span<const Row> table) {
   for (std::size_t row = 0; row < table.size(); ++row) {
     store_unaligned(&bytes[row * kRecordStartBytes], static_cast<std::uint32_t>(bytes.size()));
     for (const std::string& text : table[row]) {
-      const Cell cell = text == kMissingText ? missing_cell() : cell_of(text);
+      const Cell cell = cell_for(text);
       bytes.resize(bytes.size() + packed_size(cell));
       copy_cell(write_cell_head(&bytes[bytes.size() - packed_size(cell)], cell), cell);
     }
@@ -107,7 +116,7 @@ class Trial {
 };
 
 std::string random_text(Trial& trial) {
-  if (trial.dice.percent(10)) return trial.dice.pick({"", kMissingText});
+  if (trial.dice.percent(10)) return trial.dice.pick({"", kMissingText, kEmptyText});
   std::string text(trial.below(trial.dice.percent(3) ? 600 : 20), '\0');
   for (char& byte : text) byte = static_cast<char>(trial.dice.percent(5) ? trial.below(3) : 'a' + trial.below(26));
   return text;
@@ -127,7 +136,8 @@ struct Keys {
     Row parts(plan.parts);
     for (std::string& part : parts) {
       const std::uint32_t key = trial.dice.percent(hot_percent) ? 1 : trial.below(distinct);
-      if (key != 0) part = std::string(key % 3 * 7, 'k') + std::to_string(key);
+      if (key == 2) part = kEmptyText;
+      if (key != 0 && key != 2) part = std::string(key % 3 * 7, 'k') + std::to_string(key);
     }
     return parts;
   }
@@ -351,7 +361,7 @@ void group_rows(Trial& trial) {
   GroupPlan plan{
       .key = keys.plan, .row_id_columns = 1 + trial.below(2), .bad_numbers_are_null = trial.dice.percent(50)};
   for (std::uint32_t left = trial.below(4); left != 0; --left) {
-    plan.add_measure(static_cast<Function>(trial.below(8)), left == 1);
+    plan.add_measure(static_cast<Function>(trial.below(8)), Type::kUntyped, left == 1);
   }
   const std::unique_ptr<Combiner> first_stage = trial.lane->combiner(plan);
   const std::unique_ptr<Combiner> second_stage = trial.lane->combiner(plan);

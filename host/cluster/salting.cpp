@@ -19,7 +19,7 @@ RowPage page_of(const std::vector<HotKey>& keys, Buffer& buffer) {
   for (const HotKey& key : keys) {
     std::string& record = records.emplace_back();
     for (const std::string& part : key.key) {
-      const Cell cell = cell_of(part);
+      const Cell cell = part.empty() ? as_null(cell_of(part)) : cell_of(part);
       record.resize(record.size() + packed_size(cell));
       copy_cell(write_cell_head(record.data() + record.size() - packed_size(cell), cell), cell);
     }
@@ -56,7 +56,7 @@ Sample sample_keys(Run& run, const ShuffleSchema& schema, Operator& stream) {
     const Rows sampled = task.lane().every(rows, static_cast<std::uint32_t>(first),
                                            static_cast<std::uint32_t>(std::min<RowCount>(stride, rows.count)));
     for_each_on_host(run.budget, task.worker, sampled, [&](const HostRow& row) {
-      if (is_null_key(row.cells, key)) return;
+      if (is_null_key(CellsKey{row.cells.data()}, key)) return;
       Seen& count = seen[texts_of(row.cells)];
       count.rows += stride;
       ++count.hits;

@@ -18,22 +18,21 @@ struct From {
   char* operator()(std::uint32_t size) const { return pool->take(size); }
 };
 
-inline void hash_keys(const Rows& rows, const KeyPlan& key, std::uint64_t* __restrict hashes) {
-  if (key.parts == 0) std::fill_n(hashes, rows.count, 0);
-  for (std::uint32_t part = 0; part < key.parts; ++part) {
-    const Column cells = rows.columns[part];
-    const std::uint64_t mask = part + 1 == key.parts ? key.hash_mask : ~std::uint64_t{0};
-    for (std::uint32_t row = 0, count = rows.count; row < count; ++row) {
-      hashes[row] = hash_part(part == 0 ? 0 : hashes[row], cells[row]) & mask;
-    }
+// Most keys have one part. Saying so at compile time takes the loop over parts out of the loop over rows.
+inline KeyPlan one_part(KeyPlan key) { return {1, key.nulls_match, key.hash_mask}; }
+
+inline void hash_keys(const Rows& rows, KeyPlan key, std::uint64_t* __restrict hashes) {
+  const Column* const columns = rows.columns.data();
+  const std::uint32_t count = rows.count;
+  if (key.parts == 1) {
+    for (std::uint32_t row = 0; row < count; ++row) hashes[row] = hash_key(ColumnKey{columns, row}, one_part(key));
+  } else {
+    for (std::uint32_t row = 0; row < count; ++row) hashes[row] = hash_key(ColumnKey{columns, row}, key);
   }
 }
 
 inline bool record_has_key(const char* record, const Column* key, std::uint32_t parts, std::uint32_t row) {
-  for (std::uint32_t part = 0; part < parts; ++part) {
-    if (!same_bytes(read_cell(record), key[part][row])) return false;
-  }
-  return true;
+  return same_key(RecordKey{record}, ColumnKey{key, row}, parts);
 }
 
 }  // namespace saltjoin::cpu

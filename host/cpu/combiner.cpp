@@ -152,9 +152,7 @@ class GroupTable final : public DenseCombiner {
     for (std::uint32_t row = 0; row < count; ++row) {
       const RowId row_id{key + parts, row_id_columns, row};
       if (groups[row] == no_slot) {
-        std::uint64_t hash = 0;
-        for (std::uint32_t part = 0; part < parts; ++part) hash = hash_part(hash, key[part][row]);
-        groups[row] = find_or_add(rows, row, hash & plan_.key.hash_mask);
+        groups[row] = find_or_add(rows, row, hash_key(ColumnKey{key, row}, plan_.key));
       } else if (key_of(groups[row]) == nullptr) {
         key_of(groups[row]) = all.copy_key(rows, row, 0);
         row_id.store(&member<std::uint64_t>(groups[row], kRowIdOffset));

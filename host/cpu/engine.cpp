@@ -34,6 +34,21 @@ class CpuLane final : public Lane {
                 [=](std::uint32_t row) { return (first[row].flags & kMissing) != 0 ? second[row] : first[row]; });
   }
 
+  Converted convert(Column values, std::uint32_t count, const Conversion& how) override {
+    TextPool pool(arena_);
+    Converted converted;
+    converted.cells = fill(count, [&](std::uint32_t row) {
+      char* buffer = pool.take(conversion_bytes(values[row], how));
+      Precision precision = Precision::kAsAsked;
+      const Cell cell = saltjoin::convert(values[row], how, buffer, precision);
+      pool.keep_until(buffer);
+      converted.has_rounded |= precision == Precision::kRounded;
+      converted.has_overflow |= precision == Precision::kOverflow;
+      return cell;
+    });
+    return converted;
+  }
+
   Rows every(const Rows& rows, std::uint32_t first, std::uint32_t stride) override {
     Rows picked{(rows.count - first - 1) / stride + 1, {}};
     for (const Column column : rows.columns) {

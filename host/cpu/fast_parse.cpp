@@ -9,6 +9,13 @@
 namespace saltjoin::cpu {
 namespace {
 
+// An empty key or value is null. Empty output text is only text.
+std::uint32_t flag_if_empty(const Projection& projection) { return projection.role == Role::kText ? 0U : kNull; }
+
+Cell span_of(const char* data, std::uint32_t size, std::uint32_t if_empty) {
+  return {data, size, size == 0 ? if_empty : 0};
+}
+
 class FastParser {
  public:
   FastParser(Arena& arena, Text text, const ParsePlan& plan, const RowRules& rules, const std::uint32_t* structurals,
@@ -78,19 +85,23 @@ class FastParser {
     const char* text = text_.data;
     const std::uint32_t* before = structurals_ + projection.first - 1;
     const std::uint32_t* after = structurals_ + projection.last;
+    const std::uint32_t if_empty = flag_if_empty(projection);
     for (std::size_t row = 0; row < cells.size(); ++row) {
       const std::uint32_t begin = before[row * width] + 1;
-      cells[row] = {text + begin, after[row * width] - begin, 0};
+      cells[row] = span_of(text + begin, after[row * width] - begin, if_empty);
     }
     if (!found_.has_returns || projection.last + 1 != width) return;
-    for (Cell& cell : cells) cell.size -= cell.size != 0 && cell.data[cell.size - 1] == '\r' ? 1 : 0;
+    for (Cell& cell : cells) {
+      cell = span_of(cell.data, cell.size - (cell.size != 0 && cell.data[cell.size - 1] == '\r' ? 1 : 0), if_empty);
+    }
   }
 
   void finish_fields(std::span<Cell> cells, const Projection& projection) {
     if (found_.has_quoted) {
+      const std::uint32_t if_empty = flag_if_empty(projection);
       for (Cell& cell : cells) {
         const std::uint32_t quotes = *cell.data == '"' ? 1 : 0;
-        cell = {cell.data + quotes, cell.size - 2 * quotes, 0};
+        cell = span_of(cell.data + quotes, cell.size - 2 * quotes, if_empty);
       }
     }
     if (projection.role != Role::kText) {

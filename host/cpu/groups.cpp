@@ -9,10 +9,10 @@
 namespace saltjoin::cpu {
 namespace {
 
-// Its row id follows it.
+// The state of a minimum or maximum. The id of the row that holds the value follows it.
 struct Extreme {
-  char* text;
-  std::uint32_t size;  // 0: no value yet.
+  char* text;  // Null until there is a value.
+  std::uint32_t size;
   std::uint32_t capacity;
   double rank;
 };
@@ -28,7 +28,7 @@ double rank_of(Cell value, char point) {
 
 // Negative if the value is better than the best so far.
 double order_of(Cell value, double rank, const Extreme& best, Function function, char point) {
-  if (best.size == 0) return -1;
+  if (best.text == nullptr) return -1;
   if (std::isunordered(rank, best.rank)) return compare_extremes(value, {best.text, best.size, 0}, function, point);
   return (rank - best.rank) * (function == Function::kMin ? 1 : -1);
 }
@@ -97,13 +97,11 @@ void Groups::add_partials(const Rows& partials, std::uint32_t first, std::span<c
 // Notes a value that is neither good nor null.
 bool Groups::is_good(const Slice& slice, std::uint32_t row, Number& number) const {
   const Measure& measure = plan_.measures[slice.measure];
-  const ValueKind kind = read_value(slice.rows.columns[measure.column][row], measure.function, plan_.point, number);
-  if (kind == ValueKind::kGood || kind == ValueKind::kNull) return kind == ValueKind::kGood;
+  const ValueKind kind =
+      read_value(slice.rows.columns[measure.column][row], measure, plan_.point, plan_.bad_numbers_are_null, number);
+  slice.combined.bad_numbers += kind == ValueKind::kIgnored ? 1 : 0;
+  if (!is_fault(kind)) return kind == ValueKind::kGood;
   std::optional<BadValue>& bad = slice.combined.bad_value;
-  if (kind == ValueKind::kNotANumber && plan_.bad_numbers_are_null) {
-    slice.combined.bad_numbers += measure.counts_bad_numbers ? 1 : 0;
-    return false;
-  }
   std::vector<std::uint64_t> earliest(plan_.row_id_columns);
   if (bad) row_id_of(slice.rows, plan_.key.parts, bad->row).store(earliest.data());
   if (!bad || row_id_of(slice.rows, plan_.key.parts, row).is_before(earliest.data())) bad = {row, slice.measure, kind};
@@ -113,9 +111,10 @@ bool Groups::is_good(const Slice& slice, std::uint32_t row, Number& number) cons
 void Groups::add_counts(const Slice& slice) const {
   const bool all = plan_.measures[slice.measure].function == Function::kCountRows;
   const Column values = slice.rows.columns[plan_.measures[slice.measure].column] + slice.first;
+  const Type type = plan_.measures[slice.measure].type;
   const std::size_t offset = offsets_[slice.measure];
   for (std::size_t at = 0; at < slice.groups.size(); ++at) {
-    member<Total>(slice.groups[at], offset).count += all || trimmed(values[at]).size != 0 ? 1 : 0;
+    member<Total>(slice.groups[at], offset).count += all || has_value(values[at], type) ? 1 : 0;
   }
 }
 
@@ -156,7 +155,7 @@ void Groups::add_extremes(const Slice& slice) {
     const RowId row_id = row_id_of(slice.rows, measure.column + 1, row);
     const double order = order_of(value, rank, best, measure.function, plan_.point);
     if (order > 0 || (order == 0 && !row_id.is_before(best_row_id))) continue;
-    if (value.size > best.capacity) {
+    if (best.text == nullptr || value.size > best.capacity) {
       best.capacity = value.size + value.size / 2;
       best.text = take(best.capacity);
     }
@@ -186,7 +185,7 @@ void Groups::merge(char* group, char* other, const Groups& owner) {
       add_short(total, {more.small, more.scale}, WideOf{&wides_});
       total.count += more.count;
       if (more.wide != 0) WideOf{&wides_}(total).add(owner.wides_[more.wide - 1]);
-    } else if (const auto& rival = member<Extreme>(other, offset); rival.size != 0) {
+    } else if (const auto& rival = member<Extreme>(other, offset); rival.text != nullptr) {
       auto& best = member<Extreme>(group, offset);
       const double order = order_of({rival.text, rival.size, 0}, rival.rank, best, function, plan_.point);
       if (order > 0 || (order == 0 && !is_earlier(offset + sizeof(Extreme)))) continue;
@@ -216,7 +215,7 @@ Rows Groups::partials(Arena& arena, std::span<const Keyed> groups) {
     for (std::size_t measure = 0; measure < plan_.measures.size(); ++measure) {
       if (is_extreme(plan_.measures[measure].function)) {
         const auto& best = member<Extreme>(group, offsets_[measure]);
-        (*column++)[row] = best.size == 0 ? kMissingCell : Cell{best.text, best.size, 0};
+        (*column++)[row] = best.text == nullptr ? kMissingCell : Cell{best.text, best.size, 0};
         add_row_id(offsets_[measure] + sizeof(Extreme));
       } else {
         auto& total = member<Total>(group, offsets_[measure]);

@@ -18,13 +18,6 @@ constexpr std::uint64_t kKeyedBit = 0x80;
 // Bits that neither a bucket's place nor its tag uses.
 std::size_t shard_of(std::uint64_t hash, std::size_t shards) { return (hash >> 8 & 0xFFFF) * shards >> 16; }
 
-bool same_keys(const char* a, const char* b, std::uint32_t parts) {
-  for (std::uint32_t part = 0; part < parts; ++part) {
-    if (!same_bytes(read_cell(a), read_cell(b))) return false;
-  }
-  return true;
-}
-
 // Adds records in order. While it works, the word of a repeated key holds the key's number in `repeated_`.
 class ShardBuilder {
  public:
@@ -78,8 +71,8 @@ class ShardBuilder {
   void add(Pending row) {
     std::uint64_t* word = buckets_.find(row.hash, [&](const std::uint64_t* candidate) {
       const Found found(*candidate);
-      return same_keys(found.is_list() ? repeated_[*candidate >> 2].first_record : found.address(), row.record,
-                       key_parts_);
+      const char* record = found.is_list() ? repeated_[*candidate >> 2].first_record : found.address();
+      return same_key(RecordKey{record}, RecordKey{row.record}, key_parts_);
     });
     if (word == nullptr) return buckets_.add(row.hash, Found::word_of(row.record));
     if (!Found(*word).is_list()) {
@@ -149,14 +142,8 @@ class Table final : public Index {
   static void hash_records(RowPage page, const KeyPlan& key, std::uint64_t* hashes, std::span<RowCount> shard_rows) {
     for (std::uint32_t row = 0; row < page.rows; ++row) {
       const char* record = record_of(page.bytes.data, row);
-      std::uint64_t hash = 0;
-      bool is_null = false;
-      for (std::uint32_t part = 0; part < key.parts; ++part) {
-        const Cell cell = read_cell(record);
-        is_null |= cell.size == 0 && !key.nulls_match;
-        hash = hash_part(hash, cell);
-      }
-      hashes[row] = is_null ? 0 : (hash & key.hash_mask) | kKeyedBit;
+      const bool is_null = is_null_key(RecordKey{record}, key);
+      hashes[row] = is_null ? 0 : hash_key(RecordKey{record}, key) | kKeyedBit;
       shard_rows[shard_of(hashes[row], shard_rows.size())] += is_null ? 0 : 1;
     }
   }
@@ -207,7 +194,7 @@ class Prober {
     for (std::uint32_t first = 0; first < matches.count; first += kPrefetchGroupRows) {
       const std::uint32_t count = std::min(kPrefetchGroupRows, matches.count - first);
       for (std::uint32_t at = 0, row = first; at < count; ++at, ++row) {
-        if (kOnePart) hashes[row] = hash_part(0, first_part[row]) & self.key_.hash_mask;
+        if (kOnePart) hashes[row] = hash_key(CellsKey{first_part + row}, one_part(self.key_));
         homes[at] = self.shard(hashes[row]).home(hashes[row]);
       }
       prefetch_all(std::span(homes.data(), count));
@@ -224,7 +211,7 @@ class Prober {
       prefetch_all(std::span(records.data(), count), self.reach_);
       for (std::uint32_t at = 0, row = first; at < count; ++at, ++row) {
         const char* record = records[at];
-        if (guesses[at] != nullptr && (kOnePart ? same_bytes(read_cell(record), first_part[row])
+        if (guesses[at] != nullptr && (kOnePart ? same_value(read_cell(record), first_part[row])
                                                 : record_has_key(record, self.columns_, self.key_.parts, row))) {
           found[row] = self.note_match(guesses[at], Found(found[row]), matches);
         } else {
@@ -243,8 +230,7 @@ class Prober {
 
   // For a row whose guess was not its key. No index holds a null key.
   [[gnu::noinline]] std::uint64_t search(std::uint64_t hash, std::uint32_t row, Matches& matches) const {
-    const bool is_null = !key_.nulls_match && std::any_of(columns_, columns_ + key_.parts,
-                                                          [row](Column part) { return part[row].size == 0; });
+    const bool is_null = is_null_key(ColumnKey{columns_, row}, key_);
     std::uint64_t* word =
         is_null ? nullptr : shard(hash).find(hash, [&](std::uint64_t* candidate) { return has_key(candidate, row); });
     if (word != nullptr) return note_match(word, read_word(word), matches);
@@ -290,16 +276,13 @@ Matches probe(Arena& arena, const Rows& rows, const KeyPlan& key, const Index* i
                  : Prober<false>::probe({table, rows, key, mark}, matches, hashes, found);
     return matches;
   }
-  std::fill_n(found, rows.count, Found::kNothing);
-  for (std::uint32_t part = 0; part < key.parts && !key.nulls_match; ++part) {
-    const Column cells = rows.columns[part];
-    std::uint32_t null_keys = 0;
-    for (std::uint32_t row = 0, count = rows.count; row < count; ++row) {
-      found[row] |= cells[row].size == 0 ? Found::kNullKey : 0;
-      null_keys += static_cast<std::uint32_t>(found[row]);
-    }
-    matches.null_keys = null_keys;
+  const Column* const columns = rows.columns.data();
+  std::uint32_t null_keys = 0;
+  for (std::uint32_t row = 0, count = rows.count; row < count; ++row) {
+    found[row] = is_null_key(ColumnKey{columns, row}, key) ? Found::kNullKey : Found::kNothing;
+    null_keys += static_cast<std::uint32_t>(found[row]);
   }
+  matches.null_keys = null_keys;
   return matches;
 }
 

@@ -26,7 +26,7 @@ void KeyHints::add(Task& task, const Rows& rows, Sample& sample) {
   if (--sample.batches_left < 0) return;
   const Rows keys = rows.first_columns(key_.parts).slice(0, static_cast<std::uint32_t>(sample.most_keys - sample.keys));
   for_each_on_host(run_.budget, task.worker, keys, [&](const HostRow& row) {
-    if (is_null_key(row.cells, key_) || sample.text.size() >= kMostBytes) return;
+    if (is_null_key(CellsKey{row.cells.data()}, key_) || sample.text.size() >= kMostBytes) return;
     for (const Cell part : row.cells) sample.starts.push_back((sample.text += text_of(part)).size());
     ++sample.keys;
   });

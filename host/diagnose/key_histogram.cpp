@@ -19,8 +19,8 @@ void count_keys(Run& run, std::size_t step, const std::function<void(Worker&, co
   }
   GroupPlan plan{run.key_plan(key.size())};
   plan.key.nulls_match = true;
-  plan.add_measure(Function::kCountRows, false);
-  plan.add_measure(Function::kCount, false);
+  plan.add_measure(Function::kCountRows, Type::kUntyped, false);
+  plan.add_measure(Function::kCount, Type::kUntyped, false);
 
   // The second measure counts the right's rows, by their positions.
   HashAggregate grouper(run, plan);

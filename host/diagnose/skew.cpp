@@ -24,7 +24,7 @@ class Tally {
 
   void add(const KeyCount& count) {
     const KeyPlan key = run_->key_plan(count.key.size());
-    const bool is_null = is_null_key(count.key, key);
+    const bool is_null = is_null_key(CellsKey{count.key.data()}, key);
     const bool is_dropped = is_null && run_->job.null_keys == NullKeys::kDrop;
     const RowCount rows = is_dropped ? 0 : count.left + count.right;
     const bool joins = !run_->job.steps.empty() && !is_dropped;
@@ -41,7 +41,7 @@ class Tally {
     }
     top_.offer(count, weight);
     ++frequencies_[rows];
-    place(count, spread_.home(hash_of(count.key, key)));
+    place(count, spread_.home(hash_key(CellsKey{count.key.data()}, key)));
   }
 
   void add_to(Skew& skew, TopKeys& top, std::map<RowCount, RowCount, std::greater<>>& frequencies) const {

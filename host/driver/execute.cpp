@@ -82,7 +82,7 @@ void count_joined_rows(Run& run, std::uint64_t most) {
   Run run(setup, job, engine, unused, nullptr, true);
   std::vector<TopKeys> tops(run.pool.size(), TopKeys(kNamedKeys));
   count_keys(run, step, [&](Worker& worker, const KeyCount& count) {
-    const bool is_null = is_null_key(count.key, run.key_plan(count.key.size()));
+    const bool is_null = is_null_key(CellsKey{count.key.data()}, run.key_plan(count.key.size()));
     const RowCount rows = joined_rows(job.steps[step].how, count, !is_null);
     if (rows != 0 && !(is_null && job.null_keys == NullKeys::kDrop)) tops[worker.id].offer(count, rows);
   });

@@ -69,6 +69,8 @@ class TextPool {
     left_ -= bytes;
     return std::exchange(next_, next_ + bytes);
   }
+  // Gives back what the last take() gave from `end` on.
+  void keep_until(char* end) { left_ += std::exchange(next_, end) - end; }
 
  private:
   static constexpr std::size_t kRefillBytes = 16 << 10;

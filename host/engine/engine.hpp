@@ -25,8 +25,6 @@ class GpuError : public Error {
   explicit GpuError(const std::string& message) : Error(Status::kFailed, message) {}
 };
 
-using Column = const Cell*;
-
 struct Rows {
   std::uint32_t count = 0;
   std::vector<Column> columns;
@@ -126,6 +124,12 @@ inline std::optional<Selection> select_all_or_none(const Matches& matches, Emit 
   return Selection{matches, kept, nullptr};
 }
 
+struct Converted {
+  Column cells = nullptr;
+  bool has_rounded = false;   // A total had to lose decimals.
+  bool has_overflow = false;  // A total had too many digits before the point.
+};
+
 struct Written {
   std::uint32_t rows = 0;
   std::size_t bytes = 0;    // If no row fitted: the size of the first.
@@ -188,6 +192,7 @@ class Lane {
   virtual Column missing(std::uint32_t count) = 0;
   // For each row, `first` unless that is missing.
   virtual Column coalesce(Column first, Column second, std::uint32_t count) = 0;
+  virtual Converted convert(Column values, std::uint32_t count, const Conversion& how) = 0;
   virtual Rows every(const Rows& rows, std::uint32_t first, std::uint32_t stride) = 0;
 
   // With no index, nothing matches.

@@ -1,7 +1,5 @@
 #include "engine/plans.hpp"
 
-#include <algorithm>
-
 namespace saltjoin {
 
 void Texts::add(std::string_view text) {
@@ -30,23 +28,19 @@ std::uint32_t GroupPlan::width() const {
   return measures.back().column + 1 + (is_extreme(measures.back().function) ? row_id_columns : 0);
 }
 
-void GroupPlan::add_measure(Function function, bool counts_bad_numbers) {
-  measures.push_back({function, width(), counts_bad_numbers});
+void GroupPlan::add_measure(Function function, Type type, bool counts_bad_numbers) {
+  measures.push_back({function, type, width(), counts_bad_numbers});
 }
 
 void append_field(std::string& out, std::string_view text, Format format, std::uint32_t& flags) {
-  const auto is_special = [&](char byte) {
-    return byte == format.delimiter || byte == '"' || byte == '\n' || byte == '\r';
-  };
-  if (!text.empty() && std::ranges::none_of(text, is_special)) {
-    out += text;
-    return;
-  }
-  const Field field{0, static_cast<std::uint32_t>(text.size()), false, true};
-  const FieldShape shape = shape_of(text.data(), field, format);
-  flags |= shape.flags;
-  out.resize(out.size() + shape.size);
-  write_field(text.data(), field, shape, out.data() + out.size() - shape.size);
+  std::string buffer;
+  const Cell field =
+      format_value(text.empty() ? as_null(cell_of(text)) : cell_of(text), format, [&](std::uint32_t size) {
+        buffer.resize(size);
+        return buffer.data();
+      });
+  out += text_of(field);
+  flags |= field.flags;
 }
 
 std::string normalized_text(std::string_view text, KeyNormalization how) {

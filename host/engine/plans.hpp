@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "row/convert.hpp"
 #include "row/measure.hpp"
 #include "row/projection.hpp"
 
@@ -65,15 +66,12 @@ struct Layout {
   [[nodiscard]] std::uint32_t sort_columns() const { return sort_texts + sort_positions; }
 };
 
-struct Measure {
-  Function function = Function::kCountRows;
-  std::uint32_t column = 0;
-  bool counts_bad_numbers = false;  // Set for one of the measures that read the same column.
-};
-
-// Rows and their partials have the same columns: the key's parts; the row's place, which is a position for each input;
-// and each measure's value, followed by the place again if it is an extreme. In a partial, the first place is the
-// group's first, and a value is the extreme so far or a Total.
+// An aggregation. Its input rows and its partial results have the same columns:
+//
+//   | the key's parts | row id | for each measure: its value, and for an extreme the row id again |
+//
+// A row id is a position for each input. In a partial, the first row id is that of the group's first row, and a value
+// is a Total, or the extreme so far with the id of the row that holds it.
 struct GroupPlan {
   KeyPlan key;
   std::uint32_t row_id_columns = 0;
@@ -82,7 +80,7 @@ struct GroupPlan {
   bool bad_numbers_are_null = false;
 
   [[nodiscard]] std::uint32_t width() const;
-  void add_measure(Function function, bool counts_bad_numbers);
+  void add_measure(Function function, Type type, bool counts_bad_numbers);
 };
 
 // A field that did not come from an input, such as a name, as it is written. Adds its CellFlags to `flags`.

@@ -1,4 +1,5 @@
-// The unit that engines move: a span of bytes in host or device memory. Everything in this room runs on both.
+// A cell is one value of one row: a span of bytes in host or device memory, with flags. It owns nothing, and mostly
+// points straight into the input's text. Everything in this module is compiled for both the host and the device.
 #pragma once
 
 #include <cstddef>
@@ -20,20 +21,27 @@ __extension__ using Uint128 = unsigned __int128;
 // may load and store whole vectors.
 constexpr std::size_t kSlackBytes = 64;
 
+// A cell with one of the first two flags has no other, and no bytes.
 enum CellFlag : std::uint32_t {
-  kMissing = 1,       // Its input has no row here. The cell is empty.
-  kHoldsLineEnd = 2,  // Output text that readers of tab-separated text will misread.
-  kUnwritable = 4,    // Output text that needs quotes, where quoting is off.
+  kMissing = 1,       // An outer join found no row of this cell's input. That counts as null, but is written as --fill.
+  kNull = 2,          // The row is there, and has no value here.
+  kHoldsLineEnd = 4,  // Output text that readers of tab-separated text will misread.
+  kUnwritable = 8,    // Output text that needs quotes, where quoting is off.
 };
 
-// A key or a value is null exactly if it is empty: parsing empties the other null texts.
 struct alignas(16) Cell {
   const char* data;
   std::uint32_t size;
   std::uint32_t flags;
 };
 
+// A column is an array of cells, one for each row of a batch.
+using Column = const Cell*;
+
 SJ_HOST_DEVICE inline Cell missing_cell() { return {nullptr, 0, kMissing}; }
+// The result keeps the address, because the CPU engine reads a few bytes there before it looks at the size.
+SJ_HOST_DEVICE inline Cell as_null(Cell cell) { return {cell.data, 0, kNull}; }
+SJ_HOST_DEVICE inline bool is_null(Cell cell) { return (cell.flags & (kMissing | kNull)) != 0; }
 
 template <typename T>
 SJ_HOST_DEVICE constexpr T lesser(T a, T b) {
@@ -114,9 +122,10 @@ inline char* copy_over(char* to, Cell cell) {
   return to + cell.size;
 }
 
-// Reads into the slack; compare_bytes() does not.
-SJ_HOST_DEVICE inline bool same_bytes(Cell a, Cell b) {
+// Whether both are null, or have the same bytes. It reads into the slack, which compare_bytes() does not.
+SJ_HOST_DEVICE inline bool same_value(Cell a, Cell b) {
   if (a.size != b.size) return false;
+  if (a.size == 0) return is_null(a) == is_null(b);
   for (std::uint32_t at = 0; at < a.size; at += 16) {
     const WordPair first = load_pair(a.data + at, a.size - at);
     const WordPair second = load_pair(b.data + at, a.size - at);

@@ -56,4 +56,17 @@ SJ_HOST_DEVICE inline char* write_field(const char* text, Field field, FieldShap
   return to;
 }
 
+// Writes a value that is no field of an input, such as a name or a total. A null is an empty field, so an empty text
+// is written in quotes. `allocate(size)` gives a buffer if the bytes must change.
+template <typename Allocate>
+SJ_HOST_DEVICE Cell format_value(Cell value, Format format, Allocate allocate) {
+  if (value.size == 0 && !is_null(value)) format.only_field = true;
+  const Field field{0, value.size, false, true};
+  const FieldShape shape = shape_of(value.data, field, format);
+  if (shape.as_it_came) return {value.data, shape.size, shape.flags};
+  char* to = allocate(shape.size);
+  write_field(value.data, field, shape, to);
+  return {to, shape.size, shape.flags};
+}
+
 }  // namespace saltjoin

@@ -1,8 +1,9 @@
-// What makes two keys the same: normalization, hashing, and the partition that a hash belongs to.
+// The rules for keys: how --key-match normalizes one, when it is null, its hash, and the partition that it belongs to.
 #pragma once
 
 #include "row/cell.hpp"
 #include "row/number.hpp"
+#include "row/record.hpp"
 
 namespace saltjoin {
 
@@ -15,15 +16,16 @@ struct KeyNormalization {
   [[nodiscard]] SJ_HOST_DEVICE bool any() const { return trim || nocase || numeric; }
 };
 
-// `allocate(size)` gives room for text that must be rewritten. If it gives null, the result is of no use.
+// An exponent may add this many zeros. Beyond that the key stays text, as a hexadecimal id such as 12e45678 must.
+constexpr std::int64_t kMostExponentZeros = 400;
+
+// `allocate(size)` gives a buffer for text that must be rewritten. If it gives null, the result is of no use.
 template <typename Allocate>
 SJ_HOST_DEVICE Cell normalized(Cell key, KeyNormalization how, Allocate allocate) {
-  // An exponent may add this many zeros. Beyond that the key stays text, as a hexadecimal id such as 12e45678 must.
-  constexpr std::int64_t kMostZeros = 400;
   if (how.trim) key = trimmed(key);
   if (Number number{}; how.numeric && read_number(key, how.point, number)) {
     const std::int64_t size = plain_text(number, how.point, nullptr);
-    if (size <= key.size + kMostZeros) {
+    if (size <= key.size + kMostExponentZeros) {
       char* text = allocate(static_cast<std::uint32_t>(size));
       plain_text(number, how.point, text);
       return {text, text == nullptr ? 0 : static_cast<std::uint32_t>(size), 0};
@@ -61,13 +63,51 @@ SJ_HOST_DEVICE inline std::uint64_t hash_part(std::uint64_t hash, Cell part) {
   return part.size == 0 ? scramble(hash) : hash;
 }
 
+// Readers of a key's parts, wherever they lie. Each call of next() gives the next part.
+struct ColumnKey {
+  const Column* columns;
+  std::uint32_t row;
+  SJ_HOST_DEVICE Cell next() { return (*columns++)[row]; }
+};
+struct RecordKey {
+  const char* at;
+  SJ_HOST_DEVICE Cell next() { return read_cell(at); }
+};
+struct CellsKey {
+  const Cell* cells;
+  SJ_HOST_DEVICE Cell next() { return *cells++; }
+};
+
+// A null key matches nothing. It is one with a null part, unless the plan lets nulls match.
+template <typename Key>
+SJ_HOST_DEVICE bool is_null_key(Key key, KeyPlan plan) {
+  bool has_null = false;
+  for (std::uint32_t part = 0; part < plan.parts; ++part) has_null |= is_null(key.next());
+  return has_null && !plan.nulls_match;
+}
+
+template <typename Key>
+SJ_HOST_DEVICE std::uint64_t hash_key(Key key, KeyPlan plan) {
+  std::uint64_t hash = 0;
+  for (std::uint32_t part = 0; part < plan.parts; ++part) hash = hash_part(hash, key.next());
+  return hash & plan.hash_mask;
+}
+
+template <typename First, typename Second>
+SJ_HOST_DEVICE bool same_key(First first, Second second, std::uint32_t parts) {
+  for (std::uint32_t part = 0; part < parts; ++part) {
+    if (!same_value(first.next(), second.next())) return false;
+  }
+  return true;
+}
+
 // Maps the hash's top bits evenly onto [0, count).
 SJ_HOST_DEVICE inline std::uint64_t scale_hash(std::uint64_t hash, std::uint64_t count) {
   return static_cast<std::uint64_t>(static_cast<Uint128>(hash) * count >> 64);
 }
 
-// A key's home is a function of its hash and the seed. A salted row goes to one of the `salts` partitions that start
-// there, by its number in the stream.
+// Assigns rows to partitions. A key's home partition follows from its hash and the seed. A row of a hot key is salted:
+// it goes to one of the `salts` partitions that start at its home, chosen by the row's number in the stream.
 struct Spread {
   std::uint32_t partitions = 1;
   std::uint32_t salts = 1;

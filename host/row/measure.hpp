@@ -1,8 +1,9 @@
-// What an aggregate does with one value.
+// A measure is one aggregate function over one column. These are the rules for what it does with one value.
 #pragma once
 
 #include "row/number.hpp"
 #include "row/total.hpp"
+#include "row/type.hpp"
 
 namespace saltjoin {
 
@@ -17,15 +18,40 @@ SJ_HOST_DEVICE inline bool reads_numbers(Function function) {
   return function >= Function::kSum && function <= Function::kMax;
 }
 
-enum class ValueKind : std::uint8_t { kNull, kGood, kNotANumber, kTooManyDigits };
+struct Measure {
+  Function function = Function::kCountRows;
+  Type type = Type::kUntyped;  // Of the values that it reads.
+  std::uint32_t column = 0;
+  bool counts_bad_numbers = false;  // Set for just one of the measures that read the same column.
+};
+
+enum class ValueKind : std::uint8_t {
+  kNull,
+  kGood,
+  kIgnored,  // It is no number, and --bad-numbers null passes over it.
+  kNotANumber,
+  kTooManyDigits,
+};
+
+// Whether the value stops the job.
+SJ_HOST_DEVICE inline bool is_fault(ValueKind kind) { return kind >= ValueKind::kNotANumber; }
+
+// An untyped value of only spaces is null too.
+SJ_HOST_DEVICE inline bool has_value(Cell value, Type type) {
+  return !is_null(value) && (type != Type::kUntyped || value.size == 0 || trimmed(value).size != 0);
+}
 
 // Fills `number` if the function reads numbers.
-SJ_HOST_DEVICE inline ValueKind read_value(Cell value, Function function, char point, Number& number) {
-  if (function == Function::kCountRows) return ValueKind::kGood;
-  if (trimmed(value).size == 0) return ValueKind::kNull;
-  if (!reads_numbers(function)) return ValueKind::kGood;
-  if (!read_number(value, point, number)) return ValueKind::kNotANumber;
-  return adds_numbers(function) && !can_be_added(number) ? ValueKind::kTooManyDigits : ValueKind::kGood;
+SJ_HOST_DEVICE inline ValueKind read_value(Cell value, Measure measure, char point, bool bad_numbers_are_null,
+                                           Number& number) {
+  if (measure.function == Function::kCountRows) return ValueKind::kGood;
+  if (!has_value(value, measure.type)) return ValueKind::kNull;
+  if (!reads_numbers(measure.function)) return ValueKind::kGood;
+  if (!read_number(value, point, number)) {
+    if (!bad_numbers_are_null) return ValueKind::kNotANumber;
+    return measure.counts_bad_numbers ? ValueKind::kIgnored : ValueKind::kNull;
+  }
+  return adds_numbers(measure.function) && !can_be_added(number) ? ValueKind::kTooManyDigits : ValueKind::kGood;
 }
 
 // Negative if the extreme prefers `a`, zero for a tie. Both are good values.

@@ -9,8 +9,8 @@ namespace saltjoin {
 
 enum class Role : std::uint8_t {
   kText,      // Fields `first` to `last`, ready to be written.
-  kKey,       // Unquoted and normalized; empty if null.
-  kValue,     // Unquoted; empty if null.
+  kKey,       // Unquoted and normalized, or null.
+  kValue,     // Unquoted, or null.
   kPosition,  // The row's line. Not a projection: it is known only after parsing.
 };
 
@@ -121,8 +121,8 @@ SJ_HOST_DEVICE Cell project_text(const char* text, const Field* fields, Projecti
 template <typename Allocate>
 SJ_HOST_DEVICE Cell project_value(Cell value, Role role, const RowRules& rules, Allocate allocate) {
   if (role == Role::kKey && rules.normalization.any()) value = normalized(value, rules.normalization, allocate);
-  if ((role == Role::kKey ? rules.key_nulls : rules.value_nulls).contains(value)) value.size = 0;
-  return value;
+  const TextsView nulls = role == Role::kKey ? rules.key_nulls : rules.value_nulls;
+  return value.size == 0 || nulls.contains(value) ? as_null(value) : value;
 }
 
 // `allocate` is as for normalized().

@@ -1,20 +1,27 @@
-// How rows wait: in an index, in a partition, in a spill file.
+// The binary form of a row that has to wait: in an index, in a partition, or in a spill file.
 //
-// A page is the 32-bit start of each record, counted from the page's start, then the records, padded to four
-// bytes. A record is its cells in order. A cell is one byte of size and then its text; a long or flagged one has the
-// byte 255, 32 bits of size and a byte of flags.
+// A record is its cells, one after another. Each cell begins with a head byte:
+//
+//   | 0 to 252: the size | bytes |                     most cells
+//   | 253 |   or   | 254 |                             null, or missing
+//   | 255 | size: 4 bytes | flags: 1 byte | bytes |    a long or flagged cell
+//
+// A page holds some records, and can be moved as it is. Its offsets count from the start of the page:
+//
+//   | offset of each record: 4 bytes | ... | record | ... | padding to a multiple of 4 |
 #pragma once
 
 #include "row/cell.hpp"
 
 namespace saltjoin {
 
-constexpr std::uint32_t kMissingCellByte = 254;
 constexpr std::uint32_t kLongCellByte = 255;
+constexpr std::uint32_t kMissingCellByte = kLongCellByte - kMissing;
+constexpr std::uint32_t kNullCellByte = kLongCellByte - kNull;
 constexpr std::uint32_t kLongCellHeadBytes = 6;
 constexpr std::uint32_t kRecordStartBytes = 4;
 
-SJ_HOST_DEVICE inline bool has_short_head(Cell cell) { return cell.size < kMissingCellByte && cell.flags <= kMissing; }
+SJ_HOST_DEVICE inline bool has_short_head(Cell cell) { return cell.size < kNullCellByte && cell.flags <= kNull; }
 
 SJ_HOST_DEVICE inline std::uint32_t packed_size(Cell cell) {
   return cell.size + (has_short_head(cell) ? 1 : kLongCellHeadBytes);
@@ -23,7 +30,7 @@ SJ_HOST_DEVICE inline std::uint32_t packed_size(Cell cell) {
 // Returns where the cell's text goes.
 SJ_HOST_DEVICE inline char* write_cell_head(char* to, Cell cell) {
   if (has_short_head(cell)) {
-    *to = static_cast<char>(cell.flags == kMissing ? kMissingCellByte : cell.size);
+    *to = static_cast<char>(cell.flags != 0 ? kLongCellByte - cell.flags : cell.size);
     return to + 1;
   }
   to[0] = static_cast<char>(kLongCellByte);
@@ -35,11 +42,10 @@ SJ_HOST_DEVICE inline char* write_cell_head(char* to, Cell cell) {
 // Moves `at` past the cell.
 SJ_HOST_DEVICE inline Cell read_cell(const char*& at) {
   Cell cell{at + 1, static_cast<unsigned char>(*at), 0};
-  if (cell.size == kMissingCellByte) {
-    cell = {at + 1, 0, kMissing};
-  } else if (cell.size == kLongCellByte) {
-    cell = {at + kLongCellHeadBytes, load_unaligned<std::uint32_t>(at + 1),
-            static_cast<unsigned char>(at[kLongCellHeadBytes - 1])};
+  if (cell.size >= kNullCellByte) {
+    cell = cell.size != kLongCellByte ? Cell{at + 1, 0, kLongCellByte - cell.size}
+                                      : Cell{at + kLongCellHeadBytes, load_unaligned<std::uint32_t>(at + 1),
+                                             static_cast<unsigned char>(at[kLongCellHeadBytes - 1])};
   }
   at = cell.data + cell.size;
   return cell;

@@ -1,8 +1,13 @@
-// Text that waits to be sorted: an entry is 32 bits of key size, 32 bits of payload size, the key and the payload.
-// Keys are made so that the order of their bytes is the order wanted.
+// Normalized sort keys: values are encoded so that comparing the bytes of two keys gives the order that is wanted. No
+// encoded value is the start of another, so the parts of a key simply follow one another.
+//
+// A row that waits to be sorted is an entry:
+//
+//   | key size: 4 bytes | payload size: 4 bytes | key | payload |
 #pragma once
 
 #include "row/cell.hpp"
+#include "row/number.hpp"
 
 namespace saltjoin {
 
@@ -14,9 +19,10 @@ SJ_HOST_DEVICE inline char* write_entry_head(char* to, std::uint32_t key_size, s
   return to + kEntryHeadBytes;
 }
 
-// A text ends in a zero byte, so bytes 0 and 1 inside it become 1 1 and 1 2.
+// An encoded text ends in a zero byte, so the bytes 0 and 1 inside it become 1 1 and 1 2. A null is the zero byte
+// alone, and an empty text is 1 0.
 SJ_HOST_DEVICE inline std::uint32_t sortable_size(Cell text) {
-  std::uint32_t size = text.size + 1;
+  std::uint32_t size = text.size + (text.size == 0 && !is_null(text) ? 2 : 1);
   for (std::uint32_t at = 0; at < text.size; ++at) size += static_cast<unsigned char>(text.data[at]) < 2 ? 1 : 0;
   return size;
 }
@@ -28,11 +34,42 @@ SJ_HOST_DEVICE inline char* write_sortable(char* to, Cell text) {
     if (low) *to++ = 1;
     *to++ = low ? static_cast<char>(byte + 1) : byte;
   }
+  if (text.size == 0 && !is_null(text)) *to++ = 1;
   *to++ = 0;
   return to;
 }
 
-// A missing side sorts last.
+// Reverses the order of encoded values.
+SJ_HOST_DEVICE inline void invert_bytes(char* begin, const char* end) {
+  for (; begin != end; ++begin) *begin = static_cast<char>(~*begin);
+}
+
+// An encoded number takes at most this many bytes, and one for each two digits.
+constexpr std::uint32_t kSortableNumberHeadBytes = 12;
+
+// Encodes the number that `text` spells, as its sign, its magnitude, its digits in pairs, and a zero byte. All that
+// follows the sign of a negative number is inverted. Text that is no number sorts first, as a null does.
+SJ_HOST_DEVICE inline char* write_sortable_number(char* to, Cell text, char point) {
+  Number number{};
+  const bool is_number = read_number(text, point, number);
+  *to++ = static_cast<char>(is_number ? 2 + number.sign() : 0);
+  if (!is_number || number.sign() == 0) return to;
+  char* const start = to;
+  // Most magnitudes fit a byte. The others follow the least or the greatest byte in full.
+  const std::int64_t small = lesser<std::int64_t>(greater<std::int64_t>(number.magnitude, -128), 127);
+  *to++ = static_cast<char>(small + 128);
+  if (small == -128 || small == 127) {
+    for (int shift = 56; shift >= 0; shift -= 8) *to++ = static_cast<char>(number.magnitude >> shift);
+  }
+  for (std::int64_t index = 0; index < number.digits(); index += 2) {
+    *to++ = static_cast<char>(1 + 10 * number.digit(index) + number.digit(index + 1));
+  }
+  *to++ = 0;
+  if (number.negative) invert_bytes(start, to);
+  return to;
+}
+
+// The position of a missing side sorts last.
 SJ_HOST_DEVICE inline char* write_sortable_position(char* to, Cell position) {
   if (position.size == 0) {
     memset(to, 0xFF, kPositionBytes);

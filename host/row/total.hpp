@@ -3,11 +3,11 @@
 #pragma once
 
 #include "row/cell.hpp"
+#include "row/decimal.hpp"
 #include "row/number.hpp"
 
 namespace saltjoin {
 
-constexpr std::uint32_t kMostPrintedDigits = 38;
 // With this many digits before the point and 38 after it, 2^48 values add up within a Wide.
 constexpr std::uint32_t kMostWholeDigits = 60;
 
@@ -45,6 +45,20 @@ struct Wide {
     for (std::uint64_t& limb : limbs) limb = ~limb;
     multiply_add(1, 1);
   }
+  [[nodiscard]] SJ_HOST_DEVICE bool is_negative() const { return limbs[kLimbs - 1] >> 63 != 0; }
+
+  // The rest take a value that is not negative. divide() returns the remainder.
+  SJ_HOST_DEVICE std::uint64_t divide(std::uint64_t divisor) {
+    Uint128 rest = 0;
+    for (int limb = kLimbs - 1; limb >= 0; --limb) {
+      rest = rest << 64 | limbs[limb];
+      limbs[limb] = static_cast<std::uint64_t>(rest / divisor);
+      rest %= divisor;
+    }
+    return static_cast<std::uint64_t>(rest);
+  }
+  [[nodiscard]] SJ_HOST_DEVICE bool fits_128_bits() const { return (limbs[2] | limbs[3] | limbs[4] | limbs[5]) == 0; }
+  [[nodiscard]] SJ_HOST_DEVICE Uint128 low_128_bits() const { return static_cast<Uint128>(limbs[1]) << 64 | limbs[0]; }
 };
 
 // The sum is `small` units of ten to the -scale, plus a Wide if `wide` is not 0. The owner gives `wide` its meaning.

@@ -61,16 +61,6 @@ std::vector<std::string> texts_of(std::span<const Cell> cells) {
   return texts;
 }
 
-bool is_null_key(std::span<const Cell> parts, const KeyPlan& key) {
-  return !key.nulls_match && std::ranges::count(parts, 0U, &Cell::size) != 0;
-}
-
-std::uint64_t hash_of(std::span<const Cell> parts, const KeyPlan& key) {
-  std::uint64_t hash = 0;
-  for (const Cell part : parts) hash = hash_part(hash, part);
-  return hash & key.hash_mask;
-}
-
 RowPage make_page(std::span<const std::string_view> records, Buffer& buffer) {
   std::uint64_t size = 0;
   for (const std::string_view record : records) size += kRecordStartBytes + record.size();

@@ -35,8 +35,6 @@ void for_each_on_host(const Budget& budget, Worker& worker, const Rows& rows,
                       const std::function<void(const HostRow&)>& take);
 
 std::vector<std::string> texts_of(std::span<const Cell> cells);
-bool is_null_key(std::span<const Cell> parts, const KeyPlan& key);
-std::uint64_t hash_of(std::span<const Cell> parts, const KeyPlan& key);
 
 // Lays records out as a page in `buffer`.
 RowPage make_page(std::span<const std::string_view> records, Buffer& buffer);

@@ -61,7 +61,8 @@ class Totals {
     std::set<Choices> read_as_numbers;
     for (const BoundCall& call : query_.calls) {
       const Function function = function_of(call);
-      plan_.add_measure(function, reads_numbers(function) && read_as_numbers.insert(call.column).second);
+      plan_.add_measure(function, Type::kUntyped,
+                        reads_numbers(function) && read_as_numbers.insert(call.column).second);
       columns_.push_back(call.column.empty() ? place[0] : wanted_as(Role::kValue, call.column));
       if (is_extreme(function)) columns_.insert(columns_.end(), place.begin(), place.end());
     }
@@ -209,7 +210,7 @@ class Totals {
     if (output >= plan_.key.parts && plan_.measures[output - plan_.key.parts].function <= Function::kMax) {
       append_sortable_number(key, value, plan_.point);
     } else {
-      append_sortable(key, cell_of(value));
+      append_sortable(key, value.empty() ? as_null(cell_of(value)) : cell_of(value));
     }
     if (!query_.order_by->descending) return;
     for (char& byte : key) byte = static_cast<char>(~byte);

@@ -10,8 +10,6 @@
 namespace saltjoin {
 namespace {
 
-constexpr std::uint32_t kMeanDecimals = 6;
-
 std::uint32_t divide(Wide& wide, std::uint32_t divisor) {
   Uint128 rest = 0;
   for (int limb = Wide::kLimbs - 1; limb >= 0; --limb) {

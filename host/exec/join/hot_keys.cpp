@@ -20,7 +20,7 @@ constexpr std::size_t kBytesPerKey = 128;  // Beside its text.
 void write_record(std::span<const Cell> parts, std::string& record) {
   record.clear();
   for (Cell part : parts) {
-    part.flags = 0;
+    if (is_null(part)) part = as_null(part);
     record.resize(record.size() + packed_size(part));
     copy_cell(write_cell_head(record.data() + record.size() - packed_size(part), part), part);
   }
@@ -89,13 +89,13 @@ HotKeys::Advice HotKeys::observe(Task& task, const Rows& rows, Side side, bool m
   lock.lock();
   for_each_on_host(run_.budget, task.worker, sample, [&](const HostRow& sampled) {
     const std::uint32_t at = std::exchange(row, row + step);
-    if (is_null_key(sampled.cells, key_)) return;
+    if (is_null_key(CellsKey{sampled.cells.data()}, key_)) return;
     write_record(sampled.cells, key);
     if (const auto claim = claims_.find(key); claim != claims_.end()) {
       claim->second.rows[side] += stride;
       return;
     }
-    const std::uint64_t hash = hash_of(sampled.cells, key_);
+    const std::uint64_t hash = hash_key(CellsKey{sampled.cells.data()}, key_);
     const RowCount weight = key.size() + kBytesPerKey <= bytes_left_ ? weigh(key, hash, stride, side) : 0;
     if (weight == 0) return;
     const auto claim = claims_.emplace(key, Claim{hash}).first;

@@ -39,7 +39,7 @@ void Deduplicate::gather(const ColumnSet& columns, std::size_t batch_bytes, Exte
     std::string key;
     for_each_on_host(run_.budget, task.worker, rows, [&](const HostRow& row) {
       const std::string_view position = text_of(row.cells[plan.parts]);
-      if (is_null_key(row.cells.first(plan.parts), plan)) return by_position.add(task.worker, position, row.record);
+      if (is_null_key(CellsKey{row.cells.data()}, plan)) return by_position.add(task.worker, position, row.record);
       key.clear();
       for (const Cell part : row.cells.first(plan.parts)) append_sortable(key, part);
       for (const char byte : position) key += rule_ == Duplicates::kLast ? static_cast<char>(~byte) : byte;

@@ -1,3 +1,3 @@
-foreach(module job row engine cpu io report runtime storage exec diagnose driver cluster)
+foreach(module job row engine cpu io plan report runtime storage exec diagnose driver cluster)
   add_subdirectory(${module})
 endforeach()

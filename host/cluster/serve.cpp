@@ -16,7 +16,7 @@
 namespace saltjoin {
 
 MESSAGE(Dialect, delimiter, quotes, cr_ends_rows, max_row_bytes)
-MESSAGE(Schema, path, names, has_names, width, hint)
+MESSAGE(Schema, path, names, has_names, width, hint, lacks_delimiter)
 MESSAGE(SniffedFormat, dialect, has_rows, has_header, header, header_file, schema, preamble_lines, preamble_hint)
 MESSAGE(Portion, begin, cr_ends_rows, goes_on, first_position)
 MESSAGE(HotKey, key, left_rows, right_rows, salts)

@@ -143,8 +143,8 @@ Planned make_plan(const Job& job, const Survey& survey, const std::function<Read
   }
   plan.steps = plan_steps(job, setup, survey);
   if (const Query& query = setup.query; query.aggregates) {
-    const bool is_ordered = query.order_by || job.aggregation.limit || job.order != Order::kAny;
-    plan.reducers = is_ordered || query.columns.empty() ? 1 : partitions_for(job, setup, survey);
+    const bool is_ordered = !query.order_by.empty() || job.aggregation.limit || job.order != Order::kAny;
+    plan.reducers = is_ordered || query.groups.empty() ? 1 : partitions_for(job, setup, survey);
   }
   const std::unique_ptr<Engine> engine = make_cpu_engine();
   const Run run(setup, job, *engine, counters, nullptr, false);

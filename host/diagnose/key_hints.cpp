@@ -80,8 +80,7 @@ void KeyHints::warn() const {
                                 first_keys(right_)));
     for (const std::size_t input : {std::size_t{0}, step_ + 1}) {
       const Schema& schema = run_.setup.inputs[input].shape().schema;
-      if (schema.hint.find("--delimiter") != std::string::npos)
-        run_.setup.warn(printable(schema.path) + ": " + schema.hint);
+      if (schema.lacks_delimiter) run_.setup.warn(printable(schema.path) + ": " + schema.hint);
     }
   }
   const KeyNormalization now = run_.normalization();

@@ -13,7 +13,7 @@ namespace saltjoin {
 void count_keys(Run& run, std::size_t step, const std::function<void(Worker&, const KeyCount&)>& take) {
   std::vector<OutputColumn> key;
   if (run.query.steps.empty()) {
-    for (const Choices& column : run.query.columns) key.push_back(wanted_as(Role::kKey, column));
+    for (const Choices& column : run.query.groups) key.push_back(wanted_as(Role::kKey, column));
   } else {
     key = left_key(run.query, step);
   }

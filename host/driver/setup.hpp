@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "io/text/text_input.hpp"
-#include "job/query.hpp"
+#include "job/checks.hpp"
+#include "plan/binder.hpp"
 #include "runtime/test_hooks.hpp"
 #include "saltjoin/counters.hpp"
 

@@ -35,9 +35,7 @@ std::vector<OutputColumn> left_key(const Query& query, std::size_t step) {
 
 std::vector<OutputColumn> right_key(const Query& query, std::size_t step) {
   std::vector<OutputColumn> key;
-  for (const std::uint32_t part : query.steps[step].right) {
-    key.push_back(wanted_as(Role::kKey, {{static_cast<std::uint32_t>(step + 1), part}}));
-  }
+  for (const InputColumn part : query.steps[step].right) key.push_back(wanted_as(Role::kKey, {part}));
   return key;
 }
 

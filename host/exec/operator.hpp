@@ -7,7 +7,7 @@
 #include <map>
 #include <vector>
 
-#include "job/query.hpp"
+#include "plan/query.hpp"
 #include "runtime/worker_pool.hpp"
 
 namespace saltjoin {

@@ -1,10 +1,11 @@
-// What can be said about a job before any input is read.
+#include "job/checks.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "job/message.hpp"
-#include "job/query.hpp"
+#include "job/syntax.hpp"
 
 namespace saltjoin {
 namespace {

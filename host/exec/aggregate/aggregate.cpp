@@ -14,12 +14,6 @@
 namespace saltjoin {
 namespace {
 
-Function function_of(const BoundCall& call) {
-  constexpr std::array kFunctions{Function::kCount, Function::kSum,     Function::kAvg,    Function::kMin,
-                                  Function::kMax,   Function::kMinText, Function::kMaxText};
-  return call.column.empty() ? Function::kCountRows : kFunctions[static_cast<std::size_t>(call.aggregate)];
-}
-
 std::string number_hint(std::string_view value, char point) {
   const char other = point == '.' ? ',' : '.';
   const auto is_number = [](std::string_view text, char mark) {
@@ -51,16 +45,16 @@ class Totals {
         scales_(query_.calls.size()),
         lines_(run.pool.size()),
         sorter_(run) {
-    plan_ = {run.key_plan(query_.columns.size()), static_cast<std::uint32_t>(inputs_.size())};
+    plan_ = {run.key_plan(query_.groups.size()), static_cast<std::uint32_t>(inputs_.size())};
     plan_.key.nulls_match = true;
     plan_.point = run.job.aggregation.decimal;
     plan_.bad_numbers_are_null = run.job.aggregation.bad_numbers_are_null;
     const std::vector<OutputColumn> place = positions_in(inputs_);
-    for (const Choices& column : query_.columns) columns_.push_back(wanted_as(Role::kValue, column));
+    for (const Choices& column : query_.groups) columns_.push_back(wanted_as(Role::kValue, column));
     columns_.insert(columns_.end(), place.begin(), place.end());
     std::set<Choices> read_as_numbers;
     for (const BoundCall& call : query_.calls) {
-      const Function function = function_of(call);
+      const Function function = call.function;
       plan_.add_measure(function, Type::kUntyped,
                         reads_numbers(function) && read_as_numbers.insert(call.column).second);
       columns_.push_back(call.column.empty() ? place[0] : wanted_as(Role::kValue, call.column));
@@ -83,7 +77,7 @@ class Totals {
     scales_ = fill(grouper);
     grouper.finish([&](Worker& worker, std::span<const Cell> group) { add_line(worker, group); });
     for (const Line& line : lines_) run_.counters.groups += line.groups;
-    if (run_.counters.groups == 0 && query_.columns.empty()) add_empty_line();
+    if (run_.counters.groups == 0 && query_.groups.empty()) add_empty_line();
     for (const Line& line : lines_) check_written(run_, line.flags);
     write_sorted(run_, sorter_, target, true, run_.job.aggregation.limit);
   }
@@ -107,9 +101,9 @@ class Totals {
       const std::optional<std::uint64_t> positions = pipeline.scan(input).positions();
       if (!positions || counted.partitions != 0 || step.keeps_unmatched_right()) continue;
       std::set<std::size_t> key_parts;
-      const bool decides = std::ranges::all_of(query_.columns, [&](const Choices& column) {
+      const bool decides = std::ranges::all_of(query_.groups, [&](const Choices& column) {
         for (std::size_t part = 0; part < step.right.size(); ++part) {
-          const Choices right{{input, step.right[part]}};
+          const Choices right{step.right[part]};
           Choices bare = step.left[part];
           bare.push_back(right[0]);
           if (column == right || column == step.left[part] || column == bare) return key_parts.insert(part), true;
@@ -161,7 +155,7 @@ class Totals {
                                           number_hint(value, plan_.point));
       const std::string message =
           fmt::format("{}: {} in {} {}", pipeline.scan(input).place_of(place[input]), shown(value),
-                      printable(query_.names[query_.columns.size() + bad.measure]), cause);
+                      printable(query_.names[query_.groups.size() + bad.measure]), cause);
       if (is_in_order) fail(message);
       const std::lock_guard lock(run_.counters_mutex);
       if (!bad_value_ || place < bad_value_->first) bad_value_ = {place, message};
@@ -192,7 +186,7 @@ class Totals {
           output < parts ? text_of(group[output]) : value_of(group, output - parts, line.number);
       append_field(line.text, output < parts && value.empty() ? run_.job.fill : value, format_, line.flags);
       line.text += format_.delimiter;
-      if (query_.order_by && query_.order_by->output == output) add_order_by(line.key, value);
+      if (!query_.order_by.empty() && query_.order_by[0].column[0].index == output) add_order_by(line.key, value);
     }
     line.text.back() = '\n';
     if (run_.job.order == Order::kKey) {
@@ -206,13 +200,13 @@ class Totals {
   }
 
   void add_order_by(std::string& key, std::string_view value) const {
-    const std::size_t output = query_.order_by->output;
+    const std::size_t output = query_.order_by[0].column[0].index;
     if (output >= plan_.key.parts && plan_.measures[output - plan_.key.parts].function <= Function::kMax) {
       append_sortable_number(key, value, plan_.point);
     } else {
       append_sortable(key, value.empty() ? as_null(cell_of(value)) : cell_of(value));
     }
-    if (!query_.order_by->descending) return;
+    if (!query_.order_by[0].descending) return;
     for (char& byte : key) byte = static_cast<char>(~byte);
   }
 

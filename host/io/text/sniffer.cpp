@@ -179,6 +179,7 @@ class ShapeFinder {
     } else if (named != sample_.rows.end() && !holds_names(sample_, top, request_.names)) {
       hint = skip_hint(top, *named);
     } else if (shape_.schema.width == 1 && any_row_holds(std::string(kCandidates) + " ")) {
+      shape_.schema.lacks_delimiter = true;
       hint = fmt::format("it was read as one column, as in {}: --delimiter names what separates its fields",
                          shown(sample_.head->text_of(sample_.rows.back())));
     } else if (!shape_.preamble_hint.empty()) {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "io/text/head.hpp"
-#include "job/query.hpp"
+#include "job/schema.hpp"
 #include "saltjoin/job.hpp"
 
 namespace saltjoin {

@@ -1,13 +1,15 @@
-#include "job/query.hpp"
+#include "plan/binder.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 #include <unordered_map>
 
 #include "job/message.hpp"
+#include "job/syntax.hpp"
 
 namespace saltjoin {
 namespace {
@@ -52,6 +54,12 @@ class Table {
   std::unordered_map<std::uint32_t, std::string> names_;
 };
 
+Function function_of(const Call& call) {
+  constexpr std::array kFunctions{Function::kCount, Function::kSum,     Function::kAvg,    Function::kMin,
+                                  Function::kMax,   Function::kMinText, Function::kMaxText};
+  return call.column ? kFunctions[static_cast<std::size_t>(call.aggregate)] : Function::kCountRows;
+}
+
 class Binder {
  public:
   Binder(const Job& job, std::vector<Schema> schemas) : job_(job) {
@@ -66,10 +74,15 @@ class Binder {
         job_.output.header && std::ranges::any_of(tables_, [](const Table& table) { return table.schema().has_names; });
     if (query_.aggregates) {
       add_picks("--group-by", aggregation.group_by);
+      query_.groups = std::exchange(query_.columns, {});
       for (const Call& call : parse_calls(aggregation.agg, tables_.size())) {
-        query_.calls.push_back({call.aggregate, call.column ? choices_for(*call.column) : Choices{}});
+        query_.calls.push_back({function_of(call), call.column ? choices_for(*call.column) : Choices{}, call.name});
         query_.names.push_back(call.name);
       }
+      for (std::uint32_t index = 0; index < query_.names.size(); ++index) {
+        query_.columns.push_back({{kGroupedInput, index}});
+      }
+      query_.limit = aggregation.limit;
       if (!aggregation.order_by.empty()) bind_order(aggregation.order_by);
     } else if (job_.select.empty()) {
       add_default_columns();
@@ -188,11 +201,11 @@ class Binder {
     BoundStep bound{step.how};
     for (const KeyPair& pair : parse_key_pairs(step.on, tables_.size())) {
       bound.left.push_back(choices_for(pair.left));
-      bound.right.push_back(find(pair.right, {input}).index);
+      bound.right.push_back(find(pair.right, {input}));
     }
     for (std::size_t part = 0; part < bound.left.size(); ++part) {
-      links_.emplace(bound.left[part][0], InputColumn{input, bound.right[part]});
-      links_.emplace(InputColumn{input, bound.right[part]}, bound.left[part][0]);
+      links_.emplace(bound.left[part][0], bound.right[part]);
+      links_.emplace(bound.right[part], bound.left[part][0]);
     }
     query_.steps.push_back(bound);
   }
@@ -228,10 +241,10 @@ class Binder {
 
   void add_default_columns() {
     for (const std::uint32_t input : present()) {
-      std::set<std::uint32_t> keys;
+      std::set<InputColumn> keys;
       if (input > 0) keys.insert(query_.steps[input - 1].right.begin(), query_.steps[input - 1].right.end());
       for (std::uint32_t index = 0; index < known_width(input); ++index) {
-        if (!keys.contains(index)) add_column(bare({input, index}), std::nullopt);
+        if (!keys.contains({input, index})) add_column(bare({input, index}), std::nullopt);
       }
     }
   }
@@ -246,18 +259,21 @@ class Binder {
     auto found = std::ranges::find(names, wanted);
     if (found == names.end() && std::ranges::count_if(names, is_alike) == 1)
       found = std::ranges::find_if(names, is_alike);
-    if (found != names.end()) {
-      query_.order_by = {static_cast<std::size_t>(found - names.begin()), descending};
-      return;
-    }
+    if (found != names.end()) return add_order(found - names.begin(), descending);
     const InputColumn column = find(name, present());
     const std::set<InputColumn> joined = name.input ? std::set{column} : joined_to(column);
-    auto group = std::ranges::find_if(query_.columns, [&](const Choices& choices) { return choices[0] == column; });
-    if (group == query_.columns.end()) {
-      group = std::ranges::find_if(query_.columns, [&](const Choices& choices) { return joined.contains(choices[0]); });
+    auto group = std::ranges::find_if(query_.groups, [&](const Choices& choices) { return choices[0] == column; });
+    if (group == query_.groups.end()) {
+      group = std::ranges::find_if(query_.groups, [&](const Choices& choices) { return joined.contains(choices[0]); });
     }
-    if (group == query_.columns.end()) refuse(name, "is neither a group column nor the name of an aggregate");
-    query_.order_by = {static_cast<std::size_t>(group - query_.columns.begin()), descending};
+    if (group == query_.groups.end()) refuse(name, "is neither a group column nor the name of an aggregate");
+    add_order(group - query_.groups.begin(), descending);
+  }
+
+  void add_order(std::size_t output, bool descending) {
+    const std::size_t groups = query_.groups.size();
+    const bool as_number = output >= groups && reads_numbers(query_.calls[output - groups].function);
+    query_.order_by.push_back({query_.columns[output], descending, as_number});
   }
 
   const Job& job_;
@@ -268,14 +284,6 @@ class Binder {
 };
 
 }  // namespace
-
-std::vector<std::uint32_t> Query::present_inputs(std::size_t after_steps) const {
-  std::vector<std::uint32_t> inputs{0};
-  for (std::uint32_t step = 0; step < after_steps; ++step) {
-    if (steps[step].adds_columns()) inputs.push_back(step + 1);
-  }
-  return inputs;
-}
 
 Query bind_columns(const Job& job, std::vector<Schema> schemas) { return Binder(job, std::move(schemas)).bind(); }
 

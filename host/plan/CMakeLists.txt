@@ -1,0 +1,1 @@
+saltjoin_module(plan USES engine job)

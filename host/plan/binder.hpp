@@ -1,0 +1,15 @@
+// Binding: resolves the names and positions in a job's options to columns of its inputs, and gives each a type.
+#pragma once
+
+#include <vector>
+
+#include "job/schema.hpp"
+#include "plan/query.hpp"
+#include "saltjoin/job.hpp"
+
+namespace saltjoin {
+
+// Throws a usage error for a column that is unknown or ambiguous.
+Query bind_columns(const Job& job, std::vector<Schema> schemas);
+
+}  // namespace saltjoin

@@ -1,0 +1,20 @@
+#include "plan/query.hpp"
+
+namespace saltjoin {
+
+std::vector<std::uint32_t> Query::present_inputs(std::size_t after_steps) const {
+  std::vector<std::uint32_t> inputs{0};
+  for (std::uint32_t step = 0; step < after_steps; ++step) {
+    if (steps[step].adds_columns()) inputs.push_back(step + 1);
+  }
+  return inputs;
+}
+
+Type Query::type_of(InputColumn column) const {
+  if (column.input != kGroupedInput) return Type::kUntyped;
+  if (column.index < groups.size()) return type_of(groups[column.index][0]);
+  const BoundCall& call = calls[column.index - groups.size()];
+  return is_extreme(call.function) ? type_of(call.column[0]) : Type::kDecimal;
+}
+
+}  // namespace saltjoin

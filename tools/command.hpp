@@ -13,17 +13,29 @@
 
 namespace saltjoin {
 
-enum class Repeat : std::uint8_t { kOnce, kMany };  // kOnce: the last one given holds.
+enum class Repeat : std::uint8_t {
+  kOnce,          // The last one given holds, with a warning.
+  kOncePerInput,  // The same, but once for all inputs and once for each letter.
+  kMany,
+};
 
 struct Option {
   std::string name;   // "--output", or a positional's name in capitals.
   std::string value;  // As in the manual: "N", "FILE", "DIR", "a|b|c". Empty: a flag or a positional.
   std::string help;
   Repeat repeat = Repeat::kOnce;
-  std::string alias;  // "-o"
+  std::string alias;    // "-o"
+  std::string heading;  // What --help lists it under.
 
   [[nodiscard]] bool is_positional() const { return !name.starts_with('-'); }
+  // A flag that holds for all inputs, unless the letters of some follow it.
+  [[nodiscard]] bool has_optional_letters() const { return value.starts_with('['); }
 };
+
+inline std::vector<Option> under(const std::string& heading, std::vector<Option> options) {
+  for (Option& option : options) option.heading = heading;
+  return options;
+}
 
 // What the user typed, by option name. A flag that was given has one empty value.
 class Arguments {

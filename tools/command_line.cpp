@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <map>
 #include <span>
 #include <utility>
 
@@ -12,11 +13,27 @@
 #include "help.hpp"
 #include "io/fs/document.hpp"
 #include "job/message.hpp"
+#include "values.hpp"
 
 namespace saltjoin {
 namespace {
 
 using Words = std::span<const std::string>;
+
+// `--trim` alone stands for `--trim=all`.
+std::vector<std::string> with_implied_letters(const Command& command, Words typed) {
+  std::vector<std::string> words(typed.begin(), typed.end());
+  for (std::size_t at = 0; at < words.size() && words[at] != "--"; ++at) {
+    const auto option = std::ranges::find(command.options, words[at], &Option::name);
+    if (option == command.options.end() || option->value.empty()) continue;
+    if (!option->has_optional_letters() || (at + 1 < words.size() && is_letter_list(words[at + 1]))) {
+      ++at;  // The next word is its value.
+    } else {
+      words[at] += "=all";
+    }
+  }
+  return words;
+}
 
 // CLI11 takes the words last first, and would give `--fill=` the next word as its value.
 std::vector<std::string> for_cli11(Words words) {
@@ -71,6 +88,9 @@ void run(const Command& command, const std::string& title, Words words, RunOptio
   } else if (arguments.has("--version")) {
     print(options.standard_output, version_line() + "\n");
   } else if (command.run) {
+    for (const std::string& warning : repeated_options(command, arguments)) {
+      messages << "saltjoin: warning: " + warning + "\n";
+    }
     command.run(arguments, std::move(options), messages);
   } else {
     messages << help_text(command, title) + "\n";
@@ -88,7 +108,7 @@ Arguments parse_arguments(const Command& command, const std::string& title, Word
   }
   Arguments arguments;
   try {
-    app.parse(for_cli11(words));
+    app.parse(for_cli11(with_implied_letters(command, words)));
   } catch (const CLI::CallForHelp&) {
     arguments.add("--help", "");
     return arguments;
@@ -103,6 +123,29 @@ Arguments parse_arguments(const Command& command, const std::string& title, Word
   }
   add_positionals(command, title, app.remaining(), arguments);
   return arguments;
+}
+
+std::vector<std::string> repeated_options(const Command& command, const Arguments& arguments) {
+  std::vector<std::string> warnings;
+  for (const Option& option : command.options) {
+    if (option.value.empty()) continue;
+    const std::vector<std::string> values = arguments.all(option.name);
+    std::map<char, std::vector<std::string>> by_input;  // Under 0 are those without a letter.
+    for (const std::string& value : values) {
+      const bool is_for_one = option.repeat == Repeat::kOncePerInput && has_letter(value);
+      // Lists of letters add up, but "all" and "none" undo those before them.
+      const bool undoes = (option.name == "--header" || option.has_optional_letters()) &&
+                          (value == "all" || value == "none") && &value != values.data();
+      if (undoes) by_input[0] = {values[0]};
+      if (option.repeat != Repeat::kMany || undoes) by_input[is_for_one ? value[0] : '\0'].push_back(value);
+    }
+    for (const auto& [letter, given] : by_input) {
+      if (given.size() == 1) continue;
+      warnings.push_back(
+          fmt::format("{} is given more than once; only the last, {}, holds", option.name, shown(given.back())));
+    }
+  }
+  return warnings;
 }
 
 int run_command_line(const std::vector<std::string>& args, RunOptions options, std::ostream& messages) {

@@ -18,4 +18,7 @@ Arguments parse_arguments(const Command& command, const std::string& title, std:
 // Returns the exit status and never throws.
 int run_command_line(const std::vector<std::string>& args, RunOptions options, std::ostream& messages);
 
+// A warning for each option that takes one value and was given several.
+std::vector<std::string> repeated_options(const Command& command, const Arguments& arguments);
+
 }  // namespace saltjoin

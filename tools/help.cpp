@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "values.hpp"
 
 namespace saltjoin {
@@ -49,7 +51,13 @@ std::string help_text(const Command& command, const std::string& words) {
   for (const std::string& example : command.examples) text += "  " + example + "\n";
   text += fmt::format("\n{}.\n\nUsage: {}\n\n", command.summary, synopsis(command, words));
   for (const Command& subcommand : command.subcommands) text += entry(subcommand.name, subcommand.summary);
-  for (const Option& option : command.options) text += entry(signature(option), option.help);
+  std::string heading;  // An option without one stays under the last.
+  for (const Option& option : command.options) {
+    if (!option.heading.empty() && std::exchange(heading, option.heading) != option.heading) {
+      text += "\n" + heading + ":\n";
+    }
+    text += entry(signature(option), option.help);
+  }
   return text +
          entry("-h, --help", command.subcommands.empty() ? "Print this help" : "Print this help, or a command's");
 }

@@ -13,10 +13,8 @@ namespace {
 constexpr std::size_t kMostInputs = 26;
 constexpr std::uint64_t kLargestRow = std::uint64_t{1} << 30;
 constexpr const char* kBadRows = "error|skip";
+constexpr const char* kQuotedEmpty = "null|text";
 constexpr const char* kDuplicates = "all|first|last|error";  // In the order of Duplicates.
-
-bool is_letter(char byte) { return byte >= 'a' && byte <= 'z'; }
-bool has_letter(const std::string& text) { return text.size() >= 2 && is_letter(text[0]) && text[1] == '='; }
 
 std::size_t input_of(const std::string& option, char letter, std::size_t inputs) {
   const auto index = static_cast<std::size_t>(letter - 'a');
@@ -37,6 +35,33 @@ std::vector<std::string> parse_names(const std::string& option, const std::strin
     at = begin + names.back().size() + end.size();
   }
   return names;
+}
+
+// A text of several bytes may hold \t and \xHH too.
+void read_delimiter(const std::string& text, InputOptions& input) {
+  constexpr std::size_t kMostBytes = 8;
+  const std::string option = "--delimiter";
+  const std::string_view typed = text == "tab" ? std::string_view("\\t") : text;
+  std::string bytes;
+  for (std::size_t at = 0; at < typed.size();) {
+    const std::string_view rest = typed.substr(at);
+    const std::size_t size = rest.starts_with("\\x") ? 4 : rest.starts_with("\\t") ? 2 : 1;
+    bytes += parse_delimiter(option, std::string(rest.substr(0, size)));
+    at += size;
+  }
+  if (bytes.empty() || bytes.size() > kMostBytes) refuse_value(option, text, "from 1 to 8 bytes, tab or spaces");
+  input.delimiter = bytes.size() == 1 ? std::optional(bytes[0]) : std::nullopt;
+  input.long_delimiter = bytes.size() == 1 ? "" : bytes;
+}
+
+Quoting parse_input_quote(const std::string& option, const std::string& text) {
+  if (text != "none" && text != "\"" && text != "'") refuse_value(option, text, "none, '\"' or \"'\"");
+  return text == "'" ? Quoting::kSingleQuote : parse_quote(option, text);
+}
+
+char parse_thousands(const std::string& option, const std::string& text) {
+  if (text.size() != 1) refuse_value(option, text, "one byte, such as a comma");
+  return text[0];
 }
 
 // The values that concern one input.
@@ -69,8 +94,15 @@ class InputArguments {
 InputOptions read_input(const std::string& path, const InputArguments& given) {
   using Text = const std::string&;
   InputOptions input{.path = parse_text("INPUT", path), .nulls = given.all("--null")};
-  given.read("--delimiter", input.delimiter, parse_delimiter);
-  given.read("--quote", input.quote, parse_quote);
+  for (const std::string& text : given.all("--delimiter")) read_delimiter(text, input);
+  given.read("--quote", input.quote, parse_input_quote);
+  given.read("--escape", input.escape, parse_escape);
+  given.read("--quoted-empty", input.quoted_empty_is_text,
+             [](Text option, Text text) { return parse_choice(option, text, kQuotedEmpty) == 1; });
+  given.read("--comment", input.comment, parse_text);
+  given.read("--footer", input.footer, [](Text option, Text text) { return parse_count(option, text); });
+  given.read("--thousands", input.thousands, parse_thousands);
+  input.skip_is_given = !given.all("--skip").empty();
   given.read("--encoding", input.encoding, parse_text);
   given.read("--columns", input.columns, parse_names);
   given.read("--skip", input.skip, [](Text option, Text text) { return parse_count(option, text); });
@@ -98,50 +130,59 @@ void require_letters(const Arguments& arguments) {
   }
 }
 
-void read_headers(const Arguments& arguments, std::vector<InputOptions>& inputs) {
-  if (!arguments.has("--header")) return;
-  for (InputOptions& input : inputs) input.header = false;
-  for (const std::string& text : arguments.all("--header")) {
+// Sets the member for the inputs that the option names, and clears it for the others.
+template <typename Flag>
+void read_letters(const Arguments& arguments, const std::string& option, Flag InputOptions::*member,
+                  std::vector<InputOptions>& inputs) {
+  if (!arguments.has(option)) return;
+  for (InputOptions& input : inputs) input.*member = false;
+  for (const std::string& text : arguments.all(option)) {
+    if (!is_letter_list(text)) refuse_value(option, text, "all, none or letters such as a,b");
     if (text == "all" || text == "none") {
-      for (InputOptions& input : inputs) input.header = text == "all";
+      for (InputOptions& input : inputs) input.*member = text == "all";
       continue;
     }
-    for (const std::string& letter : split(text, ',')) {
-      if (letter.size() != 1 || !is_letter(letter[0]))
-        refuse_value("--header", text, "all, none or letters such as a,b");
-      inputs[input_of("--header", letter[0], inputs.size())].header = true;
-    }
+    for (const std::string& letter : split(text, ','))
+      inputs[input_of(option, letter[0], inputs.size())].*member = true;
   }
 }
 
 }  // namespace
 
 std::vector<Option> input_options() {
-  return {
-      {"--delimiter", "BYTE",
-       R"(One byte, tab or \xHH (default: detected). This option and those down to --rejects hold for all inputs, )"
-       "or after a letter for one: --delimiter 'b=;'",
-       Repeat::kMany},
-      {"--quote", "none|\"", "Never, or always, read a field that begins with a quote as RFC 4180 does", Repeat::kMany},
-      {"--encoding", "NAME", "Convert from this iconv encoding to UTF-8", Repeat::kMany},
-      {"--columns", "NAMES", "Name the columns of an input that has no header: a=id,pid,amount", Repeat::kMany},
-      {"--skip", "N", "Skip the first N lines of each file", Repeat::kMany},
-      {"--null", "TEXT", "Take this text as null, like an empty field; repeatable", Repeat::kMany},
-      {"--max-row-size", "SIZE", "Refuse a longer row (default 64M, at most 1G)", Repeat::kMany},
-      {"--bad-rows", kBadRows, "Stop at a row of another width or with a broken quote (default), or skip it",
-       Repeat::kMany},
-      {"--max-bad-rows", "LIMIT", "Fail after skipping more than N or P% of the rows (default 1%, at least 100)",
-       Repeat::kMany},
-      {"--rejects", "FILE", "Skip bad rows, and keep their file, line, cause and text here", Repeat::kMany},
-      {"--header", "all|none|a,b", "The inputs that have a header (default: those whose key is given by name)",
-       Repeat::kMany}};
+  constexpr Repeat kEach = Repeat::kOncePerInput;
+  return under(
+      "Reading text (for all inputs, or after a letter for one: --delimiter 'b=;')",
+      {{"--delimiter", "TEXT", R"(Up to 8 bytes, tab, \xHH, or spaces for aligned columns (default: detected))", kEach},
+       {"--quote", "CHAR", "A double or single quote: read each field that begins with it as quoted; none: no field",
+        kEach},
+       {"--escape", kEscapes, "Where a backslash escapes: inside quotes (Spark), or anywhere (PostgreSQL, MySQL)",
+        kEach},
+       {"--quoted-empty", kQuotedEmpty, "Whether a pair of quotes is null (default) or an empty text", kEach},
+       {"--trim", "[a,b]", "Drop the spaces around each field, in all inputs or in these", Repeat::kMany},
+       {"--encoding", "NAME", "Convert from this iconv encoding to UTF-8", kEach},
+       {"--header", "all|none|a,b", "The inputs that have a header (default: those whose key is given by name)",
+        Repeat::kMany},
+       {"--columns", "NAMES", "Name the columns of an input that has no header: a=id,pid,amount", kEach},
+       {"--skip", "N", "Skip the first N lines of each file, and guess at no title", kEach},
+       {"--comment", "TEXT", "Skip the lines that begin with this", kEach},
+       {"--footer", "N", "Skip the last N lines of each file that are not empty", kEach},
+       {"--null", "TEXT", "Take this text as null, like an empty field; repeatable", Repeat::kMany},
+       {"--thousands", "CHAR", "Numbers may hold this between groups of three digits", kEach},
+       {"--max-row-size", "SIZE", "Refuse a longer row (default 64M, at most 1G)", kEach},
+       {"--bad-rows", kBadRows, "Stop at a row of another width or with a broken quote (default), or skip it", kEach},
+       {"--max-bad-rows", "LIMIT", "Fail after skipping more than N or P% of the rows (default 1%, at least 100)",
+        kEach},
+       {"--rejects", "FILE", "Skip bad rows, and keep their file, line, cause and text here", kEach}});
 }
 
 std::vector<Option> side_options() {
-  return {{"--duplicates", std::string("b=") + kDuplicates,
-           "Keep all of an input's rows with one key (default), keep one, or fail", Repeat::kMany},
-          {"--unmatched", "a=FILE", "Also write an input's unmatched rows", Repeat::kMany},
-          {"--max-unmatched", "a=LIMIT", "Fail if more than N or P% of an input's rows are unmatched", Repeat::kMany}};
+  constexpr Repeat kEach = Repeat::kOncePerInput;
+  return under("Duplicate and unmatched rows",
+               {{"--duplicates", std::string("b=") + kDuplicates,
+                 "Keep all of an input's rows with one key (default), keep one, or fail", kEach},
+                {"--unmatched", "a=FILE", "Also write an input's unmatched rows", kEach},
+                {"--max-unmatched", "a=LIMIT", "Fail if more than N or P% of an input's rows are unmatched", kEach}});
 }
 
 std::vector<InputOptions> read_inputs(const Arguments& arguments) {
@@ -155,7 +196,8 @@ std::vector<InputOptions> read_inputs(const Arguments& arguments) {
   std::vector<InputOptions> inputs;
   inputs.reserve(paths.size());
   for (const std::string& path : paths) inputs.push_back(read_input(path, {arguments, inputs.size(), paths.size()}));
-  read_headers(arguments, inputs);
+  read_letters(arguments, "--header", &InputOptions::header, inputs);
+  read_letters(arguments, "--trim", &InputOptions::trim, inputs);
   return inputs;
 }
 

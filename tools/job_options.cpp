@@ -93,6 +93,7 @@ OutputOptions read_output(const Arguments& arguments) {
   if (output.path == "-") output.path.clear();
   read(arguments, "--out-delimiter", output.delimiter, parse_delimiter);
   read(arguments, "--out-quote", output.quote, parse_quote);
+  read(arguments, "--out-escape", output.escape, parse_escape);
   read(arguments, "--compress", output.compress, choice<Compression>(kCompressions));
   read(arguments, "--part-size", output.part_size, any_size);
   return output;
@@ -115,11 +116,13 @@ Execution read_execution(const Arguments& arguments) {
 }  // namespace
 
 std::vector<Option> step_options() {
-  return {{"--on", "L=R[,L=R...]",
-           "The key, once for each input after the first; K means K=K. A column is a position or a name, with its "
-           "input's letter where needed: 3, amount, b.2, b.name, b.[price, net]",
-           Repeat::kMany},
-          {"--how", kHows, "The kind of join, once for all or once for each --on (default inner)", Repeat::kMany}};
+  return under(
+      "Joining",
+      {{"--on", "L=R[,L=R...]",
+        "The key, once for each input after the first; K means K=K. A column is a position or a name, with its "
+        "input's letter where needed: 3, amount, b.2, b.name, b.[price, net]",
+        Repeat::kMany},
+       {"--how", kHows, "The kind of join, once for all or once for each --on (default inner)", Repeat::kMany}});
 }
 
 std::vector<Option> key_options() {
@@ -129,43 +132,49 @@ std::vector<Option> key_options() {
 }
 
 std::vector<Option> aggregation_options() {
-  return {
-      {"--group-by", "COLS", "Write one row for each distinct value of these columns", Repeat::kMany},
-      {"--agg", "LIST", "Any of count, count(C), sum(C), min(C), max(C), avg(C), mintext(C), maxtext(C); :name renames",
-       Repeat::kMany},
-      {"--order-by", "COL[:desc]", "Order the groups by an output name or a group column"},
-      {"--limit", "N", "Keep the first N groups"},
-      {"--decimal", ".|,", "The decimal mark of numbers, read and written (default .)"},
-      {"--bad-numbers", kBadNumbers, "Stop at a value that is not a number (default), or ignore and count it"}};
+  return under(
+      "Grouping and totals",
+      {{"--group-by", "COLS", "Write one row for each distinct value of these columns", Repeat::kMany},
+       {"--agg", "LIST",
+        "Any of count, count(C), sum(C), min(C), max(C), avg(C), mintext(C), maxtext(C); :name renames", Repeat::kMany},
+       {"--order-by", "COL[:desc]", "Order the groups by an output name or a group column"},
+       {"--limit", "N", "Keep the first N groups"},
+       {"--decimal", ".|,", "The decimal mark of numbers, read and written (default .)"},
+       {"--bad-numbers", kBadNumbers, "Stop at a value that is not a number (default), or ignore and count it"}});
 }
 
 std::vector<Option> output_options() {
-  return {{"--output", "FILE", "Write a file (.gz and .zst compress) or, with DIR/, parts (default: standard output)",
-           Repeat::kOnce, "-o"},
-          {"--overwrite", "", "Replace an existing output"},
-          {"--sync", "", "Put the output on disk before the job ends"},
-          {"--order", kOrders, "Rows in the inputs' order (default), by key, or in whatever order is fastest"},
-          {"--fill", "TEXT", "Write this for a missing side's fields and for the null group"},
-          {"--out-delimiter", "BYTE", "Default: that of the output's extension, else of the first input"},
-          {"--out-quote", "none|\"", "Never quote, or quote the fields that need it"},
-          {"--no-out-header", "", "Write no header"},
-          {"--compress", kCompressions, "Compress the result, or each of its parts"},
-          {"--part-size", "SIZE", "Begin a new part after about this many bytes (default 256M)"},
-          {"--verify", "", "Run the job again on the CPU, and compare all output before it is published"},
-          {"--report", "FILE", "Write every counter and each stage's time as JSON, also if the job fails"}};
+  return under(
+      "Output",
+      {{"--output", "FILE", "Write a file (.gz and .zst compress) or, with DIR/, parts (default: standard output)",
+        Repeat::kOnce, "-o"},
+       {"--overwrite", "", "Replace an existing output"},
+       {"--sync", "", "Put the output on disk before the job ends"},
+       {"--order", kOrders, "Rows in the inputs' order (default), by key, or in whatever order is fastest"},
+       {"--fill", "TEXT", "Write this for a missing side's fields and for the null group"},
+       {"--out-delimiter", "BYTE", "Default: that of the output's extension, else of the first input"},
+       {"--out-quote", "none|\"", "Never quote, or quote the fields that need it"},
+       {"--out-escape", kEscapes,
+        "Escape with backslashes: inside quotes (Spark), or instead of them (PostgreSQL, MySQL)"},
+       {"--no-out-header", "", "Write no header"},
+       {"--compress", kCompressions, "Compress the result, or each of its parts"},
+       {"--part-size", "SIZE", "Begin a new part after about this many bytes (default 256M)"},
+       {"--verify", "", "Run the job again on the CPU, and compare all output before it is published"},
+       {"--report", "FILE", "Write every counter and each stage's time as JSON, also if the job fails"}});
 }
 
 std::vector<Option> execution_options() {
-  return {{"--device", kDevices, "Where to run (default: the faster one for the job)"},
-          {"--threads", "N", "Workers (default: chosen from the cores)"},
-          {"--memory", "SIZE", "Keep within this much host memory, such as 8G, and spill the rest"},
-          {"--gpu-memory", "SIZE", "Keep within this much GPU memory"},
-          {"--temp-dir", "DIR", "Where to spill"},
-          {"--strategy", kStrategies, "Index one side whole, or partition both by key"},
-          {"--partitions", "N", "Partitions of a repartition"},
-          {"--salts", "auto|off|N", "Spread hot keys over partitions; with N, every repeated key over N salts"},
-          {"--batch-size", "SIZE", "Bytes of input that a worker takes at a time"},
-          {"--quiet", "", "No progress bar and no summary; warnings remain"}};
+  return under("Execution",
+               {{"--device", kDevices, "Where to run (default: the faster one for the job)"},
+                {"--threads", "N", "Workers (default: chosen from the cores)"},
+                {"--memory", "SIZE", "Keep within this much host memory, such as 8G, and spill the rest"},
+                {"--gpu-memory", "SIZE", "Keep within this much GPU memory"},
+                {"--temp-dir", "DIR", "Where to spill"},
+                {"--strategy", kStrategies, "Index one side whole, or partition both by key"},
+                {"--partitions", "N", "Partitions of a repartition"},
+                {"--salts", "auto|off|N", "Spread hot keys over partitions; with N, every repeated key over N salts"},
+                {"--batch-size", "SIZE", "Bytes of input that a worker takes at a time"},
+                {"--quiet", "", "No progress bar and no summary; warnings remain"}});
 }
 
 std::vector<Option> concatenate(std::initializer_list<std::vector<Option>> groups) {

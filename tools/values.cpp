@@ -23,6 +23,8 @@ std::optional<Number> read_number(std::string_view text, Base... base) {
   return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
+bool is_letter(char byte) { return byte >= 'a' && byte <= 'z'; }
+
 std::string upper_case(std::string text) {
   for (char& byte : text) byte = static_cast<char>(std::toupper(static_cast<unsigned char>(byte)));
   return text;
@@ -105,6 +107,18 @@ char parse_delimiter(const std::string& option, const std::string& text) {
 Quoting parse_quote(const std::string& option, const std::string& text) {
   if (text != "none" && text != "\"") refuse_value(option, text, "none or '\"'");
   return text == "none" ? Quoting::kNone : Quoting::kDoubleQuote;
+}
+
+Escape parse_escape(const std::string& option, const std::string& text) {
+  return static_cast<Escape>(parse_choice(option, text, kEscapes));
+}
+
+bool has_letter(const std::string& text) { return text.size() >= 2 && is_letter(text[0]) && text[1] == '='; }
+
+bool is_letter_list(const std::string& text) {
+  return text == "all" || text == "none" || std::ranges::all_of(split(text, ','), [](const std::string& item) {
+           return item.size() == 1 && is_letter(item[0]);
+         });
 }
 
 RowLimit parse_row_limit(const std::string& option, const std::string& text) {

@@ -37,6 +37,15 @@ char parse_delimiter(const std::string& option, const std::string& text);
 // "none" or a double quote.
 Quoting parse_quote(const std::string& option, const std::string& text);
 
+constexpr const char* kEscapes = "none|quoted|all";  // In the order of Escape.
+Escape parse_escape(const std::string& option, const std::string& text);
+
+// Whether the value is for one input only, as `b=;` is.
+bool has_letter(const std::string& text);
+
+// Whether the value names inputs: "all", "none", or letters such as "a,b".
+bool is_letter_list(const std::string& text);
+
 // "N" or "P%".
 RowLimit parse_row_limit(const std::string& option, const std::string& text);
 

@@ -29,7 +29,7 @@ std::string action(const Option& option) {
 }
 
 std::string specification(const Option& option, const std::string& name) {
-  const char* repeat = option.repeat == Repeat::kMany ? "*" : "";
+  const char* repeat = option.repeat == Repeat::kOnce ? "" : "*";
   if (option.is_positional()) return fmt::format(" \\\n    '{}:{}:_files'", repeat, name);
   if (option.value.empty()) return fmt::format(" \\\n    '{}[{}]'", name, escaped(option.help));
   return fmt::format(" \\\n    '{}{}{}[{}]:{}:{}'", repeat, name, name == option.alias ? "+" : "=",

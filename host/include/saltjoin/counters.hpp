@@ -12,7 +12,7 @@ namespace saltjoin {
 struct InputCounters {
   std::string path;
   std::uint64_t files = 0;
-  std::optional<char> delimiter;  // None: one column.
+  std::optional<char> delimiter;  // None: one column, unless there is a long delimiter.
   bool header = false;
   std::uint64_t width = 0;
   std::uint64_t bytes_read = 0;  // Of text, after decompression.
@@ -20,6 +20,8 @@ struct InputCounters {
   std::uint64_t blank_rows = 0;
   std::uint64_t bad_rows = 0;
   std::uint64_t duplicates_dropped = 0;
+  std::string long_delimiter;  // Several bytes, or "spaces".
+  std::uint64_t comment_lines = 0;
 };
 
 struct SideCounters {

@@ -8,7 +8,8 @@
 
 namespace saltjoin {
 
-enum class Quoting : std::uint8_t { kAuto, kNone, kDoubleQuote };
+enum class Quoting : std::uint8_t { kAuto, kNone, kDoubleQuote, kSingleQuote };  // The last is for inputs only.
+enum class Escape : std::uint8_t { kNone, kQuoted, kAll };  // Where a backslash escapes the next byte.
 enum class How : std::uint8_t { kInner, kLeft, kRight, kFull, kSemi, kAnti };
 enum class Duplicates : std::uint8_t { kAll, kFirst, kLast, kError };
 enum class NullKeys : std::uint8_t { kKeep, kDrop, kMatch };
@@ -39,6 +40,14 @@ struct InputOptions {
   Duplicates duplicates = Duplicates::kAll;
   std::string unmatched;
   std::optional<RowLimit> max_unmatched;
+  std::string long_delimiter;  // Instead of `delimiter`: from 2 to 8 bytes, or "spaces".
+  bool skip_is_given = false;  // Then no title is guessed at, even if `skip` is 0.
+  Escape escape = Escape::kNone;
+  bool quoted_empty_is_text = false;
+  bool trim = false;
+  std::string comment;
+  std::uint64_t footer = 0;
+  std::optional<char> thousands;
 };
 
 // Joins the result so far with the next input.
@@ -71,6 +80,7 @@ struct OutputOptions {
   Quoting quote = Quoting::kAuto;
   std::optional<Compression> compress;
   std::uint64_t part_size = std::uint64_t{256} << 20;
+  Escape escape = Escape::kNone;
 };
 
 // Nothing here changes the result. Zero leaves a number to the planner.

@@ -6,20 +6,36 @@
 
 namespace saltjoin::gpu {
 
-// Columns that may lie anywhere on the device.
+// Columns that may lie anywhere on the device. If they are evenly spaced, as those of one stage are, a kernel computes
+// their addresses; otherwise a table of them is copied to the device.
 class RowsView {
  public:
   RowsView(Work work, const Rows& rows) : RowsView(work, rows, 0, rows.width()) {}
   RowsView(Work work, const Rows& rows, std::uint32_t first_column, std::uint32_t width)
-      : columns_(work.upload(rows.columns.data() + first_column, width)), count_(rows.count) {}
+      : width_(width), count_(rows.count) {
+    const Column* columns = rows.columns.data() + first_column;
+    if (width > 0) first_ = reinterpret_cast<std::uintptr_t>(columns[0]);
+    if (width > 1) stride_ = reinterpret_cast<std::uintptr_t>(columns[1]) - first_;
+    for (std::uint32_t column = 2; column < width && table_ == nullptr; ++column) {
+      if (columns[column] != spaced(column)) table_ = work.upload(columns, width).data();
+    }
+  }
 
-  [[nodiscard]] SJ_HOST_DEVICE std::uint32_t width() const { return static_cast<std::uint32_t>(columns_.size()); }
+  [[nodiscard]] SJ_HOST_DEVICE std::uint32_t width() const { return width_; }
   [[nodiscard]] SJ_DEVICE Cell at(std::uint32_t row, std::uint32_t column) const {
-    return Span<const Cell>(columns_[column], count_)[row];
+    check_end(column + 1, width_);
+    return Span<const Cell>(table_ == nullptr ? spaced(column) : table_[column], count_)[row];
   }
 
  private:
-  Span<Column> columns_;
+  [[nodiscard]] SJ_HOST_DEVICE Column spaced(std::uint32_t column) const {
+    return reinterpret_cast<Column>(first_ + column * stride_);
+  }
+
+  const Column* table_ = nullptr;
+  std::uintptr_t first_ = 0;
+  std::uintptr_t stride_ = 0;  // It wraps around if the addresses fall.
+  std::uint32_t width_;
   std::uint32_t count_;
 };
 
@@ -27,7 +43,8 @@ class RowsView {
 class NewRows {
  public:
   NewRows(Work work, std::uint32_t count, std::uint32_t width)
-      : cells_(work.take<Cell>(std::size_t{count} * width)), count_(count), width_(width) {}
+      : NewRows(work.take<Cell>(std::size_t{count} * width), count, width) {}
+  NewRows(Span<Cell> cells, std::uint32_t count, std::uint32_t width) : cells_(cells), count_(count), width_(width) {}
 
   [[nodiscard]] SJ_DEVICE Cell& at(std::uint32_t row, std::uint32_t column) const { return cells_of(column)[row]; }
   [[nodiscard]] SJ_HOST_DEVICE Span<Cell> cells_of(std::uint32_t column) const {

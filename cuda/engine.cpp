@@ -11,7 +11,9 @@ namespace {
 class GpuLane final : public Lane {
  public:
   GpuLane(std::shared_ptr<DeviceMemory> memory, std::size_t batch_bytes)
-      : memory_(std::move(memory)), arena_(memory_->arena(std::max<std::size_t>(2 * batch_bytes, 32 << 10))) {}
+      : memory_(std::move(memory)),
+        arena_(memory_->arena(std::max<std::size_t>(2 * batch_bytes, 32 << 10))),
+        channel_(memory_->arena()) {}
 
   Arena& arena() override { return arena_; }
 

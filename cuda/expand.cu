@@ -39,7 +39,7 @@ Rows expand(Work work, const Rows& rows, const Selection& selection, RowCount fi
   }
 
   const NewRows made(work, count, width);
-  const Span<std::uint32_t> columns = work.upload(cell_columns);
+  const Span<const std::uint32_t> columns = work.upload_constant(cell_columns);
   const Span<const RowCount> starts(selection.starts, gathers ? selection.matches.count : 0);
   const Span<const std::uint64_t> words = found_words(selection.matches);
   const Span<const char*> records = view_of(selection.matches.index).records;

@@ -27,21 +27,27 @@ SJ_DEVICE Fate fate_of(Verdict verdict) {
   return verdict == Verdict::kGood ? Fate::kGood : verdict == Verdict::kBlank ? Fate::kBlank : Fate::kIncomplete;
 }
 
-struct Census {
-  std::uint64_t good;
-  std::uint64_t incomplete;
+// What the kernels count. It stays on the device until the host needs it, and is then fetched at once.
+struct Tally {
+  Sums<2> lines;
+  std::uint64_t rewritten_bytes;
+
+  [[nodiscard]] SJ_HOST_DEVICE std::uint64_t good_lines() const { return lines.of[0]; }
+  [[nodiscard]] std::uint64_t incomplete_lines() const { return lines.of[1]; }
 };
 
 // With `row_starts` empty, every line is taken to start a row.
-Census judge_lines(Work work, const Lines& lines, const RowRules& rules, Span<const std::uint32_t> row_starts,
+Tally* judge_lines(Work work, const Lines& lines, const RowRules& rules, Span<const std::uint32_t> row_starts,
                    Span<Fate> fates) {
-  const Sums<2> sums = sum_each<2>(work, lines.count(), [=] SJ_DEVICE(std::uint32_t line) {
+  Tally* tally = work.take_zeros<Tally>(1).data();
+  const auto judge = [=] SJ_DEVICE(std::uint32_t line) {
     const bool starts_row = row_starts.empty() || row_starts[line] != 0;
     const Fate fate = starts_row ? fate_of(judge_line(lines, rules, line).verdict) : Fate::kInsideRow;
     fates[line] = fate;
     return Sums<2>{{fate == Fate::kGood, fate == Fate::kIncomplete}};
-  });
-  return {sums.of[0], sums.of[1]};
+  };
+  launch_sum(work.stream(), lines.count(), judge, &tally->lines);
+  return tally;
 }
 
 struct Stop {
@@ -111,13 +117,16 @@ struct FieldPlan {
   }
 };
 
-// Row by row.
-Span<Field> find_fields(Work work, const Lines& lines, const Parsed& parsed, const FieldPlan& plan) {
+// Finds the fields row by row.
+Span<Field> find_fields(Work work, const Lines& lines, const Parsed& parsed, const FieldPlan& plan,
+                        const Tally* tally) {
   const std::size_t kept = plan.kept;
-  const Span<Field> fields = work.take<Field>(parsed.rows.count * kept);
-  const Span<std::uint32_t> slots = work.upload(plan.slots);
+  const std::uint32_t count = parsed.rows.count;
+  const Span<Field> fields = work.take<Field>(count * kept);
+  const Span<const std::uint32_t> slots = work.upload_constant(plan.slots);
   const std::uint32_t* row_lines = parsed.row_lines;
-  for_each(work, parsed.rows.count, [=] SJ_DEVICE(std::uint32_t row) {
+  for_each(work, count, [=] SJ_DEVICE(std::uint32_t row) {
+    if (tally->good_lines() < count) return;
     static_cast<void>(lines.split(row_lines == nullptr ? row : row_lines[row], [&](std::uint32_t index, Field field) {
       if (index < slots.size() && slots[index] != kUnusedField) fields[row * kept + slots[index]] = field;
     }));
@@ -125,8 +134,9 @@ Span<Field> find_fields(Work work, const Lines& lines, const Parsed& parsed, con
   return fields;
 }
 
-// Counts on when it is full, so that the next try knows what to ask for.
-struct TextRoom {
+// Holds the cells that are not in the text as they are. It counts on when it is full, so that the next try knows what
+// to ask for.
+struct RewriteBuffer {
   Span<char> bytes;
   std::uint64_t* asked;
 
@@ -136,27 +146,35 @@ struct TextRoom {
   }
 };
 
-Rows project_rows(Work work, const Lines& lines, const RowRules& rules, const Parsed& parsed, const FieldPlan& plan,
-                  std::uint64_t& rewritten_bytes) {
-  const NewRows cells(work, parsed.rows.count, static_cast<std::uint32_t>(plan.projections.size()));
-  if (parsed.rows.count == 0 || plan.projections.empty()) return cells.rows();
+// Where the results go. They are taken before a try, so that the next one can use them again.
+struct Buffers {
+  Span<Cell> cells;
+  Span<char> rewritten;
+};
+
+// Sets the columns of `parsed`, and waits for the tally. The kernels do nothing if it has fewer good lines than
+// `parsed` has rows.
+Tally project_rows(Work work, const Lines& lines, const RowRules& rules, const FieldPlan& plan, Buffers buffers,
+                   Tally* tally, Parsed& parsed) {
+  const std::uint32_t count = parsed.rows.count;
+  const NewRows cells(buffers.cells, count, static_cast<std::uint32_t>(plan.projections.size()));
+  parsed.rows = cells.rows();
+  if (plan.projections.empty()) return work.fetch(tally);
+
+  const Arena::Scope scope(work.arena());
+  const Span<Field> fields = find_fields(work, lines, parsed, plan, tally);
+  const Span<const Projection> projections = work.upload_constant(plan.projections);
+  const RewriteBuffer rewritten{buffers.rewritten, &tally->rewritten_bytes};
   const char* text = lines.text.data;
   const std::size_t kept = plan.kept;
-  for (;;) {
-    const TextRoom room{work.take<char>(rewritten_bytes), work.take_zeros<std::uint64_t>(1).data()};
-    const Arena::Scope scope(work.arena());
-    const Span<Field> fields = find_fields(work, lines, parsed, plan);
-    const Span<Projection> projections = work.upload(plan.projections);
-    for_each(work, parsed.rows.count, [=] SJ_DEVICE(std::uint32_t row) {
-      const Field* own = fields.part(row * kept, kept).data();
-      for (std::uint32_t column = 0; column < projections.size(); ++column) {
-        cells.at(row, column) = project(text, own, projections[column], rules, room);
-      }
-    });
-    const std::uint64_t asked = work.fetch(room.asked);
-    if (asked <= rewritten_bytes) return cells.rows();
-    rewritten_bytes = asked + asked / 4;
-  }
+  for_each(work, count, [=] SJ_DEVICE(std::uint32_t row) {
+    if (tally->good_lines() < count) return;
+    const Field* own = fields.part(row * kept, kept).data();
+    for (std::uint32_t column = 0; column < projections.size(); ++column) {
+      cells.at(row, column) = project(text, own, projections[column], rules, rewritten);
+    }
+  });
+  return work.fetch(tally);
 }
 
 }  // namespace
@@ -170,14 +188,30 @@ Parsed parse(Work work, Text text, const ParsePlan& plan, bool cr_ends_rows, std
 
   Lines lines = find_lines(work, {copy, text.size, text.ends_file}, rules.dialect, plan.other_delimiters());
   const Span<Fate> fates = work.take<Fate>(lines.count());
-  const Census census = judge_lines(work, lines, rules, {}, fates);
-  if (census.incomplete != 0) {
-    const Span<const std::uint32_t> row_starts = follow_quotes(work, lines);
-    judge_lines(work, lines, rules, row_starts, fates);
+  Tally* tally = judge_lines(work, lines, rules, {}, fates);
+  const FieldPlan fields(plan);
+  const std::size_t width = plan.projections.size();
+
+  // Mostly every line is a good row. Making the cells on that guess saves a wait, unless the text is too short for it.
+  const bool guesses = std::uint64_t{lines.count()} * rules.width <= text.size + 1;
+  Parsed parsed{{lines.count(), {}}, nullptr, text.size, lines.count()};
+  Buffers buffers{work.take<Cell>(guesses ? lines.count() * width : 0), work.take<char>(rewritten_bytes)};
+  Tally counted = guesses ? project_rows(work, lines, rules, fields, buffers, tally, parsed) : work.fetch(tally);
+  if (!guesses || counted.good_lines() != lines.count()) {
+    if (counted.incomplete_lines() != 0) {
+      const Span<const std::uint32_t> row_starts = follow_quotes(work, lines);
+      tally = judge_lines(work, lines, rules, row_starts, fates);
+    }
+    parsed = sort_out(work, lines, rules, fates, plan.skips_bad_rows);
+    if (!guesses) buffers.cells = work.take<Cell>(parsed.rows.count * width);
+    counted = project_rows(work, lines, rules, fields, buffers, tally, parsed);
   }
-  Parsed parsed = census.good == lines.count() ? Parsed{{lines.count(), {}}, nullptr, text.size, lines.count()}
-                                               : sort_out(work, lines, rules, fates, plan.skips_bad_rows);
-  parsed.rows = project_rows(work, lines, rules, parsed, FieldPlan(plan), rewritten_bytes);
+  while (counted.rewritten_bytes > buffers.rewritten.size()) {
+    rewritten_bytes = counted.rewritten_bytes + counted.rewritten_bytes / 4;
+    buffers.rewritten = work.take<char>(rewritten_bytes);
+    work.stream().clear(&tally->rewritten_bytes, sizeof tally->rewritten_bytes);
+    counted = project_rows(work, lines, rules, fields, buffers, tally, parsed);
+  }
   return parsed;
 }
 

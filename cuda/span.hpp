@@ -8,6 +8,12 @@
 
 namespace saltjoin::gpu {
 
+SJ_HOST_DEVICE inline void check_end([[maybe_unused]] std::size_t end, [[maybe_unused]] std::size_t size) {
+#ifndef __CUDACC__
+  if (end > size) std::abort();
+#endif
+}
+
 template <typename T>
 class Span {
  public:
@@ -22,21 +28,15 @@ class Span {
   [[nodiscard]] SJ_HOST_DEVICE bool empty() const { return size_ == 0; }
 
   SJ_HOST_DEVICE T& operator[](std::size_t index) const {
-    check_end(index + 1);
+    check_end(index + 1, size_);
     return data_[index];
   }
   [[nodiscard]] SJ_HOST_DEVICE Span part(std::size_t first, std::size_t count) const {
-    check_end(first + count);
+    check_end(first + count, size_);
     return Span(data_ + first, count);
   }
 
  private:
-  SJ_HOST_DEVICE void check_end([[maybe_unused]] std::size_t end) const {
-#ifndef __CUDACC__
-    if (end > size_) std::abort();
-#endif
-  }
-
   T* data_ = nullptr;
   std::size_t size_ = 0;
 };

@@ -1,38 +1,21 @@
 #include "cuda/work.hpp"
 
-#include <cstring>
-
 namespace saltjoin::gpu {
-
-void Channel::send(void* to, const void* from, std::size_t bytes) {
-  if (bytes == 0) return;
-  if (bytes > kBoxBytes - sent_bytes_) {
-    stream_.copy(to, from, bytes);
-    return wait();
-  }
-  char* box = boxes_.get() + sent_bytes_;
-  std::memcpy(box, from, bytes);
-  sent_bytes_ += bytes;
-  stream_.copy(to, box, bytes);
-}
-
-void Channel::receive(void* to, const void* from, std::size_t bytes) {
-  const bool boxed = bytes != 0 && bytes <= kBoxBytes;
-  char* box = boxes_.get() + kBoxBytes;
-  stream_.copy(boxed ? box : to, from, bytes);
-  wait();
-  if (boxed) std::memcpy(to, box, bytes);
-}
-
-void Channel::wait() {
-  stream_.wait();
-  sent_bytes_ = 0;
-}
 
 TextsView Work::upload_texts(TextsView texts) const {
   if (texts.count == 0) return {};
-  return {upload(texts.bytes, texts.starts[texts.count]).data(), upload(texts.starts, texts.count + 1).data(),
-          texts.count};
+  return {upload_constant(texts.bytes, texts.starts[texts.count]).data(),
+          upload_constant(texts.starts, texts.count + 1).data(), texts.count};
+}
+
+const char* Work::constant_bytes(std::string_view bytes) const {
+  ConstantCache& cache = channel_->constants();
+  if (const char* kept = cache.find(bytes)) return kept;
+  if (!cache.has_room_for(bytes)) return upload(bytes).data();
+  const char* copy = in(cache.arena()).upload(bytes).data();
+  wait();  // A copy that is only queued would be lost if the stream were abandoned.
+  cache.add(bytes, copy);
+  return copy;
 }
 
 char* Work::take_bytes(std::size_t bytes) const {

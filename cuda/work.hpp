@@ -4,31 +4,13 @@
 #pragma once
 
 #include <span>
+#include <string_view>
 #include <vector>
 
-#include "cuda/primitives.hpp"
+#include "cuda/channel.hpp"
 #include "engine/engine.hpp"
 
 namespace saltjoin::gpu {
-
-// A stream with a little pinned memory, through which plans and counts pass quickly.
-class Channel {
- public:
-  Stream& stream() { return stream_; }
-
-  // `from` may change as soon as this returns.
-  void send(void* to, const void* from, std::size_t bytes);
-  // Waits.
-  void receive(void* to, const void* from, std::size_t bytes);
-  void wait();
-
- private:
-  static constexpr std::size_t kBoxBytes = 16 << 10;
-
-  Block boxes_ = allocate_pinned(2 * kBoxBytes);  // One for each direction.
-  std::size_t sent_bytes_ = 0;
-  Stream stream_;
-};
 
 class Work {
  public:
@@ -64,6 +46,16 @@ class Work {
   [[nodiscard]] auto upload(const Range& values) const {
     return upload(values.data(), values.size());
   }
+  // Use these two for a plan's arrays, which are the same for every batch: the lane keeps its first copy.
+  template <typename T>
+  [[nodiscard]] Span<const T> upload_constant(const T* values, std::size_t count) const {
+    const std::string_view bytes(reinterpret_cast<const char*>(values), bytes_of<T>(count));
+    return Span<const T>(reinterpret_cast<const T*>(constant_bytes(bytes)), count);
+  }
+  template <typename Range>
+  [[nodiscard]] auto upload_constant(const Range& values) const {
+    return upload_constant(values.data(), values.size());
+  }
   [[nodiscard]] TextsView upload_texts(TextsView texts) const;
 
   // Both wait.
@@ -92,6 +84,7 @@ class Work {
     return count * sizeof(T);  // NOLINT(bugprone-sizeof-expression): some arrays hold pointers.
   }
   [[nodiscard]] char* take_bytes(std::size_t bytes) const;
+  [[nodiscard]] const char* constant_bytes(std::string_view bytes) const;
   [[nodiscard]] Scratch scratch() const {
     return [this](std::size_t bytes) { return take_bytes(bytes); };
   }

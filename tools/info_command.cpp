@@ -14,7 +14,7 @@ void run_info(const Arguments& /*arguments*/, const RunOptions& options, std::os
   for (std::size_t at = 0; at < survey.cards.size(); ++at) {
     const GpuCard& card = survey.cards[at];
     text += fmt::format("GPU {}: {}, compute capability {}.{}, {} of memory, {} free\n", at, card.name, card.major,
-                        card.minor, size_text(card.total_bytes), size_text(card.free_bytes));
+                        card.minor, size_text(card.total_bytes), size_text(free_gpu_memory(at)));
   }
   if (survey.cards.empty()) text += fmt::format("No GPU can be used: {}. Jobs run on the CPU.\n", survey.why_none);
   print(options.standard_output, text);

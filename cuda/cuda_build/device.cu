@@ -109,19 +109,22 @@ GpuSurvey survey_gpus() {
   GpuSurvey survey;
   int cards = 0;
   survey.why_none = gpu::count_cards(cards);
-  // Backwards, so that this thread is left on the first card.
-  for (int card = cards - 1; card >= 0; --card) {
+  for (int card = 0; card < cards; ++card) {
     cudaDeviceProp properties{};
     if (const cudaError_t status = cudaGetDeviceProperties(&properties, card); !gpu::succeeded(status)) {
       return {{}, std::string("the GPU does not answer: ") + cudaGetErrorString(status)};
     }
-    std::size_t free = 0;
-    std::size_t total = 0;
-    if (!gpu::succeeded(cudaSetDevice(card)) || !gpu::succeeded(cudaMemGetInfo(&free, &total))) free = 0;
-    survey.cards.insert(survey.cards.begin(),
-                        {properties.name, properties.major, properties.minor, properties.totalGlobalMem, free});
+    survey.cards.push_back({properties.name, properties.major, properties.minor, properties.totalGlobalMem});
   }
   return survey;
+}
+
+std::uint64_t free_gpu_memory(std::size_t card) {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  const bool answers =
+      gpu::succeeded(cudaSetDevice(static_cast<int>(card))) && gpu::succeeded(cudaMemGetInfo(&free, &total));
+  return answers ? free : 0;
 }
 
 }  // namespace saltjoin

@@ -99,8 +99,8 @@ void declare_fresh(void* data, std::size_t bytes) { std::memset(data, 0xA5, byte
 
 }  // namespace gpu
 
-GpuSurvey survey_gpus() {
-  return {{{"host build of the GPU engine, for tests", 0, 0, gpu::kCardBytes, gpu::kCardBytes}}, {}};
-}
+GpuSurvey survey_gpus() { return {{{"host build of the GPU engine, for tests", 0, 0, gpu::kCardBytes}}, {}}; }
+
+std::uint64_t free_gpu_memory(std::size_t /*card*/) { return gpu::kCardBytes; }
 
 }  // namespace saltjoin

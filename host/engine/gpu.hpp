@@ -15,7 +15,6 @@ struct GpuCard {
   int major = 0;
   int minor = 0;
   std::uint64_t total_bytes = 0;
-  std::uint64_t free_bytes = 0;
 };
 
 struct GpuSurvey {
@@ -23,7 +22,11 @@ struct GpuSurvey {
   std::string why_none;  // Set if there is no card.
 };
 
+// Starts no card.
 GpuSurvey survey_gpus();
+
+// Starts this card, which takes time and some of its memory. Returns 0 if it does not start.
+std::uint64_t free_gpu_memory(std::size_t card);
 
 // Starts the first card. `memory_bytes` caps what the engine allocates; 0 takes most of what is free.
 // Throws GpuError.

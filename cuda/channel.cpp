@@ -1,0 +1,55 @@
+#include "cuda/channel.hpp"
+
+#include <cstring>
+
+namespace saltjoin::gpu {
+namespace {
+
+constexpr std::size_t kMostConstantBytes = 64 << 10;
+
+// An arena pads and aligns each array.
+std::size_t footprint(std::string_view bytes) { return bytes.size() + 2 * kSlackBytes; }
+
+}  // namespace
+
+const char* ConstantCache::find(std::string_view bytes) const {
+  const auto found = copies_.find(bytes);
+  return found == copies_.end() ? nullptr : found->second;
+}
+
+bool ConstantCache::has_room_for(std::string_view bytes) const {
+  return used_bytes_ + footprint(bytes) <= kMostConstantBytes;
+}
+
+void ConstantCache::add(std::string_view bytes, const char* copy) {
+  copies_.emplace(bytes, copy);
+  used_bytes_ += footprint(bytes);
+}
+
+void Channel::send(void* to, const void* from, std::size_t bytes) {
+  if (bytes == 0) return;
+  if (bytes > kBoxBytes - sent_bytes_) {
+    stream().copy(to, from, bytes);
+    return wait();
+  }
+  char* box = boxes_.get() + sent_bytes_;
+  std::memcpy(box, from, bytes);
+  sent_bytes_ += bytes;
+  stream().copy(to, box, bytes);
+}
+
+void Channel::receive(void* to, const void* from, std::size_t bytes) {
+  const bool boxed = bytes != 0 && bytes <= kBoxBytes;
+  char* box = boxes_.get() + kBoxBytes;
+  stream().copy(boxed ? box : to, from, bytes);
+  wait();
+  if (boxed) std::memcpy(to, box, bytes);
+}
+
+void Channel::wait() {
+  if (has_work_) stream_.wait();
+  has_work_ = false;
+  sent_bytes_ = 0;
+}
+
+}  // namespace saltjoin::gpu

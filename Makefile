@@ -20,8 +20,8 @@ instrumented := $(checked) -DCMAKE_BUILD_TYPE=Debug '-DCMAKE_CXX_FLAGS_DEBUG=-O1
 ctest := ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
 export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
 
-.PHONY: build demo test test-release test-asan test-tsan test-install test-spark test-packages spark-venv package \
-  gpu-bundle lint fuzz clean
+.PHONY: build demo test test-release test-ptx test-asan test-tsan test-install test-spark test-packages spark-venv \
+  package gpu-bundle lint fuzz clean
 .NOTPARALLEL:
 
 build:
@@ -35,17 +35,22 @@ demo: build
 	  --verify -o build/demo/joined.tsv --overwrite
 	head -n 5 build/demo/joined.tsv
 
-test: test-release test-asan test-tsan
+test: test-release test-ptx test-asan test-tsan
 
 test-packages:
 	@$(install_packages) $(TEST_PACKAGES)
 
 # The driver compiles this one architecture's PTX for any later card.
-test-release test-install test-spark: GPU_ARCHITECTURES ?= 75
+test-release test-ptx test-install test-spark: GPU_ARCHITECTURES ?= 75
 test-release: test-packages
 	$(configure) build -DSALTJOIN_TESTS=ON
 	cmake --build build
-	$(ctest) build
+	$(ctest) build -LE ptx
+
+test-ptx: test-packages
+	$(configure) build -DSALTJOIN_TESTS=ON
+	cmake --build build --target ptx-programs
+	$(ctest) build -L ptx
 
 test-asan: test-packages
 	$(configure) build-asan $(instrumented) -DSALTJOIN_SANITIZE=address,undefined

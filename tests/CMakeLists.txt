@@ -48,6 +48,8 @@ if(TARGET sj_gpu_cuda)
   set_tests_properties(gpu PROPERTIES LABELS gpu SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests.*SKIPPED")
 endif()
 
+add_subdirectory(ptx)
+
 # Loaded before a sanitizer's runtime has started, so it cannot use one.
 add_library(saltjoin-faults MODULE e2e/faults.cpp)
 target_compile_options(saltjoin-faults PRIVATE -fno-sanitize=all -U_FORTIFY_SOURCE)

@@ -1,0 +1,60 @@
+// What a test can set in the stand-in for the CUDA runtime, and what it can read back.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace saltjoin::ptx {
+
+enum class Card : std::uint8_t {
+  kReady,
+  kWithoutPools,  // It works, but has no memory pools, like some virtual cards.
+  kBusy,          // Another process has it alone, so no context starts.
+  kFull,          // It has no memory left for a context.
+  kOld,           // The program holds no code for it.
+};
+
+struct Settings {
+  std::vector<Card> cards{Card::kReady};
+  // This call (from 1) and all later ones fail, as they do after a kernel has failed. 0 is none.
+  std::uint64_t failing_call = 0;
+  // The counts are added to this file as a line of JSON when the process ends.
+  std::string counts_path;
+  // Prints each call, with its kernel or its size, on standard error.
+  bool traces = false;
+};
+
+// Reads SALTJOIN_PTX_CARDS, SALTJOIN_PTX_FAIL_AT, SALTJOIN_PTX_COUNTS, SALTJOIN_PTX_TRACE and CUDA_VISIBLE_DEVICES.
+Settings settings_from_environment();
+
+// Below this size, a copy costs mostly its latency.
+constexpr std::size_t kSmallCopyBytes = 4096;
+
+struct Counts {
+  std::uint64_t calls = 0;
+  std::uint64_t contexts = 0;
+  std::uint64_t launches = 0;  // CUB's are included.
+  std::uint64_t waits = 0;
+  std::uint64_t idle_waits = 0;  // Waits for a stream that was given no work since the last.
+  std::uint64_t copies = 0;
+  std::uint64_t small_copies = 0;
+  std::uint64_t bytes_to_device = 0;
+  std::uint64_t bytes_to_host = 0;
+  std::uint64_t pageable_bytes = 0;  // Copied to or from host memory that is not pinned.
+  std::uint64_t pinned_bytes = 0;
+  std::uint64_t most_pinned_bytes = 0;
+  std::uint64_t device_bytes = 0;
+  std::uint64_t most_device_bytes = 0;
+};
+
+std::string counts_as_json(const Counts& counts);
+
+// Starts afresh with these settings. All memory and streams must have been given back.
+void restart(const Settings& settings);
+Counts counts();
+
+// Decodes every function that the program holds, other than CUB's, and returns their number.
+std::size_t decode_all_kernels();
+
+}  // namespace saltjoin::ptx

@@ -66,7 +66,7 @@ target_link_libraries(saltjoin-ptx-tests PRIVATE sj_ptx_engine_tests sj_tests sj
 set(shards 4)
 foreach(shard RANGE 1 ${shards})
   math(EXPR index "${shard} - 1")
-  add_test(NAME ptx-${shard} COMMAND saltjoin-ptx-tests --gtest_brief=1 --gtest_filter=PtxBuild.*:Engines.*:*Cases.*/Gpu*)
+  add_test(NAME ptx-${shard} COMMAND saltjoin-ptx-tests --gtest_brief=1 --gtest_filter=PtxBuild.*:*/Gpu*)
   set_tests_properties(ptx-${shard} PROPERTIES
     LABELS ptx ENVIRONMENT "GTEST_TOTAL_SHARDS=${shards};GTEST_SHARD_INDEX=${index}")
 endforeach()

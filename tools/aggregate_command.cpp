@@ -9,7 +9,7 @@ namespace saltjoin {
 namespace {
 
 void run_aggregate(const Arguments& arguments, RunOptions options, std::ostream& messages) {
-  run_and_report(read_job(arguments), arguments, std::move(options), messages);
+  run_and_report(read_aggregate(arguments), arguments, std::move(options), messages);
 }
 
 }  // namespace
@@ -21,6 +21,7 @@ Command aggregate_command() {
            "saltjoin aggregate orders.csv --agg 'count,sum(amount):total,avg(amount)'"},
           concatenate({{{"INPUT", "", "A file, a directory, a quoted glob, or - for standard input"}},
                        aggregation_options(),
+                       row_options(),
                        {{"--null-keys", "keep|drop", "Keep the group of nulls (default), or remove it"}},
                        input_options(),
                        output_options(),

@@ -68,6 +68,7 @@ std::string version_line();
 Command root_command();
 Command join_command();
 Command aggregate_command();
+Command select_command();
 Command skew_command();
 Command gen_command();
 Command info_command();

@@ -11,6 +11,7 @@
 #include "command.hpp"
 #include "failure.hpp"
 #include "help.hpp"
+#include "input_options.hpp"
 #include "io/fs/document.hpp"
 #include "job/message.hpp"
 #include "values.hpp"
@@ -130,14 +131,15 @@ std::vector<std::string> repeated_options(const Command& command, const Argument
   for (const Option& option : command.options) {
     if (option.value.empty()) continue;
     const std::vector<std::string> values = arguments.all(option.name);
-    std::map<char, std::vector<std::string>> by_input;  // Under 0 are those without a letter.
+    std::map<std::string, std::vector<std::string>> by_input;  // By the letters before the '=', if any.
     for (const std::string& value : values) {
-      const bool is_for_one = option.repeat == Repeat::kOncePerInput && has_letter(value);
+      const bool is_for_one = option.repeat == Repeat::kOncePerInput && (has_letter(value) || names_a_step(value));
       // Lists of letters add up, but "all" and "none" undo those before them.
       const bool undoes = (option.name == "--header" || option.has_optional_letters()) &&
                           (value == "all" || value == "none") && &value != values.data();
-      if (undoes) by_input[0] = {values[0]};
-      if (option.repeat != Repeat::kMany || undoes) by_input[is_for_one ? value[0] : '\0'].push_back(value);
+      if (undoes) by_input[""] = {values[0]};
+      if (option.repeat != Repeat::kMany || undoes)
+        by_input[is_for_one ? value.substr(0, value.find('=')) : ""].push_back(value);
     }
     for (const auto& [letter, given] : by_input) {
       if (given.size() == 1) continue;

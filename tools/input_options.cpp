@@ -73,7 +73,8 @@ class InputArguments {
   // Those for this input alone come last, so that they win.
   [[nodiscard]] std::vector<std::string> all(const std::string& option) const {
     std::vector<std::string> values = arguments_.all(option);
-    std::erase_if(values, has_letter);
+    const bool is_for_all = std::ranges::count(side_options(), option, &Option::name) == 0;
+    std::erase_if(values, [&](const std::string& text) { return !is_for_all || has_letter(text); });
     for (const std::string& text : arguments_.all(option)) {
       if (has_letter(text) && input_of(option, text[0], inputs_) == index_) values.push_back(text.substr(2));
     }
@@ -123,7 +124,7 @@ InputOptions read_input(const std::string& path, const InputArguments& given) {
 void require_letters(const Arguments& arguments) {
   for (const Option& option : side_options()) {
     for (const std::string& text : arguments.all(option.name)) {
-      if (has_letter(text)) continue;
+      if (has_letter(text) || (names_a_step(text) && option.name != "--duplicates")) continue;
       fail_usage(fmt::format("{0} needs an input's letter: {0} {1}{2}", option.name, option.value.substr(0, 2),
                              printable(text)));
     }
@@ -178,11 +179,18 @@ std::vector<Option> input_options() {
 
 std::vector<Option> side_options() {
   constexpr Repeat kEach = Repeat::kOncePerInput;
-  return under("Duplicate and unmatched rows",
-               {{"--duplicates", std::string("b=") + kDuplicates,
-                 "Keep all of an input's rows with one key (default), keep one, or fail", kEach},
-                {"--unmatched", "a=FILE", "Also write an input's unmatched rows", kEach},
-                {"--max-unmatched", "a=LIMIT", "Fail if more than N or P% of an input's rows are unmatched", kEach}});
+  return under(
+      "Duplicate and unmatched rows",
+      {{"--duplicates", std::string("b=") + kDuplicates,
+        "Keep all of an input's rows with one key (default), keep one, or fail", kEach},
+       {"--unmatched", "a=FILE",
+        "Also write an input's unmatched rows; a-c=FILE: the rows joined so far that find no match in c", kEach},
+       {"--max-unmatched", "a=LIMIT", "Fail if more than N or P% of an input's rows are unmatched; a-c= as above",
+        kEach}});
+}
+
+bool names_a_step(const std::string& text) {
+  return text.size() >= 4 && text[1] == '-' && has_letter({text[0], '='}) && has_letter(text.substr(2));
 }
 
 std::vector<InputOptions> read_inputs(const Arguments& arguments) {

@@ -11,6 +11,9 @@ namespace saltjoin {
 std::vector<Option> input_options();
 std::vector<Option> side_options();  // Those of `join` that need a letter.
 
+// Whether a value begins like `a-c=`, and so is meant for a step of the join and not for an input.
+bool names_a_step(const std::string& text);
+
 // One for each INPUT.
 std::vector<InputOptions> read_inputs(const Arguments& arguments);
 

@@ -10,7 +10,7 @@ namespace saltjoin {
 namespace {
 
 // Each in the order of its enum.
-constexpr const char* kHows = "inner|left|right|full|semi|anti";
+constexpr const char* kHows = "inner|left|right|full|semi|anti|asof|asof-left";
 constexpr const char* kNullKeys = "keep|drop|match";
 constexpr const char* kOrders = "input|key|any";
 constexpr const char* kCompressions = "none|gz|zst";
@@ -53,6 +53,27 @@ void read(const Arguments& arguments, const std::string& option, Member& member,
   if (const auto text = arguments.one(option)) member = parse(option, *text);
 }
 
+std::vector<std::string> read_texts(const Arguments& arguments, const std::string& option) {
+  std::vector<std::string> texts = arguments.all(option);
+  for (const std::string& text : texts) parse_text(option, text);
+  return texts;
+}
+
+// Reads the values of the form `a-c=VALUE`, which concern the step that joins input c.
+template <typename Member, typename Parse>
+void read_step_guard(const Arguments& arguments, const std::string& option, std::vector<Step>& steps,
+                     Member Step::*member, Parse parse) {
+  for (const std::string& text : arguments.all(option)) {
+    if (!names_a_step(text)) continue;
+    const auto input = static_cast<std::size_t>(text[2] - 'a');
+    if (text[0] != 'a' || input == 0 || input > steps.size()) {
+      refuse_value(option, text,
+                   fmt::format("a, a dash and a later input's letter, up to a-{}=", input_letter(steps.size())));
+    }
+    steps[input - 1].*member = parse(option, text.substr(4));
+  }
+}
+
 std::vector<Step> read_steps(const Arguments& arguments) {
   const std::vector<std::string> hows = arguments.all("--how");
   std::vector<Step> steps;
@@ -63,7 +84,24 @@ std::vector<Step> read_steps(const Arguments& arguments) {
   for (std::size_t at = 0; !hows.empty() && at < steps.size(); ++at) {
     steps[at].how = choice<How>(kHows)("--how", hows[hows.size() == 1 ? 0 : at]);
   }
+  read_step_guard(arguments, "--unmatched", steps, &Step::unmatched, parse_text);
+  read_step_guard(arguments, "--max-unmatched", steps, &Step::max_unmatched, parse_row_limit);
   return steps;
+}
+
+// A lone input needs no letter, so there `x=1` is a comparison.
+void read_filters(const Arguments& arguments, std::vector<InputOptions>& inputs) {
+  for (const std::string& text : read_texts(arguments, "--filter")) {
+    const auto input = static_cast<std::size_t>(text[0] - 'a');
+    if (text.size() >= 2 && text[1] == '=' && input < inputs.size()) {
+      inputs[input].filters.push_back(parse_text("--filter", text.substr(2)));
+    } else if (inputs.size() == 1) {
+      inputs[0].filters.push_back(text);
+    } else {
+      fail_usage(fmt::format("--filter: {} needs the letter of an input, from a= to {}=; --where filters joined rows",
+                             shown(text), input_letter(inputs.size() - 1)));
+    }
+  }
 }
 
 KeyMatch read_key_match(const Arguments& arguments) {
@@ -82,6 +120,7 @@ Aggregation read_aggregation(const Arguments& arguments) {
   read(arguments, "--limit", aggregation.limit, any_count);
   read(arguments, "--decimal", aggregation.decimal, parse_decimal);
   read(arguments, "--bad-numbers", aggregation.bad_numbers_are_null, choice<bool>(kBadNumbers));
+  aggregation.having = read_texts(arguments, "--having");
   return aggregation;
 }
 
@@ -120,9 +159,13 @@ std::vector<Option> step_options() {
       "Joining",
       {{"--on", "L=R[,L=R...]",
         "The key, once for each input after the first; K means K=K. A column is a position or a name, with its "
-        "input's letter where needed: 3, amount, b.2, b.name, b.[price, net]",
+        "input's letter where needed: 3, amount, b.2, b.name, b.[price, net]. Either side may be an expression, and "
+        "further parts may compare with <, <=, >, >= or <>",
         Repeat::kMany},
-       {"--how", kHows, "The kind of join, once for all or once for each --on (default inner)", Repeat::kMany}});
+       {"--how", kHows,
+        "The kind of join, once for all or once for each --on (default inner); asof takes the nearest match by one "
+        "inequality",
+        Repeat::kMany}});
 }
 
 std::vector<Option> key_options() {
@@ -131,16 +174,28 @@ std::vector<Option> key_options() {
           {"--null-keys", kNullKeys, "Rows with a null key match nothing (default), are removed, or match each other"}};
 }
 
-std::vector<Option> aggregation_options() {
+std::vector<Option> row_options() {
   return under(
-      "Grouping and totals",
-      {{"--group-by", "COLS", "Write one row for each distinct value of these columns", Repeat::kMany},
-       {"--agg", "LIST",
-        "Any of count, count(C), sum(C), min(C), max(C), avg(C), mintext(C), maxtext(C); :name renames", Repeat::kMany},
-       {"--order-by", "COL[:desc]", "Order the groups by an output name or a group column"},
-       {"--limit", "N", "Keep the first N groups"},
+      "Filtering and ordering",
+      {{"--filter", "b=EXPR", "Keep only these rows of an input, before it is joined", Repeat::kMany},
+       {"--where", "EXPR", "Keep only the rows for which this is true, after joining and before grouping",
+        Repeat::kMany},
+       {"--order-by", "K[:desc],...", "Order the result by output names, columns or expressions; text sorts as bytes"},
+       {"--distinct-on", "COLS", "Keep the first row of each value, in the result's order", Repeat::kMany},
+       {"--limit", "N", "Keep the first N rows of the result"},
        {"--decimal", ".|,", "The decimal mark of numbers, read and written (default .)"},
-       {"--bad-numbers", kBadNumbers, "Stop at a value that is not a number (default), or ignore and count it"}});
+       {"--bad-numbers", kBadNumbers,
+        "Stop at a bad number or date, or a division by zero (default), or make it null"}});
+}
+
+std::vector<Option> aggregation_options() {
+  return under("Grouping and totals",
+               {{"--group-by", "COLS", "Write one row for each distinct value of these columns", Repeat::kMany},
+                {"--agg", "LIST",
+                 "Any of count, count(C), count(distinct C), sum(C), min(C), max(C), avg(C), mintext(C), maxtext(C), "
+                 "and expressions of them; :name renames",
+                 Repeat::kMany},
+                {"--having", "EXPR", "Keep only the groups for which this is true", Repeat::kMany}});
 }
 
 std::vector<Option> output_options() {
@@ -197,7 +252,10 @@ Job read_job(const Arguments& arguments) {
           .fill = arguments.one("--fill").value_or(""),
           .aggregation = read_aggregation(arguments),
           .output = read_output(arguments),
-          .execution = read_execution(arguments)};
+          .execution = read_execution(arguments),
+          .where = read_texts(arguments, "--where"),
+          .distinct_on = read_list(arguments, "--distinct-on")};
+  read_filters(arguments, job.inputs);
   read(arguments, "--null-keys", job.null_keys, choice<NullKeys>(kNullKeys));
   read(arguments, "--order", job.order, choice<Order>(kOrders));
   read(arguments, "--max-rows", job.max_rows, any_count);
@@ -208,6 +266,14 @@ Job read_join(const Arguments& arguments) {
   // With one input the job would be an aggregation.
   if (arguments.all("INPUT").size() < 2) fail_usage("join needs at least two inputs: saltjoin join A B --on L=R");
   return read_job(arguments);
+}
+
+Job read_aggregate(const Arguments& arguments) {
+  Job job = read_job(arguments);
+  if (!arguments.has("--group-by") && !arguments.has("--agg")) {
+    fail_usage("aggregate needs --group-by or --agg; 'saltjoin select' keeps rows without grouping them");
+  }
+  return job;
 }
 
 }  // namespace saltjoin

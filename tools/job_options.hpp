@@ -1,4 +1,4 @@
-// The options that join, aggregate and skew share, and the Job that they describe.
+// The options that join, aggregate, select and skew share, and the Job that they describe.
 #pragma once
 
 #include <initializer_list>
@@ -12,6 +12,7 @@ namespace saltjoin {
 
 std::vector<Option> step_options();
 std::vector<Option> key_options();
+std::vector<Option> row_options();
 std::vector<Option> aggregation_options();
 std::vector<Option> output_options();
 std::vector<Option> execution_options();
@@ -21,6 +22,7 @@ std::vector<Option> concatenate(std::initializer_list<std::vector<Option>> group
 // combination to the driver.
 Job read_job(const Arguments& arguments);
 Job read_join(const Arguments& arguments);
+Job read_aggregate(const Arguments& arguments);
 
 // The values of a repeatable option as one list, with commas between them.
 std::string read_list(const Arguments& arguments, const std::string& option);

@@ -18,7 +18,7 @@ cluster::CommandLine read_command_line(std::span<const std::string> words) {
   const Arguments arguments =
       parse_arguments(joins ? join_command() : aggregate_command(), "saltjoin " + words[0], words.subspan(1));
   if (arguments.has("--part-size")) fail_usage("--part-size cannot work on a cluster: each task writes one part");
-  cluster::CommandLine command{joins ? read_join(arguments) : read_job(arguments), "", arguments.has("--quiet"),
+  cluster::CommandLine command{joins ? read_join(arguments) : read_aggregate(arguments), "", arguments.has("--quiet"),
                                version_line()};
   if (const auto path = arguments.one("--report")) command.report = parse_text("--report", *path);
   if (!arguments.has("--order")) command.job.order = Order::kAny;

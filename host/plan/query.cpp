@@ -11,10 +11,19 @@ std::vector<std::uint32_t> Query::present_inputs(std::size_t after_steps) const 
 }
 
 Type Query::type_of(InputColumn column) const {
+  if (column.input == kComputedInput) return computed[column.index].type;
   if (column.input != kGroupedInput) return Type::kUntyped;
   if (column.index < groups.size()) return type_of(groups[column.index][0]);
   const BoundCall& call = calls[column.index - groups.size()];
   return is_extreme(call.function) ? type_of(call.column[0]) : Type::kDecimal;
+}
+
+char Query::thousands_of(InputColumn column) const {
+  if (type_of(column) != Type::kUntyped) return 0;
+  if (column.input == kComputedInput) return computed[column.index].thousands;
+  if (column.input != kGroupedInput) return thousands[column.input];
+  return thousands_of(column.index < groups.size() ? groups[column.index][0]
+                                                   : calls[column.index - groups.size()].column[0]);
 }
 
 }  // namespace saltjoin

@@ -1,42 +1,44 @@
 // A query is a job after binding: it says which rows and columns are wanted, but not how they are made.
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "plan/expression.hpp"
 #include "row/measure.hpp"
 #include "row/type.hpp"
 #include "saltjoin/job.hpp"
 
 namespace saltjoin {
 
-// Inputs are numbered from 0. The result of the aggregation counts as one more, with this number. Its columns are the
-// query's groups, and then its calls.
-constexpr std::uint32_t kGroupedInput = 100;
-
-struct InputColumn {
-  std::uint32_t input = 0;
-  std::uint32_t index = 0;
-
-  friend auto operator<=>(const InputColumn&, const InputColumn&) = default;
+// A part of --on that is no equality: `left comparison right` must hold for a pair to match.
+struct BoundCondition {
+  Choices left;
+  InputColumn right;
+  Comparison comparison = Comparison::kLess;
+  // How the sides compare: kDecimal by value, kUntyped by compare_untyped() in row/compare.hpp, the rest as bytes.
+  Type type = Type::kUntyped;
+  std::string text;  // As typed.
 };
-
-// A column whose value is that of the first choice whose input has a row. Only a key column that is named without its
-// input's letter has several, and only where an outer join may leave one side missing.
-using Choices = std::vector<InputColumn>;
 
 // One join of the rows so far with the next input.
 struct BoundStep {
   How how = How::kInner;
   std::vector<Choices> left;  // The parts of the key, on each side.
   std::vector<InputColumn> right;
+  // For each part. kDecimal parts match by value, whatever their scales; all others by the bytes of their text forms.
+  std::vector<Type> key_types;
+  std::vector<BoundCondition> conditions;  // An as-of join has exactly one, and it is no `<>`.
+  // The default columns of the join before this step. Filled only if the step has a file for its unmatched rows.
+  std::vector<Choices> unmatched_columns;
+  std::vector<std::string> unmatched_names;
 
+  [[nodiscard]] bool is_asof() const { return how == How::kAsof || how == How::kAsofLeft; }
   [[nodiscard]] bool adds_columns() const { return how != How::kSemi && how != How::kAnti; }
   [[nodiscard]] bool keeps_unmatched_left() const {
-    return how == How::kLeft || how == How::kFull || how == How::kAnti;
+    return how == How::kLeft || how == How::kFull || how == How::kAnti || how == How::kAsofLeft;
   }
   [[nodiscard]] bool keeps_unmatched_right() const { return how == How::kRight || how == How::kFull; }
 };
@@ -44,8 +46,9 @@ struct BoundStep {
 // A call of an aggregate function.
 struct BoundCall {
   Function function = Function::kCountRows;
-  Choices column;    // Empty for `count`.
-  std::string name;  // For messages.
+  Choices column;         // Empty for `count`.
+  std::string name;       // For messages.
+  bool distinct = false;  // Only for Function::kCount.
 };
 
 struct OrderKey {
@@ -64,10 +67,19 @@ struct Query {
   std::vector<Choices> columns;  // Of the result.
   std::vector<std::string> names;
   bool has_header = false;
+  std::vector<Expression> computed;  // The columns of kComputedInput. No two are equal.
+  // Each list holds conjuncts: all must be true, and each is evaluated only where those before it are.
+  std::vector<std::vector<Expression>> filters;  // For each input.
+  std::vector<Expression> where;
+  std::vector<Expression> having;
+  std::vector<Choices> distinct_on;
+  std::vector<char> thousands;  // For each input, the separator in its numbers, or 0.
 
   // The inputs whose rows make up a row after that many steps.
   [[nodiscard]] std::vector<std::uint32_t> present_inputs(std::size_t after_steps) const;
   [[nodiscard]] Type type_of(InputColumn column) const;
+  // The separator to expect where an untyped column is read as a number, or 0.
+  [[nodiscard]] char thousands_of(InputColumn column) const;
 };
 
 }  // namespace saltjoin

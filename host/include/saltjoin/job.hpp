@@ -10,7 +10,7 @@ namespace saltjoin {
 
 enum class Quoting : std::uint8_t { kAuto, kNone, kDoubleQuote, kSingleQuote };  // The last is for inputs only.
 enum class Escape : std::uint8_t { kNone, kQuoted, kAll };  // Where a backslash escapes the next byte.
-enum class How : std::uint8_t { kInner, kLeft, kRight, kFull, kSemi, kAnti };
+enum class How : std::uint8_t { kInner, kLeft, kRight, kFull, kSemi, kAnti, kAsof, kAsofLeft };
 enum class Duplicates : std::uint8_t { kAll, kFirst, kLast, kError };
 enum class NullKeys : std::uint8_t { kKeep, kDrop, kMatch };
 enum class Order : std::uint8_t { kInput, kKey, kAny };
@@ -48,12 +48,15 @@ struct InputOptions {
   std::string comment;
   std::uint64_t footer = 0;
   std::optional<char> thousands;
+  std::vector<std::string> filters;  // All must hold.
 };
 
 // Joins the result so far with the next input.
 struct Step {
-  std::string on;  // "L=R[,L=R...]"
+  std::string on;  // "L=R[,L=R...]", and any conditions such as "L>=R".
   How how = How::kInner;
+  std::string unmatched;  // For the rows joined so far that find no match here, as in --unmatched a-c=FILE.
+  std::optional<RowLimit> max_unmatched;
 };
 
 struct KeyMatch {
@@ -62,6 +65,7 @@ struct KeyMatch {
   bool numeric = false;
 };
 
+// Only `group_by`, `agg` and `having` make groups. The other members hold for any job.
 struct Aggregation {
   std::string group_by;
   std::string agg;
@@ -69,6 +73,7 @@ struct Aggregation {
   std::optional<std::uint64_t> limit;
   char decimal = '.';
   bool bad_numbers_are_null = false;
+  std::vector<std::string> having;  // All must hold.
 };
 
 struct OutputOptions {
@@ -97,7 +102,7 @@ struct Execution {
   bool verify = false;
 };
 
-// With one input and no step this is `saltjoin aggregate`; otherwise `saltjoin join`.
+// With one input and no step this is `saltjoin aggregate` or `saltjoin select`; otherwise `saltjoin join`.
 struct Job {
   std::vector<InputOptions> inputs;
   std::vector<Step> steps;  // One for each input after the first.
@@ -110,6 +115,8 @@ struct Job {
   Aggregation aggregation;
   OutputOptions output;
   Execution execution;
+  std::vector<std::string> where;  // All must hold.
+  std::string distinct_on;
 };
 
 }  // namespace saltjoin

@@ -1,0 +1,61 @@
+#include "plan/expression.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace saltjoin {
+namespace {
+
+void collect_columns(const Expression& expression, std::vector<Choices>& columns) {
+  if (expression.op == Op::kColumn && std::ranges::count(columns, expression.column) == 0) {
+    columns.push_back(expression.column);
+  }
+  for (const Expression& operand : expression.operands) collect_columns(operand, columns);
+}
+
+bool node_may_fail(const Expression& node) {
+  const auto is_constant = [](const Expression& operand) { return operand.op == Op::kConstant; };
+  switch (node.op) {
+    case Op::kCompare:
+      return node.operands[0].type == Type::kUntyped && node.operands[1].type == Type::kUntyped &&
+             node.comparison != Comparison::kEqual && node.comparison != Comparison::kNotEqual;
+    case Op::kSubstring: return !std::all_of(node.operands.begin() + 1, node.operands.end(), is_constant);
+    case Op::kAdd:
+    case Op::kSubtract:
+    case Op::kMultiply:
+    case Op::kDivide:
+    case Op::kRound:
+    case Op::kToNumber:
+    case Op::kToDate:
+    case Op::kParseDate:
+    case Op::kToBool:
+    case Op::kConcat:
+    case Op::kReplace:
+    case Op::kAddDays: return true;
+    default: return false;
+  }
+}
+
+}  // namespace
+
+bool operator==(const Expression& a, const Expression& b) {
+  return a.op == b.op && a.type == b.type && a.column == b.column && a.constant == b.constant &&
+         a.comparison == b.comparison && a.operands == b.operands;
+}
+
+std::vector<Choices> columns_of(const Expression& expression) {
+  std::vector<Choices> columns;
+  collect_columns(expression, columns);
+  return columns;
+}
+
+bool may_fail(const Expression& expression) {
+  return node_may_fail(expression) || std::ranges::any_of(expression.operands, may_fail);
+}
+
+void split_conjuncts(Expression expression, std::vector<Expression>& conjuncts) {
+  if (expression.op != Op::kAnd) return conjuncts.push_back(std::move(expression));
+  for (Expression& operand : expression.operands) split_conjuncts(std::move(operand), conjuncts);
+}
+
+}  // namespace saltjoin

@@ -1,0 +1,45 @@
+// Compiles expressions to a program for the engines, and words the faults that it meets.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/program.hpp"
+#include "plan/expression.hpp"
+
+namespace saltjoin {
+
+struct Compiled {
+  // Where an instruction came from.
+  struct Origin {
+    std::uint32_t expression = 0;
+    // Indices into `columns`, for the first two operands: the first column that each is made from, or else the first
+    // of the whole expression. None if that reads no column.
+    std::optional<std::uint32_t> columns[2];
+  };
+
+  Program program;
+  std::vector<Choices> columns;    // The program's input, as values.
+  std::vector<std::string> texts;  // Each expression, as typed.
+  std::vector<Origin> origins;     // For each instruction.
+
+  // The column whose row is to blame for the fault, or null if the expression reads none.
+  [[nodiscard]] const Choices* column_of(const Fault& fault) const;
+  // The value, the expression, the cause and the way out. The caller puts the place before it.
+  [[nodiscard]] std::string describe(const Fault& fault) const;
+};
+
+// For Lane::evaluate(): one result for each expression. What they share is computed once.
+Compiled compile(std::span<const Expression> expressions, EvaluationSettings settings);
+
+// For Lane::filter(): a row is kept if all conjuncts are true, and each sees only the rows that those before it kept.
+Compiled compile_filter(std::span<const Expression> conjuncts, EvaluationSettings settings);
+
+// For a value that is no number: the options that would read it, if any, and else how to pass over it.
+std::string bad_number_hint(std::string_view value, char point);
+
+}  // namespace saltjoin

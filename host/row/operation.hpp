@@ -1,0 +1,110 @@
+// The operations that expressions are made of, and the faults that they can meet.
+#pragma once
+
+#include <cstdint>
+
+#include "row/cell.hpp"
+#include "row/type.hpp"
+
+namespace saltjoin {
+
+// Unless a comment says otherwise, the result is null if any operand is.
+enum class Op : std::uint8_t {
+  // These stand only in an expression's tree.
+  kColumn,
+  kConstant,
+  kCase,  // A condition and a result for each `when`, and then the `else`.
+
+  // These stand only in a program.
+  kLoad,    // A cell of a typed column becomes a value.
+  kStore,   // A value becomes a cell of one of the program's results.
+  kGuard,   // Narrows the rows to those for which the operand passes a Test.
+  kChoose,  // The second operand if the first is true, else the third.
+
+  // In a tree the first three take any number of operands, each evaluated only where the result is still open.
+  kAnd,
+  kOr,
+  kCoalesce,
+  kNot,
+  kIsNull,
+  kCompare,
+  kIn,  // Whether the first operand is among the others, which are constants in rising order and not null.
+  kLike,
+
+  kAdd,
+  kSubtract,
+  kMultiply,
+  kDivide,
+  kNegate,
+  kAbs,
+  kRound,
+
+  kToNumber,
+  kToDate,
+  kParseDate,  // A text and its format.
+  kToBool,
+  kToText,
+
+  kConcat,
+  kLength,
+  kSubstring,
+  kLower,
+  kUpper,
+  kTrim,
+  kReplace,
+
+  kYear,
+  kMonth,
+  kDay,
+  kAddDays,
+  kDaysBetween,
+};
+
+// Each value has a bit for the outcomes that it accepts: 1 for less, 2 for equal, 4 for greater.
+enum class Comparison : std::uint8_t { kLess = 1, kEqual, kLessOrEqual, kGreater, kNotEqual, kGreaterOrEqual };
+
+// `order` is negative, zero or positive, as the left side is less than, equal to or greater than the right.
+SJ_HOST_DEVICE inline bool holds(Comparison comparison, int order) {
+  return (static_cast<unsigned>(comparison) >> ((order >= 0 ? 1 : 0) + (order > 0 ? 1 : 0)) & 1) != 0;
+}
+
+// The comparison that says the same with its sides swapped.
+SJ_HOST_DEVICE inline Comparison mirrored(Comparison comparison) {
+  const auto bits = static_cast<unsigned>(comparison);
+  return static_cast<Comparison>(bits >> 2 | (bits & 2) | (bits & 1) << 2);
+}
+
+enum class Test : std::uint8_t { kIsTrue, kIsNotTrue, kIsNotFalse, kIsNull };
+
+enum class FaultKind : std::uint8_t {
+  kNone,
+  // --bad-numbers null turns these into nulls.
+  kNotANumber,
+  kNotADate,
+  kNotABool,
+  kFirstIsNoNumber,  // Of two untyped values that are ordered, one is a number and this one is not.
+  kSecondIsNoNumber,
+  kNotWhole,
+  kDivisionByZero,
+  kDateOutOfRange,
+  // These always stop the job.
+  kTooManyDigits,
+  kTextTooLong,
+};
+
+SJ_HOST_DEVICE inline bool can_be_null(FaultKind kind) { return kind < FaultKind::kTooManyDigits; }
+
+// One step of a program. Its operands and its result are slots, which engine/program.hpp numbers.
+struct Instruction {
+  Op op = Op::kLoad;
+  Type type = Type::kUntyped;  // Of the first operand.
+  Comparison comparison = Comparison::kEqual;
+  Test test = Test::kIsTrue;
+  char thousands[2] = {};          // For the first two operands, where they are read as numbers; 0 for none.
+  std::uint32_t operands[3] = {};  // One that is not used repeats the first.
+  std::uint32_t list_size = 0;     // For kIn, whose second operand is the first of so many constants in a row.
+  std::uint32_t guard = 0;         // It runs only for the rows that have passed this guard. All rows pass guard 0.
+  std::uint32_t result = 0;        // A slot; for kGuard the new guard's number, and for kStore that of the result.
+};
+
+}  // namespace saltjoin

@@ -4,6 +4,7 @@
 #include <cuda_runtime_api.h>
 
 #include "cuda/primitives.hpp"
+#include "engine/engine.hpp"
 
 namespace saltjoin::gpu {
 
@@ -12,6 +13,7 @@ struct Stream::State {
 };
 
 // `action` completes "the GPU failed to".
+GpuError failure(const char* action, const char* cause);
 void check(cudaError_t status, const char* action);
 
 }  // namespace saltjoin::gpu

@@ -36,9 +36,12 @@ __global__ void witness_kernel() {}
 
 }  // namespace
 
+GpuError failure(const char* action, const char* cause) {
+  return GpuError(std::string("the GPU failed to ") + action + ": " + cause);
+}
+
 void check(cudaError_t status, const char* action) {
-  if (!succeeded(status))
-    throw GpuError(std::string("the GPU failed to ") + action + ": " + cudaGetErrorString(status));
+  if (!succeeded(status)) throw failure(action, cudaGetErrorString(status));
 }
 
 // Unlike cudaFree(), a pool does not wait for all streams. Some virtual cards have none.
@@ -87,7 +90,9 @@ char* Device::allocate(std::size_t bytes) {
                                  : cudaMallocFromPoolAsync(&data, bytes, state_->pool, state_->stream.state().handle);
   if (!succeeded(status) && status == cudaErrorMemoryAllocation) return nullptr;
   check(status, "allocate memory");
-  state_->stream.wait();
+  const cudaError_t waited = cudaStreamSynchronize(state_->stream.state().handle);
+  if (waited != cudaSuccess) release(static_cast<char*>(data));
+  check(waited, "allocate memory");
   return static_cast<char*>(data);
 }
 

@@ -3,6 +3,7 @@
 
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
+#include <stdexcept>
 #include <utility>
 
 #include "cuda/cuda_build/check.hpp"
@@ -14,8 +15,17 @@ namespace {
 template <typename Call>
 void call_cub(const Scratch& scratch, const char* action, Call call) {
   std::size_t bytes = 0;
-  check(call(nullptr, bytes), action);
-  check(call(scratch(bytes), bytes), action);
+  const auto call_with = [&](void* memory) {
+    cudaError_t status = cudaSuccess;
+    try {
+      status = call(memory, bytes);
+    } catch (const std::runtime_error& error) {  // CUB returns most failures, but throws some.
+      throw failure(action, error.what());
+    }
+    check(status, action);
+  };
+  call_with(nullptr);
+  call_with(scratch(bytes));
 }
 
 template <typename T>

@@ -48,6 +48,15 @@ def spool(frames: Iterable[Frame], directory: Path) -> None:
             file.write(data)
 
 
+def assigned_cards(addresses: Iterable[str], visible: str | None) -> str:
+    """Gives a task's CUDA_VISIBLE_DEVICES. Where the executor has one already, Spark's numbers are positions in it."""
+    if visible is None:
+        return ",".join(addresses)
+    by_position = {str(position): card for position, card in enumerate(visible.split(","))}
+    cards = (by_position.get(address) if address.isdigit() else address for address in addresses)
+    return ",".join(filter(None, cards))
+
+
 @dataclass(frozen=True)
 class Tasks:
     program: Program
@@ -61,7 +70,8 @@ class Tasks:
         context = TaskContext.get()
         assert context
         gpu = context.resources().get("gpu")
-        environment = {"CUDA_VISIBLE_DEVICES": ",".join(gpu.addresses) if gpu else ""}
+        cards = assigned_cards(gpu.addresses if gpu else [], os.environ.get("CUDA_VISIBLE_DEVICES"))
+        environment = {"CUDA_VISIBLE_DEVICES": cards}
         disks = os.environ["SPARK_LOCAL_DIRS"].split(",")
         with tempfile.TemporaryDirectory(prefix="saltjoin-", dir=disks[number % len(disks)]) as name:
             directory = Path(name)

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 #include "job/message.hpp"
 #include "job/syntax.hpp"

@@ -5,10 +5,11 @@ export CMAKE_GENERATOR ?= Ninja
 JOBS ?= $(shell nproc)
 WERROR ?= OFF
 FUZZ_SECONDS ?= 600
+NODE_PYTHON ?= 3.12
 
 BUILD_PACKAGES := cmake g++ ninja-build pkg-config libbz2-dev libcli11-dev libfmt-dev libhwy-dev libisal-dev \
   libzstd-dev nlohmann-json3-dev
-TEST_PACKAGES := $(BUILD_PACKAGES) libbenchmark-dev libgtest-dev python3
+TEST_PACKAGES := $(BUILD_PACKAGES) libbenchmark-dev libgtest-dev python3 xz-utils
 
 install_packages := tools/install-packages.sh
 configure = cmake -S . --log-level=WARNING -DSALTJOIN_WERROR=$(WERROR) \
@@ -81,12 +82,17 @@ package: build
 	rm -rf build/packages
 	cpack --config build/CPackConfig.cmake -B build/packages
 
-# With more architectures the bundle outgrows its limit.
-gpu-bundle: GPU_ARCHITECTURES ?= 75;90-real
-gpu-bundle: test-packages
+peers := build/peers-python$(NODE_PYTHON).tar.xz
+$(peers): bench/requirements.txt bench/pack-peers.sh
+	@$(install_packages) python3-venv
+	bench/pack-peers.sh $(NODE_PYTHON) build
+
+# Machine code for Ampere and Hopper spares their drivers the compiling; any other card gets the PTX.
+gpu-bundle: GPU_ARCHITECTURES ?= 75;80-real;90-real
+gpu-bundle: test-packages $(peers)
 	$(configure) build -DSALTJOIN_TESTS=ON
 	cmake --build build --target saltjoin saltjoin-gpu-tests saltjoin-stages
-	bench/make-bundle.sh build
+	bench/make-bundle.sh build gpu-bundle $(peers)
 
 # clang-tidy cannot read recent CUDA headers, so it sees cuda/ as the host build does.
 lint: test-packages spark-venv

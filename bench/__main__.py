@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from bench.jobs import Jobs
 from bench.peers.catalog import CUDF, PEERS
 from bench.process import RunError
 from bench.results import Results, markdown
-from bench.targets import Check, Venue, Verdict, cpu_checks, gpu_checks
+from bench.targets import Check, Venue, Verdict, cpu_checks, gpu_checks, warm_up_gpu
 
 TEMPORARY_DATA_BYTES = 16 << 30  # Without --data; enough to keep what the next checks need.
 
@@ -78,14 +79,17 @@ def describe(options: argparse.Namespace, versions: dict[str, str]) -> dict[str,
 
 
 def judge(name: str, check: Check) -> list[Verdict]:
-    print(name, file=sys.stderr)
+    """Also prints the verdicts, so that they are seen even if the benchmark is stopped later."""
     verdicts: list[Verdict] = []
     try:
         verdicts.extend(check())
     except (RunError, OSError, subprocess.CalledProcessError) as error:
         verdicts.append(Verdict(str(error), "", "", "failed"))
     except OutOfTimeError:
-        verdicts.append(Verdict("out of time", "", "", "not judged"))
+        return [*verdicts, Verdict("out of time", "", "", "not judged")]
+    for each in verdicts:
+        outcome = "" if each.status == "shown" else f" ({', '.join(filter(None, (each.target, each.status)))})"
+        print(f"{name}: {each.what}: {each.measured}{outcome}", file=sys.stderr)
     return verdicts
 
 
@@ -102,7 +106,6 @@ def publish(results: Results, directory: Path) -> None:
     results.save(directory / "results.json")
     (directory / "results.md").write_text(markdown(results))
     (directory / "results.svg").write_text(chart(results))
-    print(markdown(results), end="")
 
 
 def main() -> int:
@@ -129,12 +132,16 @@ def main() -> int:
         if options.list:
             print("\n".join(chosen))
             return 0
-        setting = describe(options, versions)
-        verdicts = {name: judge(name, checks[name]) for name in chosen}
+        results = Results(describe(options, versions), versions, {}, [])
+        if options.device == "gpu":
+            with suppress(RunError, OutOfTimeError):  # The first check meets it again, and reports it.
+                warm_up_gpu(venue)
+        for name in chosen:
+            results.verdicts[name] = judge(name, checks[name])
+            results.measurements[:] = (each for each in venue.arena.measurements.values() if each.times or each.error)
+            publish(results, options.out)
 
-    taken = [each for each in venue.arena.measurements.values() if each.times or each.error]
-    results = Results(setting, versions, verdicts, taken)
-    publish(results, options.out)
+    print(markdown(results), end="")
     return 3 if results.tally()["failed"] else 1 if results.tally()["missed"] else 0
 
 

@@ -1,15 +1,17 @@
 #!/usr/bin/env bash
-# Packs the peers for a node without a network. gpu-check.sh looks for the archive beside the bundle's folder.
+# Packs the benchmark's peers for a node without a network. `make gpu-bundle` puts the archive in the bundle.
 set -euo pipefail
 
 python_version=${1:?usage: bench/pack-peers.sh PYTHON_VERSION_OF_THE_NODE [DIR]; for example 3.12}
 archive=${2:-build}/peers-python$python_version.tar.xz
-packages=$(mktemp -d)
-trap 'rm -rf "$packages"' EXIT
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
 
-python3 -m pip install --quiet --no-compile --only-binary :all: --python-version "$python_version" \
-  --target "$packages" --requirement "$(dirname "$0")/requirements.txt"
-find "$packages" -name '*.so' -exec strip {} +
+python3 -m venv "$work/venv"
+"$work/venv/bin/pip" install --quiet --disable-pip-version-check --no-compile --only-binary :all: \
+  --python-version "$python_version" --target "$work/packages" --requirement "$(dirname "$0")/requirements.txt"
+find "$work/packages" -name '*.so' -exec strip {} +
+tar -c -C "$work/packages" . | xz --x86 --lzma2=preset=6 --threads 0 >"$work/archive"
 mkdir -p "$(dirname "$archive")"
-tar -c -C "$packages" . | xz -9 --threads 0 >"$archive"
+mv "$work/archive" "$archive"
 du -h "$archive"

@@ -185,6 +185,21 @@ def cores_up_to(wanted: int) -> int:
     return min(wanted, len(os.sched_getaffinity(0)))
 
 
+def warm_up_gpu(venue: Venue) -> None:
+    """The driver compiles and caches kernels in a first run, and Python the peers' modules. No figure is kept."""
+    jobs = Jobs(venue.jobs.scale / 100)
+    for job in (jobs.retail(), jobs.total()):
+        venue.arena.measure(Run(job, flags=GPU, once=True), *venue.rivals(job, CUDF))
+    venue.arena.measurements.clear()
+
+
+def gpu_at_a_glance(venue: Venue, job: Job) -> Iterator[Verdict]:
+    """A job that is quick to make and to run, so that even a short stay says whether the GPU pays."""
+    ours, on_cpu, *theirs = venue.arena.measure(Run(job, flags=GPU), Run(job, flags=CPU), *venue.rivals(job, CUDF))
+    yield speed_up(ours, [on_cpu], None)
+    yield speed_up(ours, theirs, None)
+
+
 def gpu_headline(venue: Venue, job: Job) -> Iterator[Verdict]:
     cores = cores_up_to(16)
     ours, on_cpu, floor, start_up, *theirs = venue.arena.measure(
@@ -211,6 +226,7 @@ def gpu_stages(venue: Venue) -> Iterator[Verdict]:
     rules = venue.arena.rules
     with (rules.scratch / "stages.json").open("w+") as results:
         command = [str(rules.saltjoin.with_name("saltjoin-stages")), "--device=gpu", "--benchmark_format=json"]
+        command.append(f"--rows={venue.jobs.rows(10)}")
         run_timed(command, None, venue.arena.seconds_left(), results.fileno())
         results.seek(0)
         stages = {stage["name"].split("/")[0]: stage for stage in json.load(results)["benchmarks"]}
@@ -238,14 +254,16 @@ def gpu_checks(venue: Venue) -> dict[str, Check]:
     """The weightiest come first, in case time runs out."""
     jobs, big = venue.jobs, Jobs(venue.jobs.scale * GPU_SCALE)
     checks: dict[str, Check] = {
+        "glance-plain": partial(gpu_at_a_glance, venue, jobs.retail()),
+        "glance-total": partial(gpu_at_a_glance, venue, jobs.total()),
         "stages": partial(gpu_stages, venue),
         "tiny": partial(small_job, venue),
         "plain": partial(gpu_headline, venue, big.retail()),
+        "total": partial(against_peers, venue, big.total(), GPU, 3),
         "salt": partial(salting, venue, big, big.hot(), GPU, ""),
     }
     for name, job in {"plain": big.retail(), "total": big.total(), "large": big.large()}.items():
         checks[f"4-cores-{name}"] = partial(gpu_on_few_cores, venue, job)
-    checks["total"] = partial(against_peers, venue, big.total(), GPU, 3)
     checks["hot-group"] = partial(hot_group, venue, big, GPU)
     checks["cities"] = partial(against_peers, venue, big.cities(), GPU, 2)
     checks["three"] = partial(against_peers, venue, big.three_tables(), GPU, 3)

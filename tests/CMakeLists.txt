@@ -49,6 +49,7 @@ if(TARGET sj_gpu_cuda)
 endif()
 
 add_subdirectory(ptx)
+add_test(NAME gpu-architectures COMMAND "${CMAKE_COMMAND}" -P "${CMAKE_CURRENT_SOURCE_DIR}/gpu_architectures_test.cmake")
 
 # Loaded before a sanitizer's runtime has started, so it cannot use one.
 add_library(saltjoin-faults MODULE e2e/faults.cpp)

@@ -1,0 +1,64 @@
+"""Rehearses both steps of the GPU bundle on the PTX build, with few tests and few rows."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from ptx_harness import BUILD, HANG_SECONDS, SOURCES, PtxTest
+
+FEW_TESTS = ("Engines.Write*:Engines.Derive*", "JoinCases.*/Gpu")
+
+
+class Bundle(PtxTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.bundle = Path(tempfile.mkdtemp(prefix="saltjoin-bundle-"))
+        cls.addClassCleanup(shutil.rmtree, cls.bundle)
+        command = [SOURCES / "bench/make-bundle.sh", "--ptx", BUILD, cls.bundle]
+        subprocess.run(command, env=os.environ | {"XZ_OPT": "-0"}, check=True, stdout=subprocess.DEVNULL)
+
+    def step(self, *words, sanitizer='shift 4; exec "$@"', seconds=HANG_SECONDS, **settings):
+        """A script stands in for compute-sanitizer, which needs a driver."""
+        script = self.root / "compute-sanitizer"
+        script.write_text(f"#!/bin/sh\n{sanitizer}\n")
+        script.chmod(0o755)
+        environment = self.environment(**settings)
+        environment |= {"PATH": f"{self.root}:{os.environ['PATH']}", "OUT": "results", "STEP_SECONDS": str(seconds)}
+        done = subprocess.run(
+            [self.bundle / "gpu-check.sh", *words], cwd=self.root, env=environment, capture_output=True, text=True
+        )
+        return done.returncode, done.stdout + done.stderr
+
+    def test_check_runs_the_engine_tests_then_the_sanitizer_then_the_rest(self):
+        status, said = self.step("check", *FEW_TESTS)
+        self.assertEqual(status, 0, said)
+        self.assertRegex(said, r"- engine tests: 2 passed\n- sanitizer: 2 passed\n- other tests: \d\d+ passed\n$")
+
+    def test_only_a_machine_without_a_card_has_no_gpu(self):
+        status, said = self.step("check", cards="")
+        self.assertEqual(status, 2, said)
+        self.assertIn("no GPU can be used here", said)
+
+    def test_a_failing_kernel_is_a_finding_and_spoils_only_its_process(self):
+        status, said = self.step("check", "Engines.AFull*:Engines.Write*", "none", fail_at=60)
+        self.assertEqual(status, 1, said)
+        self.assertIn("- first join: FAILED: saltjoin: the GPU failed", said)
+        self.assertIn("- engine tests: FAILED in 1 of 16 processes, 1 passed", said)
+        self.assertIn("- other tests: NOT ALL RUN", said)
+
+    def test_a_process_that_hangs_is_stopped(self):
+        status, said = self.step("check", "none", "none", sanitizer="exec sleep 600", seconds=10)
+        self.assertEqual(status, 1, said)
+        self.assertIn("- sanitizer: UNFINISHED", said)
+
+    def test_bench_prints_each_row_as_it_ends(self):
+        _, said = self.step("bench", "--scale", "0.0001", "--only", "glance-*")
+        self.assertRegex(said, r"(?s)\nglance-plain: [^\n]* saltjoin --device cpu: [\d.]+x\n.* s\nglance-total: ")
+        self.assertNotIn("failed", (self.root / "results/results.md").read_text())
+
+    def test_bench_spends_no_time_on_a_card_that_fails(self):
+        status, said = self.step("bench", cards="busy")
+        self.assertEqual(status, 1, said)
+        self.assertRegex(said, r"- first join: FAILED: .*busy\n$")

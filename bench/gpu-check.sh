@@ -33,6 +33,9 @@ finish() {
   exit "$status"
 }
 
+# A node may lack xz.
+unpack() { python3 -W ignore::DeprecationWarning -m tarfile --extract "$@"; }
+
 # Prints the second at which a part must end if it may take this percentage of the step.
 deadline_after() {
   local deadline=$((SECONDS + step_seconds * $1 / 100))
@@ -98,7 +101,7 @@ judge_tests() {
   if grep -q 'Device not supported' "$log"; then
     good "$name: this device is not supported, so nothing was checked"
   elif ((clean + late < $3)); then
-    grep -E -m 12 '^\[  FAILED  \].* ms\)$|^========= (Invalid|Program hit)|: Failure$' "$log" | cut -c 1-200
+    grep -E -m 12 '^\[  FAILED  \].* ms\)$|^========= (Invalid|Program hit)' "$log" | cut -c 1-200
     bad "$name: FAILED in $(($3 - clean - late)) of $3 processes, $passed passed; see $log"
   elif ((late != 0)); then
     bad "$name: UNFINISHED in $late of $3 processes, $passed passed; see $log"
@@ -128,7 +131,7 @@ unpack_peers() {
   local archive
   archive=$bundle/peers-python$(python3 -c 'import sys; print("%d.%d" % sys.version_info[:2])').tar.xz
   if [[ -f $archive ]]; then
-    python3 -m tarfile --extract "$archive" peers
+    unpack "$archive" peers
     export PYTHONPATH=$work/peers
   else
     echo "There is no $archive, so only installed peers take part."
@@ -142,7 +145,8 @@ bench() {
   rm -f "$table"
   # The benchmark keeps to its own deadline, except while it makes data or compares results.
   run_until $((step_seconds + 10)) python3 -m bench --device gpu --saltjoin ./saltjoin --out "$out" --runs 1 \
-    --deadline $((step_seconds - SECONDS)) "$@" 2>&1 >/dev/null | tee "$out/benchmark.log"
+    --deadline $((step_seconds - SECONDS)) "$@" 2>&1 >/dev/null |
+    tee "$out/benchmark.log" | grep --line-buffered -v '^  ' # Single runs go only to the log.
   local result=${PIPESTATUS[0]}
   if [[ ! -s $table ]]; then
     bad "benchmark: DID NOT RUN; see $out/benchmark.log"
@@ -159,6 +163,6 @@ bench() {
   fi
 }
 
-python3 -m tarfile --extract "$bundle/programs.tar.xz" . || exit 1
+unpack "$bundle/programs.tar.xz" . || exit 1
 if [[ $step == check ]]; then check "$@"; else bench "$@"; fi
 finish

@@ -55,7 +55,9 @@ class Bundle(PtxTest):
 
     def test_bench_prints_each_row_as_it_ends(self):
         _, said = self.step("bench", "--scale", "0.0001", "--only", "glance-*")
-        self.assertRegex(said, r"(?s)\nglance-plain: [^\n]* saltjoin --device cpu: [\d.]+x\n.* s\nglance-total: ")
+        self.assertRegex(said, r"\nglance-plain: .* saltjoin --device cpu: [\d.]+x\n")
+        log = (self.root / "results/benchmark.log").read_text()
+        self.assertLess(log.index("glance-plain: "), log.rindex("  total per product"))
         self.assertNotIn("failed", (self.root / "results/results.md").read_text())
 
     def test_bench_spends_no_time_on_a_card_that_fails(self):

@@ -22,7 +22,7 @@ class RowsView {
   }
 
   [[nodiscard]] SJ_HOST_DEVICE std::uint32_t width() const { return width_; }
-  [[nodiscard]] SJ_DEVICE Cell at(std::uint32_t row, std::uint32_t column) const {
+  [[nodiscard]] SJ_DEVICE const Cell& at(std::uint32_t row, std::uint32_t column) const {
     check_end(column + 1, width_);
     return Span<const Cell>(table_ == nullptr ? spaced(column) : table_[column], count_)[row];
   }
@@ -60,6 +60,18 @@ class NewRows {
   Span<Cell> cells_;
   std::uint32_t count_;
   std::uint32_t width_;
+};
+
+// Holds the bytes that a kernel makes, such as cells that are not in the text as they are. It counts on when it is
+// full, so that the next try knows what to ask for.
+struct RewriteBuffer {
+  Span<char> bytes;
+  std::uint64_t* asked;
+
+  SJ_DEVICE char* operator()(std::uint32_t size) const {
+    const std::uint64_t start = Atomic(*asked).add(size);
+    return start + size <= bytes.size() ? bytes.data() + start : nullptr;
+  }
 };
 
 }  // namespace saltjoin::gpu

@@ -35,6 +35,13 @@ class GpuLane final : public Lane {
     return run("sample", gpu::every, rows, first, stride);
   }
 
+  Evaluated evaluate(const Rows& rows, const Program& program) override {
+    return run("evaluate", gpu::evaluate, rows, program, computed_bytes_);
+  }
+  Filtered filter(const Rows& rows, const Program& program) override {
+    return run("filter", gpu::filter, rows, program, computed_bytes_);
+  }
+
   std::unique_ptr<Index> index(std::span<const RowPage> pages, const KeyPlan& key) {
     return run("index", build_index, *memory_, pages, key);
   }
@@ -89,6 +96,7 @@ class GpuLane final : public Lane {
   Arena arena_;
   Channel channel_;  // After the arena, so that its work ends before the arena's memory goes.
   std::uint64_t rewritten_bytes_ = 0;
+  std::uint64_t computed_bytes_ = 0;
 };
 
 class GpuEngine final : public Engine {

@@ -134,18 +134,6 @@ Span<Field> find_fields(Work work, const Lines& lines, const Parsed& parsed, con
   return fields;
 }
 
-// Holds the cells that are not in the text as they are. It counts on when it is full, so that the next try knows what
-// to ask for.
-struct RewriteBuffer {
-  Span<char> bytes;
-  std::uint64_t* asked;
-
-  SJ_DEVICE char* operator()(std::uint32_t size) const {
-    const std::uint64_t start = Atomic(*asked).add(size);
-    return start + size <= bytes.size() ? bytes.data() + start : nullptr;
-  }
-};
-
 // Where the results go. They are taken before a try, so that the next one can use them again.
 struct Buffers {
   Span<Cell> cells;

@@ -118,10 +118,9 @@ void fold_extremes(Work work, const Round& round, Measure measure, std::uint32_t
     for (std::uint32_t member = 0; member < members.count; ++member) {
       const std::uint32_t row = members[member];
       if (Number number{}; !round.is_good(row, measure, index, number)) continue;
-      const int order = best == kNoRow
-                            ? -1
-                            : compare_extremes(round.from.at(row, measure.column), round.from.at(best, measure.column),
-                                               measure.function, round.point);
+      const int order = best == kNoRow ? -1
+                                       : compare_extremes(round.from.at(row, measure.column),
+                                                          round.from.at(best, measure.column), measure, round.point);
       if (order < 0 || (order == 0 && round.compare_row_ids(row, best, measure.column + 1) < 0)) best = row;
     }
     for (std::uint32_t column = measure.column; column <= measure.column + round.row_id_columns; ++column) {
@@ -142,7 +141,11 @@ void fold_totals(Work work, const Round& round, Measure measure, std::uint32_t i
       if (round.source == Source::kPartials) {
         add_total(total, round.from.at(members[member], measure.column), OwnWide{&wide});
       } else if (Number number{}; round.is_good(members[member], measure, index, number)) {
-        add_number(total, number, OwnWide{&wide});  // A count reads no number, and adds zero.
+        if (adds_numbers(measure.function)) {
+          add_value(total, round.from.at(members[member], measure.column), measure.type, number, OwnWide{&wide});
+        } else {
+          ++total.count;
+        }
       }
     }
     if (total.scale != 0) round.findings.scale(index).raise(total.scale);

@@ -17,6 +17,10 @@ Column coalesce(Work work, Column first, Column second, std::uint32_t count);
 Converted convert_column(Work work, Column values, std::uint32_t count, const Conversion& conversion);
 Rows every(Work work, const Rows& rows, std::uint32_t first, std::uint32_t stride);
 
+// `text_bytes` is a guess at the size of the texts that the program makes. It is raised if it is too low.
+Evaluated evaluate(Work work, const Rows& rows, const Program& program, std::uint64_t& text_bytes);
+Filtered filter(Work work, const Rows& rows, const Program& program, std::uint64_t& text_bytes);
+
 std::uint64_t index_bytes(RowCount rows, std::uint64_t record_bytes);
 std::unique_ptr<Index> build_index(Work work, DeviceMemory& memory, std::span<const RowPage> pages, const KeyPlan& key);
 Matches probe(Work work, const Rows& rows, const KeyPlan& key, const Index* index, Mark mark);

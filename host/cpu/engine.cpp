@@ -57,6 +57,9 @@ class CpuLane final : public Lane {
     return picked;
   }
 
+  Evaluated evaluate(const Rows& rows, const Program& program) override { return cpu::evaluate(arena_, rows, program); }
+  Filtered filter(const Rows& rows, const Program& program) override { return cpu::filter(arena_, rows, program); }
+
   Matches probe(const Rows& rows, const KeyPlan& key, const Index* index, Mark mark) override {
     return cpu::probe(arena_, rows, key, index, mark);
   }
@@ -65,6 +68,7 @@ class CpuLane final : public Lane {
 
   Rows expand(const Rows& rows, const Selection& selection, RowCount first, std::uint32_t count,
               std::span<const std::uint32_t> index_cells) override {
+    if (selection.matches.found == nullptr) return gather_kept(arena_, rows, selection, first, count);
     return cpu::expand(arena_, rows, selection, first, count, index_cells);
   }
 

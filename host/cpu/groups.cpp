@@ -17,20 +17,33 @@ struct Extreme {
   double rank;
 };
 
-// Numbers of up to 15 digits have distinct doubles, in their order. Others get NaN.
-double rank_of(Cell value, char point) {
+// Takes a decimal whose units a Total can add in 64 bits.
+bool read_short_decimal(Cell value, ShortNumber& number) {
+  if (value.size != kShortDecimalBytes) return false;
+  number = {load_unaligned<std::int64_t>(value.data), static_cast<unsigned char>(value.data[kShortDecimalBytes - 1])};
+  return number.units < kSmallLimit && number.units > -kSmallLimit;
+}
+
+bool read_short(Cell value, Type type, char point, ShortNumber& number) {
+  return type == Type::kDecimal ? read_short_decimal(value, number) : read_short_number(value, point, number);
+}
+
+// Numbers of up to 15 digits have distinct doubles, in the same order, so most comparisons need no more than those.
+// All other values get NaN.
+double rank_of(Cell value, Measure measure, char point) {
   ShortNumber number{};
-  if (!read_short_number(value, point, number) || std::abs(number.units) >= 1'000'000'000'000'000) {
+  if (!reads_numbers(measure.function) || !read_short(value, measure.type, point, number) ||
+      std::abs(number.units) >= 1'000'000'000'000'000 || number.scale >= kPowersOfTen.size()) {
     return std::numeric_limits<double>::quiet_NaN();
   }
   return static_cast<double>(number.units) / static_cast<double>(kPowersOfTen[number.scale]);
 }
 
 // Negative if the value is better than the best so far.
-double order_of(Cell value, double rank, const Extreme& best, Function function, char point) {
+double order_against(Cell value, double rank, const Extreme& best, Measure measure, char point) {
   if (best.text == nullptr) return -1;
-  if (std::isunordered(rank, best.rank)) return compare_extremes(value, {best.text, best.size, 0}, function, point);
-  return (rank - best.rank) * (function == Function::kMin ? 1 : -1);
+  if (std::isunordered(rank, best.rank)) return compare_extremes(value, {best.text, best.size, 0}, measure, point);
+  return (rank - best.rank) * (measure.function == Function::kMin ? 1 : -1);
 }
 
 // add_small(), with its usual case in line.
@@ -119,7 +132,10 @@ void Groups::add_counts(const Slice& slice) const {
 }
 
 [[gnu::noinline]] void Groups::add_long(const Slice& slice, std::uint32_t at, Total& total) {
-  if (Number number{}; is_good(slice, slice.first + at, number)) add_number(total, number, WideOf{&wides_});
+  const Measure& measure = plan_.measures[slice.measure];
+  if (Number number{}; is_good(slice, slice.first + at, number)) {
+    add_value(total, slice.rows.columns[measure.column][slice.first + at], measure.type, number, WideOf{&wides_});
+  }
 }
 
 void Groups::add_numbers(const Slice& slice) {
@@ -127,11 +143,12 @@ void Groups::add_numbers(const Slice& slice) {
   const std::size_t offset = offsets_[slice.measure];
   const WideOf wide_of{&wides_};
   const char point = plan_.point;
+  const Type type = plan_.measures[slice.measure].type;
   std::uint32_t scale = slice.combined.scales[slice.measure];
   const std::span groups = slice.groups;
   for (std::uint32_t at = 0; at < groups.size(); ++at) {
     auto& total = member<Total>(groups[at], offset);
-    if (ShortNumber quick{}; read_short_number(values[at], point, quick)) [[likely]] {
+    if (ShortNumber quick{}; read_short(values[at], type, point, quick)) [[likely]] {
       add_short(total, quick, wide_of);
       ++total.count;
     } else {
@@ -148,12 +165,12 @@ void Groups::add_extremes(const Slice& slice) {
   for (std::uint32_t at = 0; at < slice.groups.size(); ++at) {
     const std::uint32_t row = slice.first + at;
     const Cell value = slice.rows.columns[measure.column][row];
-    const double rank = rank_of(reads_numbers(measure.function) ? value : kMissingCell, plan_.point);
+    const double rank = rank_of(value, measure, plan_.point);
     if (Number number{}; std::isnan(rank) && !is_good(slice, row, number)) continue;
     auto& best = member<Extreme>(slice.groups[at], offset);
     auto* best_row_id = &member<std::uint64_t>(slice.groups[at], offset + sizeof(Extreme));
     const RowId row_id = row_id_of(slice.rows, measure.column + 1, row);
-    const double order = order_of(value, rank, best, measure.function, plan_.point);
+    const double order = order_against(value, rank, best, measure, plan_.point);
     if (order > 0 || (order == 0 && !row_id.is_before(best_row_id))) continue;
     if (best.text == nullptr || value.size > best.capacity) {
       best.capacity = value.size + value.size / 2;
@@ -187,7 +204,8 @@ void Groups::merge(char* group, char* other, const Groups& owner) {
       if (more.wide != 0) WideOf{&wides_}(total).add(owner.wides_[more.wide - 1]);
     } else if (const auto& rival = member<Extreme>(other, offset); rival.text != nullptr) {
       auto& best = member<Extreme>(group, offset);
-      const double order = order_of({rival.text, rival.size, 0}, rival.rank, best, function, plan_.point);
+      const double order =
+          order_against({rival.text, rival.size, 0}, rival.rank, best, plan_.measures[measure], plan_.point);
       if (order > 0 || (order == 0 && !is_earlier(offset + sizeof(Extreme)))) continue;
       best = rival;
       std::ranges::copy(row_id_at(other, offset + sizeof(Extreme)), row_id_at(group, offset + sizeof(Extreme)).begin());

@@ -11,6 +11,10 @@ Parsed parse(Arena& arena, Text text, const ParsePlan& plan, bool cr_ends_rows);
 std::optional<Rows> fast_parse(Arena& arena, Text text, const ParsePlan& plan, const RowRules& rules,
                                std::uint32_t* structurals);
 
+Evaluated evaluate(Arena& arena, const Rows& rows, const Program& program);
+Filtered filter(Arena& arena, const Rows& rows, const Program& program);
+Rows gather_kept(Arena& arena, const Rows& rows, const Selection& selection, RowCount first, std::uint32_t count);
+
 std::unique_ptr<Index> build_table(std::span<const RowPage> pages, const KeyPlan& key, const Parallel& parallel);
 Matches probe(Arena& arena, const Rows& rows, const KeyPlan& key, const Index* index, Mark mark);
 Selection select(Arena& arena, const Matches& matches, Emit emit);

@@ -15,6 +15,7 @@
 #include "engine/arena.hpp"
 #include "engine/memory.hpp"
 #include "engine/plans.hpp"
+#include "engine/program.hpp"
 #include "saltjoin/error.hpp"
 
 namespace saltjoin {
@@ -111,6 +112,17 @@ struct Selection {
   Matches matches;
   RowCount count = 0;
   const RowCount* starts = nullptr;  // Each probed row's first output row, then `count`. Null if each row comes once.
+  const std::uint32_t* kept_rows = nullptr;  // After a filter, an engine may list the rows here instead.
+};
+
+struct Evaluated {
+  Rows rows;  // A column for each of the program's results. Cells may point into the program.
+  Incidents incidents;
+};
+
+struct Filtered {
+  Selection selection;  // For expand(), without cells of an index.
+  Incidents incidents;
 };
 
 // If the counts alone show that no row comes, or each comes once.
@@ -194,6 +206,10 @@ class Lane {
   virtual Column coalesce(Column first, Column second, std::uint32_t count) = 0;
   virtual Converted convert(Column values, std::uint32_t count, const Conversion& how) = 0;
   virtual Rows every(const Rows& rows, std::uint32_t first, std::uint32_t stride) = 0;
+
+  // `rows` has the program's columns. Any after those are a row id, which says which faulty row is the first.
+  virtual Evaluated evaluate(const Rows& rows, const Program& program) = 0;
+  virtual Filtered filter(const Rows& rows, const Program& program) = 0;
 
   // With no index, nothing matches.
   virtual Matches probe(const Rows& rows, const KeyPlan& key, const Index* index, Mark mark) = 0;

@@ -38,6 +38,10 @@ struct Program {
   EvaluationSettings settings;
 
   [[nodiscard]] std::uint32_t first_register() const { return columns + static_cast<std::uint32_t>(constants.size()); }
+  [[nodiscard]] Cell constant(std::uint32_t index) const {
+    const Cell cell = constant_cells.view()[index];
+    return constants[index].is_null ? as_null(cell) : cell;
+  }
 };
 
 struct Fault {
@@ -45,6 +49,8 @@ struct Fault {
   std::uint32_t instruction = 0;
   FaultKind kind = FaultKind::kNone;
   std::string value;  // The start of the text that could not be read, for the kinds that have one.
+
+  static constexpr std::uint32_t kMostValueBytes = 200;
 };
 
 // What a program met in a batch of rows.

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "job/message.hpp"
-#include "job/syntax.hpp"
+#include "job/parser.hpp"
 
 namespace saltjoin {
 namespace {
@@ -29,62 +29,48 @@ void check_input(const InputOptions& input, bool is_joined) {
           "--duplicates, --unmatched and --max-unmatched need a join");
 }
 
-// The columns that decide whether an input has a header.
-std::vector<ColumnName> first_columns(const Job& job, std::size_t input) {
+void check_numbers(const Job& job) {
+  const char point = job.aggregation.decimal;
+  require(point == '.' || point == ',', "--decimal is a point or a comma");
+  for (const InputOptions& input : job.inputs) {
+    require(input.thousands != point, "--thousands cannot be the decimal mark, which --decimal sets");
+    require(!input.thousands || std::string_view("0123456789+-eE").find(*input.thousands) == std::string_view::npos,
+            "--thousands cannot be a digit, a sign or an exponent's letter");
+  }
+}
+
+// Filters and the items of --agg can be read without knowing any column.
+void check_syntax(const Job& job) {
   const std::size_t inputs = job.inputs.size();
-  std::vector<ColumnName> columns;
-  if (job.steps.empty()) {
-    for (const Pick& pick : parse_picks("--group-by", job.aggregation.group_by, inputs)) columns.push_back(pick.column);
-    for (const Call& call : parse_calls(job.aggregation.agg, inputs)) {
-      if (call.column) columns.push_back(*call.column);
-    }
-    return columns;
-  }
-  for (const KeyPair& pair : parse_key_pairs(job.steps[input == 0 ? 0 : input - 1].on, inputs)) {
-    columns.push_back(input == 0 ? pair.left : pair.right);
-  }
-  return columns;
+  const auto parse_all = [inputs](std::string_view option, const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) parse_expression({option, text}, text, inputs);
+  };
+  for (const InputOptions& input : job.inputs) parse_all("--filter", input.filters);
+  parse_all("--where", job.where);
+  parse_all("--having", job.aggregation.having);
+  if (!split_calls(job.aggregation.agg)) split_aggregates({"--agg", job.aggregation.agg}, inputs);
+  for (const Step& step : job.steps) require(!step.on.empty(), "--on: a column is missing");
 }
 
 }  // namespace
 
 void check_job(const Job& job) {
   const std::size_t inputs = job.inputs.size();
-  const Aggregation& aggregation = job.aggregation;
-  const bool aggregates = !aggregation.group_by.empty() || !aggregation.agg.empty();
+  const bool aggregates = has_aggregation(job);
   require(inputs >= 1 && inputs <= kMostInputs, fmt::format("a job takes from 1 to {} inputs", kMostInputs));
   require(job.steps.size() + 1 == inputs,
           fmt::format("{} need {} --on, not {}", counted(inputs, "input"), inputs - 1, job.steps.size()));
-  require(aggregates || inputs > 1, "give --group-by or --agg, or a second input and --on");
+  require(aggregates || inputs > 1 || job.order != Order::kKey,
+          "--order key needs a join or groups; --order-by names columns");
   require(!aggregates || job.select.empty(), "--select cannot go with --group-by or --agg, which name the columns");
-  require(aggregates || (aggregation.order_by.empty() && !aggregation.limit),
-          "--order-by and --limit need --group-by or --agg");
+  require(aggregates || job.aggregation.having.empty(), "--having needs --group-by or --agg; --where filters rows");
   require(inputs > 1 || !job.max_rows, "--max-rows needs a join");
-  require(aggregation.decimal == '.' || aggregation.decimal == ',', "--decimal is a point or a comma");
+  check_numbers(job);
   require(std::ranges::count(job.inputs, "-", &InputOptions::path) <= 1,
           "standard input can be only one of the inputs");
   for (const InputOptions& input : job.inputs) check_input(input, inputs > 1);
   check_delimiter(job.output.delimiter, job.output.quote, "--out-delimiter");
-  for (const Step& step : job.steps) parse_key_pairs(step.on, inputs);
-  parse_picks("--select", job.select, inputs);
-  parse_calls(aggregation.agg, inputs);
-}
-
-std::vector<HeaderRequest> header_requests(const Job& job) {
-  std::vector<HeaderRequest> requests(job.inputs.size());
-  for (std::size_t input = 0; input < requests.size(); ++input) {
-    const InputOptions& options = job.inputs[input];
-    const std::vector<ColumnName> columns = first_columns(job, input);
-    require(
-        !columns.empty() || options.header || !options.columns.empty(),
-        printable(options.path) + ": no column is named, so --header or --columns must say whether it has a header");
-    HeaderRequest& request = requests[input];
-    for (const ColumnName& column : columns) {
-      if (column.is_name() && options.columns.empty() && options.header != false) request.names.push_back(column.name);
-    }
-    request.has_header = options.header.value_or(!request.names.empty());
-  }
-  return requests;
+  check_syntax(job);
 }
 
 }  // namespace saltjoin

@@ -8,7 +8,11 @@
 
 namespace saltjoin {
 
-// Refuses options that contradict each other.
+inline bool has_aggregation(const Job& job) {
+  return !job.aggregation.group_by.empty() || !job.aggregation.agg.empty();
+}
+
+// Refuses options that contradict each other, and filters that cannot be read.
 void check_job(const Job& job);
 std::vector<HeaderRequest> header_requests(const Job& job);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -9,8 +10,18 @@ namespace saltjoin {
 
 // What the job's options say about an input's header.
 struct HeaderRequest {
+  // An item such as `unit-price` is one name, or an expression of several.
+  struct Wanted {
+    std::string whole;
+    std::vector<std::string> parts;
+  };
+
   bool has_header = false;
-  std::vector<std::string> names;  // Those that the header must hold.
+  std::vector<std::string> names;  // Those that the header must hold, if each item is one name.
+  std::vector<Wanted> wanted;
+
+  // Whether a row holds all that is wanted. `fields` are as loose_name() gives them.
+  [[nodiscard]] bool is_met_by(const std::set<std::string>& fields) const;
 };
 
 struct Schema {

@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "job/message.hpp"
+#include "job/parser.hpp"
 
 namespace saltjoin {
 namespace {
@@ -14,37 +15,39 @@ namespace {
 using namespace std::string_view_literals;
 constexpr std::size_t kNone = std::string_view::npos;
 
-std::string_view trim(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return text.substr(0, text.find_last_not_of(' ') + 1);
-}
-
-// Brackets make a literal only around a whole name, so that `size [cm]` needs none.
+// In the plain reading, brackets count only around a whole name, so that `size [cm]` needs none.
 std::size_t end_of_literal(std::string_view text, std::size_t open) {
-  const std::string_view before = trim(text.substr(0, open));
-  if (text[open] != '[' || (!before.empty() && ",=(.:"sv.find(before.back()) == kNone)) return kNone;
+  if (text[open] != '[') return kNone;
+  const std::string_view before = trim_spaces(text.substr(0, open));
+  if (!before.empty() && ",=(.:"sv.find(before.back()) == kNone) return kNone;
   for (std::size_t close = text.find(']', open); close != kNone; close = text.find(']', close + 1)) {
-    const std::string_view after = trim(text.substr(close + 1));
+    const std::string_view after = trim_spaces(text.substr(close + 1));
     if (after.empty() || ",=:)"sv.find(after[0]) != kNone) return close;
   }
   return kNone;
 }
 
-std::size_t find_outside_literals(std::string_view text, std::string_view wanted) {
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text.substr(at).starts_with(wanted)) return at;
-    if (const std::size_t close = end_of_literal(text, at); close != kNone) at = close;
+// The first offset from `from` on at which `is_wanted` holds, outside whatever the reading protects.
+template <typename IsWanted>
+std::size_t find_unprotected_if(std::string_view text, std::size_t from, Reading reading, IsWanted is_wanted) {
+  std::size_t depth = 0;
+  for (std::size_t at = from; at < text.size(); ++at) {
+    if (depth == 0 && is_wanted(text.substr(at))) return at;
+    if (reading == Reading::kPlain) {
+      if (const std::size_t close = end_of_literal(text, at); close != kNone) at = close;
+    } else if (const std::optional<std::size_t> end = end_of_quoted(text, at)) {
+      at = *end - 1;
+    } else if (text[at] == '(') {
+      ++depth;
+    } else if (text[at] == ')' && depth != 0) {
+      --depth;
+    }
   }
   return kNone;
 }
 
-std::vector<std::string_view> split_list(std::string_view text) {
-  std::vector<std::string_view> items;
-  for (std::size_t comma = 0; comma != kNone; text.remove_prefix(comma + 1)) {
-    comma = find_outside_literals(text, ",");
-    items.push_back(text.substr(0, comma));
-  }
-  return items;
+std::size_t find_unprotected(std::string_view text, std::string_view wanted, Reading reading) {
+  return find_unprotected_if(text, 0, reading, [wanted](std::string_view rest) { return rest.starts_with(wanted); });
 }
 
 bool is_literal(std::string_view text) { return text.size() >= 2 && text.front() == '[' && text.back() == ']'; }
@@ -53,47 +56,60 @@ std::string unbracketed(std::string_view text) {
   return std::string(is_literal(text) ? text.substr(1, text.size() - 2) : text);
 }
 
-Aggregate aggregate_named(std::string_view name) {
-  constexpr std::array kNames{"count"sv, "sum"sv, "avg"sv, "min"sv, "max"sv, "mintext"sv, "maxtext"sv};
-  const auto* found = std::ranges::find(kNames, loose_name(name));
-  if (found == kNames.end()) {
-    fail_usage(fmt::format("--agg: {} is not one of {}", shown(name), fmt::join(kNames, ", ")));
-  }
-  return static_cast<Aggregate>(found - kNames.begin());
+Pick cut_at_colon(std::string_view text, std::size_t colon) {
+  return {text.substr(0, colon), colon == kNone ? std::nullopt : std::optional(unbracketed(text.substr(colon + 1)))};
 }
 
-Call parse_call(std::string_view text, std::size_t inputs) {
-  const bool has_column = text.find('(') < text.find(':');
-  std::size_t colon = find_outside_literals(text, has_column ? "):" : ":");
-  if (has_column && colon != kNone) ++colon;
-  const std::string_view typed = trim(text.substr(0, colon));
+KeyPart cut_at_sign(std::string_view text, std::size_t at, std::size_t size) {
+  if (at == kNone) return {text, text, "=", text};
+  return {text, text.substr(0, at), text.substr(at, size), text.substr(at + size)};
+}
+
+// A part may hold several signs, as in `age>65=flag` or in a `case`. An equality is preferred, and so is a cut that
+// leaves two expressions.
+KeyPart cut_nested_part(OptionText source, std::string_view text, std::size_t inputs) {
+  constexpr std::size_t kMostSignsTried = 64;
+  const auto is_sign = [](std::string_view rest) { return comparison_sign(rest).has_value(); };
+  std::vector<KeyPart> cuts;
+  for (std::size_t at = find_unprotected_if(text, 0, Reading::kNested, is_sign);
+       at != kNone && cuts.size() < kMostSignsTried;
+       at = find_unprotected_if(text, at + cuts.back().sign.size(), Reading::kNested, is_sign)) {
+    cuts.push_back(cut_at_sign(text, at, comparison_sign(text.substr(at))->size()));
+  }
+  std::stable_partition(cuts.begin(), cuts.end(), [](const KeyPart& cut) { return cut.sign == "="; });
+  cuts.push_back(cut_at_sign(text, kNone, 0));
+  const auto has_two_expressions = [&](const KeyPart& cut) {
+    return try_parse(source, cut.left, inputs) && try_parse(source, cut.right, inputs);
+  };
+  const auto found = std::ranges::find_if(cuts, has_two_expressions);
+  return found == cuts.end() ? cuts[0] : *found;
+}
+
+std::optional<AggregateItem> cut_call(std::string_view text) {
+  const bool has_argument = text.find('(') < text.find(':');
+  const std::size_t colon = find_unprotected(text, has_argument ? "):" : ":", Reading::kPlain);
+  Pick pick = cut_at_colon(text, has_argument && colon != kNone ? colon + 1 : colon);
+  const std::string_view typed = pick.item = trim_spaces(pick.item);
   const std::size_t open = typed.find('(');
-  Call call{aggregate_named(typed.substr(0, open))};
-  call.name = colon == kNone ? std::string(typed) : unbracketed(text.substr(colon + 1));
-  if (has_column && !typed.ends_with(')')) fail_usage(fmt::format("--agg: {} lacks its ')'", shown(typed)));
-  const std::string_view column = has_column ? typed.substr(open + 1, typed.size() - open - 2) : "";
-  if (call.aggregate == Aggregate::kCount && (!has_column || column == "*")) return call;
-  if (!has_column) fail_usage(fmt::format("--agg: {0} needs a column, as in {0}(amount)", printable(typed)));
-  call.column = parse_column("--agg", column, inputs);
-  return call;
+  const std::optional<Aggregate> aggregate = aggregate_named(typed.substr(0, open));
+  if (!aggregate || (has_argument ? !typed.ends_with(')') : aggregate != Aggregate::kCount)) return std::nullopt;
+  const std::string_view argument = has_argument ? typed.substr(open + 1, typed.size() - open - 2) : "*";
+  const bool counts_rows = aggregate == Aggregate::kCount && argument == "*";
+  return AggregateItem{pick, Call{*aggregate, counts_rows ? std::nullopt : std::optional(argument)}};
 }
 
 }  // namespace
 
-ColumnName parse_column(const std::string& option, std::string_view text, std::size_t inputs) {
-  ColumnName column{option, std::string(text)};
-  if (const std::string_view word = trim(text);
+ColumnName parse_column(OptionText source, std::string_view text, std::size_t inputs) {
+  ColumnName column{source, text};
+  if (const std::string_view word = trim_spaces(text);
       word.size() > 2 && word[1] == '.' && word[0] >= 'a' && static_cast<std::size_t>(word[0] - 'a') < inputs) {
     column.input = word[0] - 'a';
     text = word.substr(2);
   }
-  const std::string_view word = trim(text);
-  if (word.empty()) fail_usage(option + ": a column is missing");
-  if (word.find_first_not_of("0123456789") == kNone) {
-    std::uint64_t position = 0;
-    std::from_chars(word.begin(), word.end(), position);
-    if (position == 0) fail_usage(fmt::format("{}: {} is no position; the first is 1", option, shown(column.typed)));
-    column.position = position;
+  const std::string_view word = trim_spaces(text);
+  if (!word.empty() && word.find_first_not_of("0123456789") == kNone) {
+    std::from_chars(word.begin(), word.end(), column.position.emplace(0));
   } else if (word == "*" && column.input) {
     column.is_star = true;
   } else {
@@ -102,40 +118,96 @@ ColumnName parse_column(const std::string& option, std::string_view text, std::s
   return column;
 }
 
-std::vector<KeyPair> parse_key_pairs(std::string_view text, std::size_t inputs) {
-  std::vector<KeyPair> pairs;
-  for (const std::string_view item : split_list(text)) {
-    const std::size_t equals = find_outside_literals(item, "=");
-    pairs.push_back({parse_column("--on", item.substr(0, equals), inputs),
-                     parse_column("--on", equals == kNone ? item : item.substr(equals + 1), inputs)});
+std::vector<std::string_view> split_list(std::string_view text, Reading reading) {
+  std::vector<std::string_view> items;
+  if (text.empty()) return items;
+  for (std::size_t comma = 0; comma != kNone; text.remove_prefix(comma + 1)) {
+    comma = find_unprotected(text, ",", reading);
+    items.push_back(text.substr(0, comma));
   }
-  return pairs;
+  return items;
 }
 
-std::vector<Pick> parse_picks(const std::string& option, std::string_view text, std::size_t inputs) {
+std::vector<Pick> split_picks(std::string_view text, Reading reading) {
   std::vector<Pick> picks;
-  if (text.empty()) return picks;
-  for (const std::string_view item : split_list(text)) {
-    const std::size_t colon = find_outside_literals(item, ":");
-    picks.push_back({parse_column(option, item.substr(0, colon), inputs)});
-    if (colon != kNone) picks.back().rename = unbracketed(item.substr(colon + 1));
+  for (const std::string_view item : split_list(text, reading)) {
+    picks.push_back(cut_at_colon(item, find_unprotected(item, ":", reading)));
   }
   return picks;
 }
 
-std::vector<Call> parse_calls(std::string_view text, std::size_t inputs) {
-  std::vector<Call> calls;
-  if (text.empty()) return calls;
-  for (const std::string_view item : split_list(text)) calls.push_back(parse_call(item, inputs));
+SortPick split_direction(std::string_view text) {
+  const std::size_t colon = text.rfind(':');
+  const std::string word = colon == kNone ? "" : loose_name(text.substr(colon + 1));
+  return {word == "desc" || word == "asc" ? text.substr(0, colon) : text, word == "desc"};
+}
+
+std::vector<KeyPart> split_key_parts(OptionText source, Reading reading, std::size_t inputs) {
+  std::vector<KeyPart> parts;
+  for (const std::string_view item : split_list(source.text, reading)) {
+    parts.push_back(reading == Reading::kPlain ? cut_at_sign(item, find_unprotected(item, "=", reading), 1)
+                                               : cut_nested_part(source, item, inputs));
+  }
+  return parts;
+}
+
+std::optional<Aggregate> aggregate_named(std::string_view name) {
+  constexpr std::array kNames{"count"sv, "sum"sv, "avg"sv, "min"sv, "max"sv, "mintext"sv, "maxtext"sv};
+  const auto* found = std::ranges::find(kNames, loose_name(name));
+  return found == kNames.end() ? std::nullopt : std::optional(static_cast<Aggregate>(found - kNames.begin()));
+}
+
+std::optional<std::vector<AggregateItem>> split_calls(std::string_view text) {
+  std::vector<AggregateItem> calls;
+  for (const std::string_view item : split_list(text, Reading::kPlain)) {
+    const std::optional<AggregateItem> call = cut_call(item);
+    if (!call) return std::nullopt;
+    calls.push_back(*call);
+  }
   return calls;
 }
 
-std::string loose_name(std::string_view name) {
-  std::string loose(trim(name));
-  for (char& byte : loose) {
-    if (byte >= 'A' && byte <= 'Z') byte += 'a' - 'A';
+std::vector<AggregateItem> split_aggregates(OptionText source, std::size_t inputs) {
+  std::vector<AggregateItem> items;
+  for (const Pick& pick : split_picks(source.text, Reading::kNested)) {
+    // A name in a call may hold a lone quote or parenthesis, as in sum(owner's), which no expression does.
+    const std::optional<AggregateItem> plain = cut_call(pick.item);
+    if (plain && pick.item.find('(') == pick.item.rfind('(') && !try_parse(source, pick.item, inputs)) {
+      items.push_back({pick, plain->call});
+      continue;
+    }
+    const Syntax syntax = parse_expression(source, pick.item, inputs);
+    items.push_back({pick, call_of(syntax)});
+    if (syntax.operands.empty() && !items.back().call) refuse_without_aggregate(source, pick.item);
   }
-  return loose;
+  return items;
+}
+
+void refuse_without_aggregate(OptionText source, std::string_view item) {
+  item = trim_spaces(item);
+  if (aggregate_named(item)) source.refuse(item, fmt::format("{0} needs a column, as in {0}(amount)", item));
+  source.refuse(item, fmt::format("{} is not one of {}, nor an expression of them", shown(item), kAggregateNames));
+}
+
+std::optional<std::string_view> after_distinct(std::string_view argument) {
+  constexpr std::string_view kWord = "distinct";
+  argument = trim_spaces(argument);
+  if (argument.size() <= kWord.size() || " \t\n([\""sv.find(argument[kWord.size()]) == kNone) return std::nullopt;
+  if (loose_name(argument.substr(0, kWord.size())) != kWord) return std::nullopt;
+  return trim_spaces(argument.substr(kWord.size()));
+}
+
+std::optional<std::size_t> end_of_quoted(std::string_view text, std::size_t open) {
+  const char mark = text[open];
+  if (mark != '\'' && mark != '"' && mark != '[') return std::nullopt;
+  const std::size_t close = text.find(mark == '[' ? ']' : mark, open + 1);
+  if (close == kNone) return std::nullopt;
+  // A name may hold pairs of brackets, as in `[size [cm]]`.
+  for (std::size_t at = open, depth = 0; mark == '[' && at < text.size(); ++at) {
+    if (text[at] == '[') ++depth;
+    if (text[at] == ']' && --depth == 0) return at + 1;
+  }
+  return close + 1;
 }
 
 }  // namespace saltjoin

@@ -9,7 +9,7 @@
 
 namespace saltjoin {
 
-// Throws a usage error for a column that is unknown or ambiguous.
+// Throws a usage error for a column that is unknown or ambiguous, and for an expression that cannot be read or typed.
 Query bind_columns(const Job& job, std::vector<Schema> schemas);
 
 }  // namespace saltjoin

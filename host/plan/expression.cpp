@@ -16,9 +16,7 @@ void collect_columns(const Expression& expression, std::vector<Choices>& columns
 bool node_may_fail(const Expression& node) {
   const auto is_constant = [](const Expression& operand) { return operand.op == Op::kConstant; };
   switch (node.op) {
-    case Op::kCompare:
-      return node.operands[0].type == Type::kUntyped && node.operands[1].type == Type::kUntyped &&
-             node.comparison != Comparison::kEqual && node.comparison != Comparison::kNotEqual;
+    case Op::kCompare: return instruction_for(node).type == Type::kUntyped;
     case Op::kSubstring: return !std::all_of(node.operands.begin() + 1, node.operands.end(), is_constant);
     case Op::kAdd:
     case Op::kSubtract:
@@ -51,6 +49,19 @@ std::vector<Choices> columns_of(const Expression& expression) {
 
 bool may_fail(const Expression& expression) {
   return node_may_fail(expression) || std::ranges::any_of(expression.operands, may_fail);
+}
+
+Instruction instruction_for(const Expression& node) {
+  const Expression& first = node.operands[0];
+  const Expression& second = node.operands[node.operands.size() > 1 ? 1 : 0];
+  Instruction instruction{.op = node.op,
+                          .type = first.type,
+                          .comparison = node.comparison,
+                          .thousands = {first.thousands, second.thousands}};
+  // Only an ordering of two untyped values looks whether they are numbers.
+  const bool may_be_numbers = second.type == Type::kUntyped && is_ordering(node.comparison);
+  if (node.op == Op::kCompare && first.type == Type::kUntyped && !may_be_numbers) instruction.type = Type::kText;
+  return instruction;
 }
 
 void split_conjuncts(Expression expression, std::vector<Expression>& conjuncts) {

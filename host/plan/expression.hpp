@@ -48,6 +48,9 @@ std::vector<Choices> columns_of(const Expression& expression);
 // Whether some row could raise a fault in it, be that an error or a null that is counted.
 bool may_fail(const Expression& expression);
 
+// The instruction for a node that has all its operands evaluated first, without its slots.
+Instruction instruction_for(const Expression& node);
+
 // Appends the operands of its outermost `and`s, in order.
 void split_conjuncts(Expression expression, std::vector<Expression>& conjuncts);
 

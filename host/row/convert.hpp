@@ -28,6 +28,7 @@ struct Conversion {
   bool descending = false;
   Function function = Function::kCount;
   std::uint32_t scale = 0;
+  char thousands = 0;  // With `as_number`: the separator that the text may hold.
 };
 
 // Space that convert() may use for this value. Most text needs no rewriting, and then uses none of it.
@@ -47,7 +48,7 @@ SJ_HOST_DEVICE inline Cell convert(Cell value, const Conversion& how, char*& buf
     Wide wide{};
     add_total(total, value, OwnWide{&wide});
     if (adds_numbers(how.function) && total.count == 0) return as_null(value);
-    const TotalValue result = value_of_total(total, wide, how.function, how.scale);
+    const Fitted result = value_of_total(total, wide, how.function, how.scale);
     precision = result.precision;
     return write_decimal(result.value, take(kLongDecimalBytes));
   }
@@ -59,7 +60,8 @@ SJ_HOST_DEVICE inline Cell convert(Cell value, const Conversion& how, char*& buf
                                                  : format_value(value, how.format, take);
   }
   char* const key = buffer;
-  buffer = is_decimal || how.as_number ? write_sortable_number(key, value, how.point) : write_sortable(key, value);
+  buffer = is_decimal || how.as_number ? write_sortable_number(key, value, how.point, how.thousands)
+                                       : write_sortable(key, value);
   if (how.descending) invert_bytes(key, buffer);
   return {key, static_cast<std::uint32_t>(buffer - key), 0};
 }

@@ -7,17 +7,53 @@
 
 #include "row/cell.hpp"
 
+// For rare and long paths, which would bloat every loop and kernel that calls them.
+#ifdef __CUDACC__
+#define SJ_OUT_OF_LINE __noinline__
+#else
+#define SJ_OUT_OF_LINE [[gnu::noinline]]
+#endif
+
 namespace saltjoin {
 
 __extension__ using Int128 = __int128;
 
 constexpr std::uint32_t kMostPrintedDigits = 38;
+constexpr std::uint32_t kMostDecimals = kMostPrintedDigits - 1;  // The zero before the point of 0.5 is a digit too.
 
 // The value is `units` times ten to the minus `scale`.
 struct Decimal {
   Int128 units;
   std::uint32_t scale;
 };
+
+enum class Precision : std::uint8_t {
+  kAsAsked,
+  kRounded,   // It has fewer decimals than were asked for, so that it has 38 digits.
+  kOverflow,  // It has over 38 digits before the point.
+};
+
+// A result, and what it took to make it a Decimal.
+struct Fitted {
+  Decimal value;
+  Precision precision;
+};
+
+// The exponent is at most 38.
+SJ_HOST_DEVICE constexpr Uint128 power_of_ten(std::uint32_t exponent) {
+  Uint128 power = 1;
+  for (; exponent >= 8; exponent -= 8) power *= 100'000'000;
+  return power * ((exponent & 1) != 0 ? 10U : 1U) * ((exponent & 2) != 0 ? 100U : 1U) *
+         ((exponent & 4) != 0 ? 10'000U : 1U);
+}
+
+// Rounds half to even.
+template <typename Unsigned>
+SJ_HOST_DEVICE Unsigned rounded_quotient(Unsigned dividend, Unsigned divisor) {
+  const Unsigned quotient = dividend / divisor;
+  const Unsigned rest = dividend - quotient * divisor;
+  return quotient + (rest > divisor - rest || (rest == divisor - rest && quotient % 2 == 1) ? 1 : 0);
+}
 
 constexpr std::uint32_t kShortDecimalBytes = 9;
 constexpr std::uint32_t kLongDecimalBytes = 17;

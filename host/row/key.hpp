@@ -12,6 +12,7 @@ struct KeyNormalization {
   bool nocase = false;
   bool numeric = false;
   char point = '.';
+  char thousands = 0;
 
   [[nodiscard]] SJ_HOST_DEVICE bool any() const { return trim || nocase || numeric; }
 };
@@ -23,7 +24,7 @@ constexpr std::int64_t kMostExponentZeros = 400;
 template <typename Allocate>
 SJ_HOST_DEVICE Cell normalized(Cell key, KeyNormalization how, Allocate allocate) {
   if (how.trim) key = trimmed(key);
-  if (Number number{}; how.numeric && read_number(key, how.point, number)) {
+  if (Number number{}; how.numeric && read_number(key, how.point, number, how.thousands)) {
     const std::int64_t size = plain_text(number, how.point, nullptr);
     if (size <= key.size + kMostExponentZeros) {
       char* text = allocate(static_cast<std::uint32_t>(size));

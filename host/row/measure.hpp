@@ -23,6 +23,7 @@ struct Measure {
   Type type = Type::kUntyped;  // Of the values that it reads.
   std::uint32_t column = 0;
   bool counts_bad_numbers = false;  // Set for just one of the measures that read the same column.
+  char thousands = 0;               // The separator that its untyped numbers may hold.
 };
 
 enum class ValueKind : std::uint8_t {
@@ -41,27 +42,36 @@ SJ_HOST_DEVICE inline bool has_value(Cell value, Type type) {
   return !is_null(value) && (type != Type::kUntyped || value.size == 0 || trimmed(value).size != 0);
 }
 
-// Fills `number` if the function reads numbers.
+// Fills `number` if the function reads numbers from untyped text.
 SJ_HOST_DEVICE inline ValueKind read_value(Cell value, Measure measure, char point, bool bad_numbers_are_null,
                                            Number& number) {
   if (measure.function == Function::kCountRows) return ValueKind::kGood;
   if (!has_value(value, measure.type)) return ValueKind::kNull;
-  if (!reads_numbers(measure.function)) return ValueKind::kGood;
-  if (!read_number(value, point, number)) {
+  if (!reads_numbers(measure.function) || measure.type == Type::kDecimal) return ValueKind::kGood;
+  if (!read_number(value, point, number, measure.thousands)) {
     if (!bad_numbers_are_null) return ValueKind::kNotANumber;
     return measure.counts_bad_numbers ? ValueKind::kIgnored : ValueKind::kNull;
   }
   return adds_numbers(measure.function) && !can_be_added(number) ? ValueKind::kTooManyDigits : ValueKind::kGood;
 }
 
+// Adds a good value to a sum or a mean. `number` is what read_value() made of it.
+template <typename WideOf>
+SJ_HOST_DEVICE void add_value(Total& total, Cell value, Type type, const Number& number, WideOf wide_of) {
+  type == Type::kDecimal ? add_decimal(total, read_decimal(value), wide_of) : add_number(total, number, wide_of);
+}
+
 // Negative if the extreme prefers `a`, zero for a tie. Both are good values.
-SJ_HOST_DEVICE inline int compare_extremes(Cell a, Cell b, Function function, char point) {
+SJ_HOST_DEVICE inline int compare_extremes(Cell a, Cell b, Measure measure, char point) {
+  const Function function = measure.function;
   int order = 0;
-  if (reads_numbers(function)) {
+  if (measure.type == Type::kDecimal) {
+    order = compare_decimals(read_decimal(a), read_decimal(b));
+  } else if (reads_numbers(function)) {
     Number first{};
     Number second{};
-    read_number(a, point, first);
-    read_number(b, point, second);
+    read_number(a, point, first, measure.thousands);
+    read_number(b, point, second, measure.thousands);
     order = compare_numbers(first, second);
   } else {
     order = compare_bytes(a, b);

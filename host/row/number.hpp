@@ -20,6 +20,7 @@ struct Number {
   std::int64_t magnitude;  // Digits before the point in plain form; negative for 0.01.
   std::int64_t scale;      // Decimals as written, less the exponent; at least 0.
   bool negative;
+  bool is_grouped;  // A separator stands between each three digits before the point.
 
   [[nodiscard]] SJ_HOST_DEVICE std::uint32_t digits() const { return last - first; }
   [[nodiscard]] SJ_HOST_DEVICE int sign() const { return first == last ? 0 : negative ? -1 : 1; }
@@ -29,7 +30,8 @@ struct Number {
     return written_digit(first + static_cast<std::uint32_t>(index));
   }
   [[nodiscard]] SJ_HOST_DEVICE int written_digit(std::uint32_t index) const {
-    return text[index < whole ? index : index + 1] - '0';
+    const std::uint32_t separators = is_grouped ? (whole - 1) / 3 - (whole - 1 - lesser(index, whole - 1)) / 3 : 0;
+    return text[separators + (index < whole ? index : index + 1)] - '0';
   }
 };
 
@@ -58,14 +60,19 @@ SJ_HOST_DEVICE inline bool read_exponent(const char* at, const char* end, std::i
 
 }  // namespace number_detail
 
-// False if the cell is not a number.
-SJ_HOST_DEVICE inline bool read_number(Cell cell, char point, Number& number) {
+// False if the cell is not a number. If `thousands` is not 0, it may stand between all groups of three digits.
+SJ_HOST_DEVICE inline bool read_number(Cell cell, char point, Number& number, char thousands = 0) {
   cell = trimmed(cell);
   const char* at = cell.data;
   const char* end = at + cell.size;
   number.negative = number_detail::skip_sign(at, end);
   number.text = at;
   number.whole = number_detail::skip_digits(at, end);
+  number.is_grouped = thousands != 0 && at != end && *at == thousands;
+  if (number.is_grouped && (number.whole == 0 || number.whole > 3)) return false;
+  for (; number.is_grouped && at != end && *at == thousands; number.whole += 3) {
+    if (number_detail::skip_digits(++at, end) != 3) return false;
+  }
   std::uint32_t decimals = 0;
   if (at != end && *at == point) {
     decimals = number_detail::skip_digits(++at, end);

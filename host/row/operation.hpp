@@ -68,6 +68,10 @@ SJ_HOST_DEVICE inline bool holds(Comparison comparison, int order) {
   return (static_cast<unsigned>(comparison) >> ((order >= 0 ? 1 : 0) + (order > 0 ? 1 : 0)) & 1) != 0;
 }
 
+SJ_HOST_DEVICE inline bool is_ordering(Comparison comparison) {
+  return comparison != Comparison::kEqual && comparison != Comparison::kNotEqual;
+}
+
 // The comparison that says the same with its sides swapped.
 SJ_HOST_DEVICE inline Comparison mirrored(Comparison comparison) {
   const auto bits = static_cast<unsigned>(comparison);

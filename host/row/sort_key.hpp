@@ -49,9 +49,9 @@ constexpr std::uint32_t kSortableNumberHeadBytes = 12;
 
 // Encodes the number that `text` spells, as its sign, its magnitude, its digits in pairs, and a zero byte. All that
 // follows the sign of a negative number is inverted. Text that is no number sorts first, as a null does.
-SJ_HOST_DEVICE inline char* write_sortable_number(char* to, Cell text, char point) {
+SJ_HOST_DEVICE inline char* write_sortable_number(char* to, Cell text, char point, char thousands = 0) {
   Number number{};
-  const bool is_number = read_number(text, point, number);
+  const bool is_number = read_number(text, point, number, thousands);
   *to++ = static_cast<char>(is_number ? 2 + number.sign() : 0);
   if (!is_number || number.sign() == 0) return to;
   char* const start = to;

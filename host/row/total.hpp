@@ -2,64 +2,17 @@
 // adding overflows or rounds.
 #pragma once
 
-#include "row/cell.hpp"
-#include "row/decimal.hpp"
+#include "row/arithmetic.hpp"
 #include "row/number.hpp"
+#include "row/wide.hpp"
 
 namespace saltjoin {
 
 // With this many digits before the point and 38 after it, 2^48 values add up within a Wide.
 constexpr std::uint32_t kMostWholeDigits = 60;
 
-// A two's complement integer that counts units of ten to the -kWideScale.
+// The Wide part of a sum counts units of ten to the -kWideScale.
 constexpr std::uint32_t kWideScale = kMostPrintedDigits;
-struct Wide {
-  static constexpr int kLimbs = 6;
-  std::uint64_t limbs[kLimbs];  // NOLINT(modernize-avoid-c-arrays): std::array does not run on the device.
-
-  SJ_HOST_DEVICE static Wide from(std::int64_t value) {
-    Wide wide{};
-    for (std::uint64_t& limb : wide.limbs) limb = value < 0 ? ~std::uint64_t{0} : 0;
-    wide.limbs[0] = static_cast<std::uint64_t>(value);
-    return wide;
-  }
-  SJ_HOST_DEVICE void multiply_add(std::uint64_t factor, std::uint64_t carry) {
-    for (std::uint64_t& limb : limbs) {
-      const Uint128 product = static_cast<Uint128>(limb) * factor + carry;
-      limb = static_cast<std::uint64_t>(product);
-      carry = static_cast<std::uint64_t>(product >> 64);
-    }
-  }
-  SJ_HOST_DEVICE void shift_digits(std::uint32_t digits) {
-    for (; digits >= 9; digits -= 9) multiply_add(1'000'000'000, 0);
-    for (; digits > 0; --digits) multiply_add(10, 0);
-  }
-  SJ_HOST_DEVICE void add(const Wide& other) {
-    Uint128 sum = 0;
-    for (int limb = 0; limb < kLimbs; ++limb) {
-      sum = (sum >> 64) + limbs[limb] + other.limbs[limb];
-      limbs[limb] = static_cast<std::uint64_t>(sum);
-    }
-  }
-  SJ_HOST_DEVICE void negate() {
-    for (std::uint64_t& limb : limbs) limb = ~limb;
-    multiply_add(1, 1);
-  }
-  [[nodiscard]] SJ_HOST_DEVICE bool is_negative() const { return limbs[kLimbs - 1] >> 63 != 0; }
-
-  // The rest take a value that is not negative. divide() returns the remainder.
-  SJ_HOST_DEVICE std::uint64_t divide(std::uint64_t divisor) {
-    Uint128 rest = 0;
-    for (int limb = kLimbs - 1; limb >= 0; --limb) {
-      rest = rest << 64 | limbs[limb];
-      limbs[limb] = static_cast<std::uint64_t>(rest / divisor);
-      rest %= divisor;
-    }
-    return static_cast<std::uint64_t>(rest);
-  }
-  [[nodiscard]] SJ_HOST_DEVICE bool fits_128_bits() const { return (limbs[2] | limbs[3] | limbs[4] | limbs[5]) == 0; }
-  [[nodiscard]] SJ_HOST_DEVICE Uint128 low_128_bits() const { return static_cast<Uint128>(limbs[1]) << 64 | limbs[0]; }
-};
 
 // The sum is `small` units of ten to the -scale, plus a Wide if `wide` is not 0. The owner gives `wide` its meaning.
 struct Total {
@@ -101,18 +54,38 @@ SJ_HOST_DEVICE void add_small(Total& total, std::int64_t value, std::uint32_t sc
   if (total.small >= kSmallLimit || total.small <= -kSmallLimit) move_to_wide(total, total.small, total.scale, wide_of);
 }
 
+template <typename WideOf>
+SJ_HOST_DEVICE void add_decimal(Total& total, Decimal value, WideOf wide_of) {
+  const bool is_small = absolute(value).units < kSmallLimit;
+  if (!is_small) wide_of(total).add(units_at(value, kWideScale));
+  add_small(total, is_small ? static_cast<std::int64_t>(value.units) : 0, value.scale, wide_of);
+  ++total.count;
+}
+
 SJ_HOST_DEVICE inline bool can_be_added(const Number& number) {
-  return number.scale <= kWideScale && number.magnitude <= kMostWholeDigits;
+  return number.scale <= kWideScale ? number.magnitude <= kMostWholeDigits
+                                    : decimal_of(number).precision != Precision::kOverflow;
+}
+
+// The number's units at its own scale, which have at most 18 digits.
+SJ_HOST_DEVICE inline std::int64_t small_units(const Number& number) {
+  std::int64_t units = 0;
+  for (std::int64_t index = 0; index < number.magnitude + number.scale; ++index)
+    units = units * 10 + number.digit(index);
+  return number.negative ? -units : units;
 }
 
 template <typename WideOf>
 SJ_HOST_DEVICE void add_number(Total& total, const Number& number, WideOf wide_of) {
   constexpr std::int64_t kSmallDigits = 18;
+  if (number.scale > kWideScale) {
+    // The value is rounded first. No result can print the scale that it leaves, so the rounding will be reported.
+    add_decimal(total, decimal_of(number).value, wide_of);
+    return add_small(total, 0, kWideScale, wide_of);
+  }
   std::int64_t small = 0;
   if (number.magnitude + number.scale <= kSmallDigits) {
-    for (std::int64_t index = 0; index < number.magnitude + number.scale; ++index) {
-      small = small * 10 + number.digit(index);
-    }
+    small = small_units(number);
   } else {
     Wide wide{};
     for (std::int64_t index = 0; index < number.magnitude + kWideScale; ++index) {
@@ -121,7 +94,7 @@ SJ_HOST_DEVICE void add_number(Total& total, const Number& number, WideOf wide_o
     if (number.negative) wide.negate();
     wide_of(total).add(wide);
   }
-  add_small(total, number.negative ? -small : small, static_cast<std::uint32_t>(number.scale), wide_of);
+  add_small(total, small, static_cast<std::uint32_t>(number.scale), wide_of);
   ++total.count;
 }
 

@@ -1,0 +1,258 @@
+// Runs a program a column at a time, over chunks of rows that keep its registers in the cache. A guard is a selection
+// vector: the list of the chunk's rows that passed it, which the instructions under it loop over.
+#include <numeric>
+
+#include "cpu/cells.hpp"
+#include "cpu/like_pattern.hpp"
+#include "cpu/short_number.hpp"
+#include "cpu/stages.hpp"
+#include "row/evaluator.hpp"
+
+namespace saltjoin::cpu {
+namespace {
+
+constexpr std::uint32_t kMostChunkRows = 512;
+constexpr std::uint32_t kMostRegisterValues = 16 << 10;  // A program with many registers gets shorter chunks.
+
+// The values of a slot in the current chunk. A constant's mask is 0, so all rows read its one value.
+struct SlotView {
+  const Value* values;
+  std::uint32_t mask;
+
+  const Value& operator[](std::uint32_t row) const { return values[row & mask]; }
+};
+
+// Takes exactly YYYY-MM-DD. Whatever it declines goes to read_date().
+bool read_plain_date(Cell text, Date& date) {
+  if (text.size != kDateBytes || text.data[4] != '-' || text.data[7] != '-') return false;
+  const std::uint64_t digits =
+      (load_unaligned<std::uint32_t>(text.data) | std::uint64_t{load_unaligned<std::uint16_t>(text.data + 5)} << 32 |
+       std::uint64_t{load_unaligned<std::uint16_t>(text.data + 8)} << 48) ^
+      kZeroDigits;
+  const std::uint64_t pairs = digits * 10 + (digits >> 8);
+  const auto pair = [pairs](int index) { return static_cast<std::int32_t>(pairs >> 16 * index & 0xFF); };
+  date = {100 * pair(0) + pair(1), pair(2), pair(3)};
+  return non_digits(digits) == 0 && is_valid(date);
+}
+
+// No number has a minus after a digit.
+bool begins_like_a_date(Cell text) {
+  return text.size > 4 && text.data[4] == '-' && text.data[3] >= '0' && text.data[3] <= '9';
+}
+
+class Interpreter {
+ public:
+  Interpreter(Arena& arena, const Rows& rows, const Program& program)
+      : rows_(rows),
+        program_(program),
+        pool_(arena),
+        evaluator_(From{&pool_}, program.settings.point, kNoText.data()),
+        chunk_rows_(
+            std::clamp(kMostRegisterValues / (program.registers + 1), 1U, std::clamp(rows.count, 1U, kMostChunkRows))),
+        registers_(arena.take<Value>(std::size_t{program.registers} * chunk_rows_)),
+        guarded_rows_(arena.take<std::uint16_t>(std::size_t{program.guards} * chunk_rows_)),
+        guarded_counts_(program.guards) {
+    for (std::uint32_t index = 0; index < program.constants.size(); ++index) {
+      constants_.push_back(load_value(program.constant(index), program.constants[index].type));
+    }
+    for (std::uint32_t result = 0; result < program.results; ++result) results_.push_back(arena.take<Cell>(rows.count));
+    std::iota(guarded_rows_, guarded_rows_ + chunk_rows_, 0);
+  }
+
+  // Calls `after_chunk(first_row, kept)`, where `kept` lists the chunk's rows that passed the program's kept guard.
+  template <typename AfterChunk>
+  Incidents run(AfterChunk after_chunk) {
+    for (first_ = 0; first_ < rows_.count; first_ += chunk_rows_) {
+      guarded_counts_[0] = lesser(chunk_rows_, rows_.count - first_);
+      for (const Instruction& instruction : program_.instructions) execute(instruction);
+      after_chunk(first_, guarded(program_.kept_guard));
+    }
+    incidents_.has_rounded = evaluator_.has_rounded();
+    return incidents_;
+  }
+
+  [[nodiscard]] Rows results() const { return {rows_.count, {results_.begin(), results_.end()}}; }
+
+ private:
+  [[nodiscard]] std::span<std::uint16_t> guarded(std::uint32_t guard) const {
+    return {guarded_rows_ + std::size_t{guard} * chunk_rows_, guarded_counts_[guard]};
+  }
+  [[nodiscard]] Value* register_at(std::uint32_t slot) const {
+    return registers_ + std::size_t{slot - program_.first_register()} * chunk_rows_;
+  }
+  [[nodiscard]] SlotView view(std::uint32_t slot) const {
+    if (slot < program_.columns) return {rows_.columns[slot] + first_, ~0U};
+    if (slot < program_.first_register()) return {&constants_[slot - program_.columns], 0};
+    return {register_at(slot), ~0U};
+  }
+
+  // The operations that queries spend their time in get a loop each. The rest share one that dispatches for each row.
+  void execute(const Instruction& instruction) {
+    const SlotView a = view(instruction.operands[0]);
+    const SlotView b = view(instruction.operands[1]);
+    const Type type = instruction.type;
+    switch (instruction.op) {
+      case Op::kGuard: return narrow(instruction, a);
+      case Op::kStore:
+        return each(instruction, [=, this](std::uint32_t row) { return evaluator_.store(a[row], type); });
+      case Op::kCompare: return compare(instruction, a, b);
+      case Op::kAdd: return each(instruction, [=, this](std::uint32_t row) { return evaluator_.add(a[row], b[row]); });
+      case Op::kSubtract:
+        return each(instruction, [=, this](std::uint32_t row) { return evaluator_.subtract(a[row], b[row]); });
+      case Op::kMultiply:
+        return each(instruction, [=, this](std::uint32_t row) { return evaluator_.multiply(a[row], b[row]); });
+      case Op::kIn: return find_in_list(instruction, a, {b.values, instruction.list_size});
+      case Op::kLike: return match(instruction, a, b);
+      case Op::kToNumber:
+        return each(instruction, [&, a, point = program_.settings.point](std::uint32_t row) {
+          ShortNumber number{};
+          return a[row].size != 0 && read_short_number(a[row], point, number) ? short_number(number.units, number.scale)
+                                                                              : apply(instruction, row);
+        });
+      case Op::kToDate:
+        return each(instruction, [&, a](std::uint32_t row) {
+          Date date{};
+          return read_plain_date(a[row], date) ? date_value(date) : apply(instruction, row);
+        });
+      default:
+        const std::array views{a, b, view(instruction.operands[2])};
+        return each(instruction, [&](std::uint32_t row) {
+          return evaluator_.apply(instruction, [&](int operand) -> const Value& { return views[operand][row]; });
+        });
+    }
+  }
+
+  [[gnu::noinline]] Value apply(const Instruction& instruction, std::uint32_t row) {
+    return evaluator_.apply(instruction,
+                            [&](int operand) -> const Value& { return view(instruction.operands[operand])[row]; });
+  }
+
+  template <typename Rule>
+  [[gnu::noinline, gnu::flatten]] void each(const Instruction& instruction, Rule rule) {
+    Value* const out =
+        instruction.op == Op::kStore ? results_[instruction.result] + first_ : register_at(instruction.result);
+    for (const std::uint32_t row : guarded(instruction.guard)) {
+      const Value value = rule(row);
+      out[row] = fault_of(value) == FaultKind::kNone ? value : note_fault(instruction, row, fault_of(value));
+    }
+  }
+
+  void narrow(const Instruction& instruction, SlotView values) {
+    std::uint16_t* const kept = guarded(instruction.result).data();
+    std::uint32_t count = 0;
+    for (const Test test = instruction.test; const std::uint16_t row : guarded(instruction.guard)) {
+      kept[count] = row;
+      count += passes(values[row], test) ? 1 : 0;
+    }
+    guarded_counts_[instruction.result] = count;
+  }
+
+  void compare(const Instruction& instruction, SlotView a, SlotView b) {
+    const Comparison comparison = instruction.comparison;
+    if (instruction.type == Type::kText) {
+      return each(instruction, [=](std::uint32_t row) { return compare_as_bytes(a[row], b[row], comparison); });
+    }
+    if (instruction.type != Type::kUntyped) {
+      return each(instruction, [=](std::uint32_t row) { return compare_as_numbers(a[row], b[row], comparison); });
+    }
+    each(instruction, [&, a, b, comparison, point = program_.settings.point](std::uint32_t row) {
+      if (begins_like_a_date(a[row]) && begins_like_a_date(b[row])) return compare_as_bytes(a[row], b[row], comparison);
+      ShortNumber first{};
+      ShortNumber second{};
+      if (a[row].size == 0 || b[row].size == 0 || !read_short_number(a[row], point, first) ||
+          !read_short_number(b[row], point, second)) {
+        return apply(instruction, row);
+      }
+      return compare_as_numbers(short_number(first.units, first.scale), short_number(second.units, second.scale),
+                                comparison);
+    });
+  }
+
+  void find_in_list(const Instruction& instruction, SlotView values, std::span<const Value> list) {
+    constexpr std::size_t kMostScanned = 8;  // So few texts are told apart faster by their sizes than by a search.
+    const Type type = instruction.type;
+    if (!is_textual(type) || list.size() > kMostScanned) {
+      return each(instruction,
+                  [=](std::uint32_t row) { return is_in(values[row], type, list.data(), instruction.list_size); });
+    }
+    each(instruction, [=](std::uint32_t row) {
+      const auto is_same = [&](Value item) { return same_value(values[row], item); };
+      return is_null(values[row]) ? null_value() : truth(std::ranges::any_of(list, is_same));
+    });
+  }
+
+  void match(const Instruction& instruction, SlotView texts, SlotView patterns) {
+    const std::optional<LikePattern> pattern = patterns.mask == 0 ? LikePattern::of(patterns[0]) : std::nullopt;
+    each(instruction, [&](std::uint32_t row) {
+      return pattern && !is_null(texts[row]) ? truth(pattern->matches(texts[row])) : apply(instruction, row);
+    });
+  }
+
+  // By the row ids that follow the program's columns, and then by place in the batch.
+  [[nodiscard]] bool is_before(std::uint32_t row, std::uint32_t other) const {
+    for (const Column positions : std::span(rows_.columns).subspan(program_.columns)) {
+      const int order = order_of(position_of(positions[row]), position_of(positions[other]));
+      if (order != 0) return order < 0;
+    }
+    return row < other;
+  }
+
+  // Returns the null that stands for the faulty value.
+  [[gnu::noinline, gnu::cold]] Value note_fault(const Instruction& instruction, std::uint32_t row, FaultKind kind) {
+    if (program_.settings.bad_numbers_are_null && can_be_null(kind)) {
+      ++incidents_.bad_values;
+    } else if (!incidents_.fault || is_before(first_ + row, incidents_.fault->row)) {
+      const Value blamed = view(instruction.operands[blamed_operand(kind)])[row];
+      incidents_.fault = {first_ + row, static_cast<std::uint32_t>(&instruction - program_.instructions.data()), kind,
+                          std::string(has_text(kind) ? text_of(blamed).substr(0, Fault::kMostValueBytes) : "")};
+    }
+    return instruction.op == Op::kStore ? as_null(kMissingCell) : null_value();
+  }
+
+  const Rows& rows_;
+  const Program& program_;
+  TextPool pool_;
+  Evaluator<From> evaluator_;
+  std::uint32_t chunk_rows_;
+  Value* registers_;
+  std::uint16_t* guarded_rows_;
+  std::vector<std::uint32_t> guarded_counts_;
+  std::vector<Value> constants_;
+  std::vector<Cell*> results_;
+  std::uint32_t first_ = 0;  // Of the current chunk.
+  Incidents incidents_;
+};
+
+}  // namespace
+
+Evaluated evaluate(Arena& arena, const Rows& rows, const Program& program) {
+  Interpreter interpreter(arena, rows, program);
+  Incidents incidents = interpreter.run([](std::uint32_t /*first*/, std::span<const std::uint16_t> /*kept*/) {});
+  return {interpreter.results(), std::move(incidents)};
+}
+
+Filtered filter(Arena& arena, const Rows& rows, const Program& program) {
+  auto* const kept_rows = arena.take<std::uint32_t>(rows.count);
+  std::uint32_t count = 0;
+  const Arena::Scope scope(arena);
+  Incidents incidents =
+      Interpreter(arena, rows, program).run([&](std::uint32_t first, std::span<const std::uint16_t> kept) {
+        for (const std::uint16_t row : kept) kept_rows[count++] = first + row;
+      });
+  return {{.matches = {.count = rows.count}, .count = count, .kept_rows = count == rows.count ? nullptr : kept_rows},
+          std::move(incidents)};
+}
+
+Rows gather_kept(Arena& arena, const Rows& rows, const Selection& selection, RowCount first, std::uint32_t count) {
+  if (selection.kept_rows == nullptr) return rows.slice(static_cast<std::uint32_t>(first), count);
+  const std::uint32_t* const sources = selection.kept_rows + first;
+  Rows kept{count, {}};
+  for (const Column column : rows.columns) {
+    Cell* const gathered = arena.take<Cell>(count);
+    for (std::uint32_t row = 0; row < count; ++row) gathered[row] = column[sources[row]];
+    kept.columns.push_back(gathered);
+  }
+  return kept;
+}
+
+}  // namespace saltjoin::cpu

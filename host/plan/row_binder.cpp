@@ -1,0 +1,85 @@
+#include "plan/row_binder.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace saltjoin {
+
+bool RowBinder::names_column(OptionText source, std::string_view item, const Scope& scope) const {
+  return catalog_.look_up(parse_column(source, item, catalog_.size()), scope.inputs).has_value();
+}
+
+// Takes an item that is no known column. An input without rows may still have it. Otherwise, this decides whether a
+// fault is reported as an unknown column or as a bad expression.
+bool RowBinder::is_meant_as_name(const ColumnName& whole, const std::optional<Syntax>& syntax,
+                                 const Inputs& inputs) const {
+  const auto has_any = [&](std::string_view marks) {
+    return whole.typed.find_first_of(marks) != std::string_view::npos;
+  };
+  const bool can_invent = catalog_.can_invent(whole, inputs);
+  if (!syntax) {
+    const bool has_syntax = has_any("()'+*/<>=|") || loose_name(whole.typed).starts_with("case ");
+    return can_invent || !has_syntax || catalog_.near_to(whole, inputs);
+  }
+  const std::vector<const Syntax*> names = nodes_of(*syntax, Syntax::Kind::kName);
+  const auto is_known = [&](const Syntax* name) {
+    return catalog_.look_up(column_of(whole.source, *name, catalog_.size()), inputs).has_value();
+  };
+  if (std::ranges::all_of(names, is_known) || has_any("('\"")) return false;
+  if (syntax->kind == Syntax::Kind::kName) return true;
+  return can_invent ? std::ranges::none_of(names, is_known) : catalog_.near_to(whole, inputs).has_value();
+}
+
+Term RowBinder::bind_item(OptionText source, std::string_view item, const Scope& scope, const Typer::Resolve& outer) {
+  const ColumnName whole = parse_column(source, item, catalog_.size());
+  const std::string_view text = trim_spaces(item);
+  if (!whole.is_name() || text.empty() || catalog_.look_up(whole, scope.inputs))
+    return {bind_column(whole, scope), text};
+  const std::optional<Syntax> syntax = try_parse(source, item, catalog_.size());
+  const bool is_outer = outer && syntax &&
+                        std::ranges::any_of(nodes_of(*syntax, Syntax::Kind::kName),
+                                            [&](const Syntax* name) { return outer(*name).has_value(); });
+  if (!is_outer && is_meant_as_name(whole, syntax, scope.inputs)) return {bind_column(whole, scope), text};
+  return typer(source, resolver(source, scope, outer)).bind(parse_expression(source, item, catalog_.size()));
+}
+
+Expression RowBinder::bind_column(const ColumnName& name, const Scope& scope) {
+  const InputColumn column = catalog_.find(name, scope.inputs);
+  return value_of(scope.is_joined && !name.input ? catalog_.bare(column) : Choices{column});
+}
+
+Typer::Resolve RowBinder::resolver(OptionText source, Scope scope, Typer::Resolve outer) {
+  return [this, source, scope = std::move(scope),
+          outer = std::move(outer)](const Syntax& node) -> std::optional<Expression> {
+    if (std::optional<Expression> known = outer ? outer(node) : std::nullopt) return known;
+    if (node.kind == Syntax::Kind::kAggregate) {
+      source.refuse(node.focus, source.option == "--agg"
+                                    ? "an aggregate cannot stand inside another"
+                                    : "an aggregate cannot stand here; --agg computes one, and --having filters by it");
+    }
+    if (node.kind != Syntax::Kind::kName) return std::nullopt;
+    return bind_column(column_of(source, node, catalog_.size()), scope);
+  };
+}
+
+Choices RowBinder::column_for(Term term) {
+  if (term.value.op == Op::kColumn) return term.value.column;
+  const auto index =
+      static_cast<std::uint32_t>(std::ranges::find(query_.computed, term.value) - query_.computed.begin());
+  if (index == query_.computed.size()) {
+    term.value.text = term.text;
+    query_.computed.push_back(std::move(term.value));
+  }
+  return {{kComputedInput, index}};
+}
+
+Expression RowBinder::value_of(const Choices& column) const {
+  if (column[0].input == kComputedInput) return query_.computed[column[0].index];
+  Expression leaf{.op = Op::kColumn, .type = query_.type_of(column[0]), .column = column};
+  for (const InputColumn choice : column) {
+    if (leaf.thousands == 0) leaf.thousands = query_.thousands_of(choice);
+  }
+  return leaf;
+}
+
+}  // namespace saltjoin

@@ -1,0 +1,152 @@
+#include "plan/step_binder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "job/message.hpp"
+#include "plan/constants.hpp"
+
+namespace saltjoin {
+namespace {
+
+class StepBinder {
+ public:
+  StepBinder(RowBinder& binder, const Step& step)
+      : binder_(binder),
+        catalog_(binder.catalog()),
+        source_{"--on", step.on},
+        left_(binder.joined_rows()),
+        right_{{static_cast<std::uint32_t>(binder.query().steps.size() + 1)}} {}
+
+  std::set<InputColumn> bind(BoundStep bound) {
+    bound_ = std::move(bound);
+    for (const KeyPart& part : cut()) part.sign == "=" ? add_key_part(part) : add_condition(part);
+    check_shape();
+    for (const auto& [left, right] : links_) catalog_.link(left, right);
+    binder_.query().steps.push_back(std::move(bound_));
+    return right_keys_;
+  }
+
+ private:
+  using Sides = std::array<Term, 2>;
+
+  [[nodiscard]] bool names_columns(std::string_view left, std::string_view right) const {
+    return binder_.names_column(source_, left, left_) && binder_.names_column(source_, right, right_);
+  }
+
+  [[nodiscard]] std::vector<KeyPart> cut() const {
+    std::vector<KeyPart> parts = split_key_parts(source_, Reading::kPlain, catalog_.size());
+    if (std::ranges::all_of(parts, [this](const KeyPart& part) { return names_columns(part.left, part.right); }))
+      return parts;
+    std::vector<KeyPart> nested = split_key_parts(source_, Reading::kNested, catalog_.size());
+    for (KeyPart& part : nested) {
+      if (part.sign != "=" && names_columns(part.text, part.text)) part = {part.text, part.text, "=", part.text};
+    }
+    return nested;
+  }
+
+  // Whether all the columns of a side are known to be in the scope.
+  [[nodiscard]] bool fits(std::string_view side, const Scope& scope) const {
+    if (binder_.names_column(source_, side, scope)) return true;
+    const std::optional<Syntax> syntax = try_parse(source_, side, catalog_.size());
+    return syntax && std::ranges::all_of(nodes_of(*syntax, Syntax::Kind::kName), [&](const Syntax* name) {
+             return catalog_.look_up(column_of(source_, *name, catalog_.size()), scope.inputs).has_value();
+           });
+  }
+
+  [[nodiscard]] bool is_swapped(const KeyPart& part) const {
+    const bool can_invent = catalog_.can_invent(parse_column(source_, part.left, catalog_.size()), left_.inputs) ||
+                            catalog_.can_invent(parse_column(source_, part.right, catalog_.size()), right_.inputs);
+    return !can_invent && !(fits(part.left, left_) && fits(part.right, right_)) && fits(part.left, right_) &&
+           fits(part.right, left_);
+  }
+
+  [[nodiscard]] bool is_bare_number(std::string_view side) const {
+    const ColumnName name = parse_column(source_, side, catalog_.size());
+    return name.position && !name.input;
+  }
+
+  void add_key_part(KeyPart part) {
+    if (is_swapped(part)) {
+      // A comparison with a constant reads the same either way round.
+      if (fits(part.right, right_) == fits(part.left, left_) || is_bare_number(part.left) || is_bare_number(part.right))
+        refuse_swapped(part);
+      std::swap(part.left, part.right);
+    }
+    Sides sides{binder_.bind_item(source_, part.left, left_), binder_.bind_item(source_, part.right, right_)};
+    if (sides[1].value.op == Op::kColumn) {
+      right_keys_.insert(sides[1].value.column[0]);
+      if (sides[0].value.op == Op::kColumn) links_.emplace_back(sides[0].value.column[0], sides[1].value.column[0]);
+    }
+    // Against a text, a typed key is its text form.
+    const Typer typer = binder_.typer(source_);
+    if (std::ranges::any_of(
+            sides, [](const Term& side) { return side.value.type == Type::kText && !is_constant(side.value); })) {
+      for (Term& side : sides) {
+        if (side.value.type != Type::kUntyped) side = typer.to_text(std::move(side));
+      }
+    }
+    bound_.key_types.push_back(typer.unify(sides));
+    bound_.left.push_back(binder_.column_for(std::move(sides[0])));
+    bound_.right.push_back(binder_.column_for(std::move(sides[1]))[0]);
+  }
+
+  [[noreturn]] void refuse_swapped(const KeyPart& part) const {
+    fail_usage(fmt::format("--on: the sides of {} are swapped, since the column of {} comes second; give {}",
+                           shown(part.text), input_letter(right_.inputs[0]),
+                           shown(fmt::format("{}={}", trim_spaces(part.right), trim_spaces(part.left)))));
+  }
+
+  // A bare number is a position, as in a key, unless it stands against something else and its input has names or lacks
+  // that position. So `2>=3` compares two columns, and `qty>3` a column and a number.
+  Term bind_side(std::string_view side, std::string_view other, const Scope& scope) {
+    const bool may_be_number = is_bare_number(side) && !is_bare_number(other) && !bound_.is_asof();
+    if (may_be_number && (catalog_.schema(scope.inputs[0]).has_names || !binder_.names_column(source_, side, scope))) {
+      return binder_.typer(source_, binder_.resolver(source_, scope))
+          .bind(parse_expression(source_, side, catalog_.size()));
+    }
+    return binder_.bind_item(source_, side, scope);
+  }
+
+  void add_condition(KeyPart part) {
+    Comparison comparison = comparison_of(part.sign);
+    if (is_swapped(part)) {
+      std::swap(part.left, part.right);
+      comparison = mirrored(comparison);
+    }
+    Sides sides{bind_side(part.left, part.right, left_), bind_side(part.right, part.left, right_)};
+    Type type = binder_.typer(source_).unify(sides);
+    if (type == Type::kUntyped && !is_ordering(comparison)) type = Type::kText;
+    const Choices left = binder_.column_for(std::move(sides[0]));
+    bound_.conditions.push_back(
+        {left, binder_.column_for(std::move(sides[1]))[0], comparison, type, std::string(trim_spaces(part.text))});
+  }
+
+  void check_shape() const {
+    if (bound_.left.empty()) source_.refuse(source_.text, "a condition needs at least one L=R beside it");
+    if (bound_.is_asof() && (bound_.conditions.size() != 1 || !is_ordering(bound_.conditions[0].comparison))) {
+      fail_usage(fmt::format("--how asof takes one inequality in its --on, as in 'id,day>=since', and not {}",
+                             shown(source_.text)));
+    }
+  }
+
+  RowBinder& binder_;
+  Catalog& catalog_;
+  OptionText source_;
+  Scope left_;
+  Scope right_;
+  BoundStep bound_;
+  std::vector<std::pair<InputColumn, InputColumn>> links_;
+  std::set<InputColumn> right_keys_;
+};
+
+}  // namespace
+
+std::set<InputColumn> bind_step(RowBinder& binder, const Step& step, BoundStep bound) {
+  return StepBinder(binder, step).bind(std::move(bound));
+}
+
+}  // namespace saltjoin

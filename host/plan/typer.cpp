@@ -1,0 +1,331 @@
+#include "plan/typer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "job/message.hpp"
+#include "plan/constants.hpp"
+#include "row/value.hpp"
+
+namespace saltjoin {
+namespace {
+
+// `between`, `nullif` and the names of results repeat a subtree, so nesting them could make the tree grow
+// exponentially.
+constexpr std::size_t kMostCopiedNodes = 100'000;
+constexpr std::int64_t kAllCharacters = std::int64_t{1} << 61;
+
+// An operation that takes all its operands as one type.
+struct UniformOperation {
+  std::string_view word;
+  Op op;
+  Type operands;
+  Type result;
+};
+
+constexpr std::array<UniformOperation, 13> kUniformOperations{{
+    {"*", Op::kMultiply, Type::kDecimal, Type::kDecimal},
+    {"/", Op::kDivide, Type::kDecimal, Type::kDecimal},
+    {"negate", Op::kNegate, Type::kDecimal, Type::kDecimal},
+    {"abs", Op::kAbs, Type::kDecimal, Type::kDecimal},
+    {"like", Op::kLike, Type::kText, Type::kBool},
+    {"length", Op::kLength, Type::kText, Type::kDecimal},
+    {"lower", Op::kLower, Type::kText, Type::kText},
+    {"upper", Op::kUpper, Type::kText, Type::kText},
+    {"trim", Op::kTrim, Type::kText, Type::kText},
+    {"replace", Op::kReplace, Type::kText, Type::kText},
+    {"year", Op::kYear, Type::kDate, Type::kDecimal},
+    {"month", Op::kMonth, Type::kDate, Type::kDecimal},
+    {"day", Op::kDay, Type::kDate, Type::kDecimal},
+}};
+
+std::string_view noun_for(Type type) {
+  switch (type) {
+    case Type::kDecimal: return "a number";
+    case Type::kDate: return "a date";
+    case Type::kBool: return "a condition";
+    default: return "a text";
+  }
+}
+
+std::string_view way_from(Type have, Type wanted) {
+  if (wanted == Type::kText) return "; text(x) makes it one";
+  if (wanted == Type::kBool) return "; compare it with something";
+  if (have != Type::kText) return "";
+  return wanted == Type::kDate ? "; date(x) reads it as one" : "; number(x) reads it as one";
+}
+
+std::size_t size_of(const Expression& expression) {
+  std::size_t size = 1;
+  for (const Expression& operand : expression.operands) size += size_of(operand);
+  return size;
+}
+
+// Unlike a braced list, this moves its terms.
+template <typename... Parts>
+std::vector<Term> terms_of(Parts&&... parts) {
+  std::vector<Term> terms;
+  (terms.push_back(std::forward<Parts>(parts)), ...);
+  return terms;
+}
+
+bool is_date_format(std::string_view format) {
+  bool has_year = false;
+  for (std::size_t at = format.find('%'); at != std::string_view::npos; at = format.find('%', at + 2)) {
+    if (at + 1 == format.size() || std::string_view(kDateDirectives).find(format[at + 1]) == std::string_view::npos)
+      return false;
+    has_year = has_year || format[at + 1] == 'Y' || format[at + 1] == 'y';
+  }
+  return has_year;
+}
+
+}  // namespace
+
+Comparison comparison_of(std::string_view sign) {
+  if (sign == "=") return Comparison::kEqual;
+  if (sign == "<>" || sign == "!=") return Comparison::kNotEqual;
+  if (sign[0] == '<') return sign == "<" ? Comparison::kLess : Comparison::kLessOrEqual;
+  return sign == ">" ? Comparison::kGreater : Comparison::kGreaterOrEqual;
+}
+
+Term Typer::bind(const Syntax& syntax) {
+  std::optional<Expression> resolved = resolve_(syntax);
+  if (resolved && !resolved->operands.empty()) return copy_of({std::move(*resolved), syntax.text});
+  return {resolved ? std::move(*resolved) : bind_node(syntax), syntax.text};
+}
+
+Term Typer::bind_condition(const Syntax& syntax) {
+  Term term = bind(syntax);
+  if (is_textual(term.value.type) && !is_null_constant(term.value)) {
+    source_.refuse(term.text,
+                   fmt::format("{} is no condition; compare it with something, as in x = true", shown(term.text)));
+  }
+  term = as(std::move(term), Type::kBool);
+  term.value.text = term.text;
+  return term;
+}
+
+Term Typer::as(Term term, Type type) const {
+  Expression& value = term.value;
+  if (is_null_constant(value)) value.type = type;
+  if (value.type == type || (is_textual(type) && is_textual(value.type))) return term;
+  if (value.type == Type::kUntyped || (value.type == Type::kText && is_constant(value)))
+    return convert(std::move(term), type);
+  source_.refuse(term.text, fmt::format("{} is {}, where {} is needed{}", shown(term.text), noun_for(value.type),
+                                        noun_for(type), way_from(value.type, type)));
+}
+
+Type Typer::unify(std::span<Term> terms) const {
+  Type type = Type::kUntyped;
+  for (const Term& term : terms) {
+    if (is_textual(type) && term.value.type != Type::kUntyped && !is_null_constant(term.value)) type = term.value.type;
+  }
+  for (Term& term : terms) term = as(std::move(term), type);
+  return type;
+}
+
+Term Typer::to_text(Term term) const {
+  const std::string_view text = term.text;
+  return term.value.type == Type::kText ? std::move(term)
+                                        : Term{make(Op::kToText, Type::kText, terms_of(std::move(term))), text};
+}
+
+// Reads a text as another type. A constant that cannot be read is refused at once.
+Term Typer::convert(Term term, Type type) const {
+  if (!is_textual(term.value.type)) return as(std::move(term), type);
+  const std::string_view text = term.text;
+  const Op op = type == Type::kDecimal ? Op::kToNumber : type == Type::kDate ? Op::kToDate : Op::kToBool;
+  Expression value = make(op, type, terms_of(std::move(term)));
+  if (!is_constant(value) && is_constant(value.operands[0]) && fold(value, point_).fault != FaultKind::kNone) {
+    source_.refuse(text, fmt::format("{} is not {}", printable(text),
+                                     type == Type::kBool   ? "true or false"
+                                     : type == Type::kDate ? "a date such as '2024-02-29'"
+                                                           : "a number of up to 38 digits"));
+  }
+  return {std::move(value), text};
+}
+
+// A number of days, characters or decimals.
+Term Typer::as_count(Term term) const {
+  term = as(std::move(term), Type::kDecimal);
+  const Expression rounding{.op = Op::kRound, .type = Type::kDecimal, .operands = {whole_constant(0), term.value}};
+  if (is_constant(term.value) && fold(rounding, point_).fault == FaultKind::kNotWhole) {
+    source_.refuse(term.text, fmt::format("{} is not a whole number", shown(term.text)));
+  }
+  return term;
+}
+
+Term Typer::copy_of(const Term& term) {
+  copied_nodes_ += size_of(term.value);
+  if (copied_nodes_ > kMostCopiedNodes) source_.refuse(term.text, "the expression is too large");
+  return term;
+}
+
+Expression Typer::make(Op op, Type type, Terms terms, Comparison comparison) const {
+  Expression node{.op = op, .type = type, .comparison = comparison};
+  for (Term& term : terms) {
+    if (type == Type::kUntyped && node.thousands == 0) node.thousands = term.value.thousands;
+    node.operands.push_back(std::move(term.value));
+  }
+  const bool is_strict = op != Op::kAnd && op != Op::kOr && op != Op::kCase && op != Op::kCoalesce && op != Op::kIn;
+  if (!is_strict || !std::ranges::all_of(node.operands, is_constant)) return node;
+  return fold(node, point_).constant.value_or(node);
+}
+
+Term Typer::compare(Term left, Comparison comparison, Term right) const {
+  const std::string_view text = right.text;
+  Terms sides = terms_of(std::move(left), std::move(right));
+  unify(sides);
+  return {make(Op::kCompare, Type::kBool, std::move(sides), comparison), text};
+}
+
+Expression Typer::bind_node(const Syntax& syntax) {
+  const std::string& word = syntax.word;
+  if (syntax.kind == Syntax::Kind::kNumber) return bind_number(syntax);
+  if (syntax.kind == Syntax::Kind::kText) return constant_of(Type::kText, word);
+  if (syntax.kind == Syntax::Kind::kWord)
+    return word == "null" ? constant_of(Type::kText, {}) : constant_of(Type::kBool, word);
+  if (word == "and" || word == "or" || word == "not") return bind_logic(syntax);
+  if (word.starts_with("case")) return bind_case(syntax);
+  Terms terms;
+  for (const Syntax& operand : syntax.operands) terms.push_back(bind(operand));
+  if (word == "+" || word == "-") return bind_sum(syntax, std::move(terms));
+  if (word == "in") return bind_in(std::move(terms));
+  if (comparison_sign(word) || word == "between" || word == "nullif") return bind_comparing(syntax, std::move(terms));
+  return bind_function(syntax, std::move(terms));
+}
+
+// A number in an expression has a point, whatever --decimal says.
+Expression Typer::bind_number(const Syntax& syntax) const {
+  const Expression reading{
+      .op = Op::kToNumber, .type = Type::kDecimal, .operands = {constant_of(Type::kText, syntax.word)}};
+  const Folded folded = fold(reading, '.');
+  if (!folded.constant)
+    source_.refuse(syntax.focus, fmt::format("{} has over {} digits", shown(syntax.word), kMostPrintedDigits));
+  return *folded.constant;
+}
+
+Expression Typer::bind_logic(const Syntax& syntax) {
+  Terms terms;
+  for (const Syntax& operand : syntax.operands) terms.push_back(bind_condition(operand));
+  return make(syntax.word == "and"  ? Op::kAnd
+              : syntax.word == "or" ? Op::kOr
+                                    : Op::kNot,
+              Type::kBool, std::move(terms));
+}
+
+Expression Typer::bind_case(const Syntax& syntax) {
+  const std::optional<Term> tested = syntax.word == "case" ? std::nullopt : std::optional(bind(syntax.operands[0]));
+  Terms conditions;
+  Terms results;
+  for (std::size_t at = tested ? 1 : 0; at + 1 < syntax.operands.size(); at += 2) {
+    const Syntax& when = syntax.operands[at];
+    conditions.push_back(tested ? compare(copy_of(*tested), Comparison::kEqual, bind(when)) : bind_condition(when));
+    results.push_back(bind(syntax.operands[at + 1]));
+  }
+  results.push_back(bind(syntax.operands.back()));
+  const Type type = unify(results);
+  Terms terms;
+  for (std::size_t at = 0; at < results.size(); ++at) {
+    if (at < conditions.size()) terms.push_back(std::move(conditions[at]));
+    terms.push_back(std::move(results[at]));
+  }
+  return make(Op::kCase, type, std::move(terms));
+}
+
+Expression Typer::bind_comparing(const Syntax& syntax, Terms terms) {
+  if (comparison_sign(syntax.word))
+    return compare(std::move(terms[0]), comparison_of(syntax.word), std::move(terms[1])).value;
+  unify(terms);
+  if (syntax.word == "nullif") {
+    const Type type = terms[0].value.type;
+    Term is_equal = compare(copy_of(terms[0]), Comparison::kEqual, std::move(terms[1]));
+    return make(Op::kCase, type, terms_of(std::move(is_equal), Term{constant_of(type, {})}, std::move(terms[0])));
+  }
+  Terms bounds = terms_of(compare(copy_of(terms[0]), Comparison::kGreaterOrEqual, std::move(terms[1])));
+  bounds.push_back(compare(std::move(terms[0]), Comparison::kLessOrEqual, std::move(terms[2])));
+  for (Term& bound : bounds) bound.value.text = syntax.text;
+  return make(Op::kAnd, Type::kBool, std::move(bounds));
+}
+
+// A list of constants is searched. Any other is a chain of comparisons.
+Expression Typer::bind_in(Terms terms) {
+  unify(terms);
+  const std::span items = std::span(terms).subspan(1);
+  if (std::ranges::all_of(items, [](const Term& item) { return item.value.constant.has_value(); })) {
+    std::ranges::sort(items, [](const Term& a, const Term& b) { return order_constants(a.value, b.value) < 0; });
+    return make(Op::kIn, Type::kBool, std::move(terms));
+  }
+  Terms tests;
+  for (Term& item : items) tests.push_back(compare(copy_of(terms[0]), Comparison::kEqual, std::move(item)));
+  return make(Op::kOr, Type::kBool, std::move(tests));
+}
+
+Expression Typer::bind_sum(const Syntax& syntax, Terms terms) const {
+  const bool adds = syntax.word == "+";
+  const auto is_date = [](const Term& term) { return term.value.type == Type::kDate; };
+  if (std::ranges::none_of(terms, is_date)) {
+    for (Term& term : terms) term = as(std::move(term), Type::kDecimal);
+    return make(adds ? Op::kAdd : Op::kSubtract, Type::kDecimal, std::move(terms));
+  }
+  if (!adds && terms[1].value.type != Type::kDecimal) {
+    for (Term& term : terms) term = as(std::move(term), Type::kDate);
+    return make(Op::kDaysBetween, Type::kDecimal, std::move(terms));
+  }
+  if (!is_date(terms[0])) std::swap(terms[0], terms[1]);
+  terms[1] = as_count(std::move(terms[1]));
+  if (!adds) terms[1].value = make(Op::kNegate, Type::kDecimal, terms_of(std::move(terms[1])));
+  return make(Op::kAddDays, Type::kDate, std::move(terms));
+}
+
+Expression Typer::bind_function(const Syntax& syntax, Terms terms) const {
+  const std::string& word = syntax.word;
+  if (const auto* uniform = std::ranges::find(kUniformOperations, word, &UniformOperation::word);
+      uniform != kUniformOperations.end()) {
+    for (Term& term : terms) {
+      term = uniform->operands == Type::kDate ? convert(std::move(term), Type::kDate)
+                                              : as(std::move(term), uniform->operands);
+    }
+    return make(uniform->op, uniform->result, std::move(terms));
+  }
+  if (word == "is null") return make(Op::kIsNull, Type::kBool, std::move(terms));
+  if (word == "number") return convert(std::move(terms[0]), Type::kDecimal).value;
+  if (word == "text") return to_text(std::move(terms[0])).value;
+  if (word == "date") return bind_date(std::move(terms));
+  if (word == "coalesce") {
+    const Type type = unify(terms);
+    return make(Op::kCoalesce, type, std::move(terms));
+  }
+  if (word == "||") {
+    for (Term& term : terms) {
+      if (!is_textual(term.value.type)) term = to_text(std::move(term));
+    }
+    return make(Op::kConcat, Type::kText, std::move(terms));
+  }
+  const bool rounds = word == "round";
+  const Type type = rounds ? Type::kDecimal : Type::kText;
+  terms[0] = as(std::move(terms[0]), type);
+  for (Term& count : std::span(terms).subspan(1)) count = as_count(std::move(count));
+  terms.resize(rounds ? 2 : 3, Term{whole_constant(rounds ? 0 : kAllCharacters)});
+  return make(rounds ? Op::kRound : Op::kSubstring, type, std::move(terms));
+}
+
+Expression Typer::bind_date(Terms terms) const {
+  if (terms.size() == 1) return convert(std::move(terms[0]), Type::kDate).value;
+  const Expression& format = terms[1].value;
+  if (format.type != Type::kText || !format.constant || !is_date_format(*format.constant)) {
+    source_.refuse(terms[1].text,
+                   "a date's format is a text in quotes with %Y or %y, and any of %m %d %b %B %H %M %S %%");
+  }
+  const std::string_view text = terms[0].text;
+  terms[0] = as(std::move(terms[0]), Type::kText);
+  Expression date = make(Op::kParseDate, Type::kDate, std::move(terms));
+  if (!is_constant(date) && is_constant(date.operands[0]))
+    source_.refuse(text, printable(text) + " is not a date in that format");
+  return date;
+}
+
+}  // namespace saltjoin

@@ -1,0 +1,262 @@
+// What each operation of an expression does with the values of one row. Both engines run these rules, and so does the
+// binder where all operands are constants.
+//
+// A rule that meets a fault returns faulty(kind). Its caller notes that, and goes on with a plain null.
+#pragma once
+
+#include "row/characters.hpp"
+#include "row/compare.hpp"
+
+namespace saltjoin {
+
+constexpr std::uint64_t kMostTextBytes = std::uint64_t{1} << 30;
+
+SJ_HOST_DEVICE inline bool passes(Value value, Test test) {
+  if (test == Test::kIsNull) return is_null(value);
+  return test == Test::kIsNotFalse ? !is_false(value) : is_true(value) == (test == Test::kIsTrue);
+}
+
+// Which operand a fault is about. It is text for the kinds up to kSecondIsNoNumber.
+SJ_HOST_DEVICE inline int blamed_operand(FaultKind kind) {
+  return kind >= FaultKind::kSecondIsNoNumber && kind <= FaultKind::kDivisionByZero ? 1 : 0;
+}
+SJ_HOST_DEVICE inline bool has_text(FaultKind kind) { return kind <= FaultKind::kSecondIsNoNumber; }
+
+// `allocate(size)` gives a buffer that slack follows. If it gives null, the row's results are of no use.
+template <typename Allocate>
+class Evaluator {
+ public:
+  // `no_text` is the address that null results get.
+  SJ_HOST_DEVICE Evaluator(Allocate allocate, char point, const char* no_text)
+      : allocate_(allocate), point_(point), no_text_(no_text) {}
+
+  [[nodiscard]] SJ_HOST_DEVICE bool has_rounded() const { return has_rounded_; }
+
+  // `operand(i)` gives a reference to the instruction's operand i. An operand that a guard passed over is not read.
+  template <typename Operand>
+  SJ_HOST_DEVICE Value apply(const Instruction& instruction, Operand operand) {
+    const Value a = operand(0);
+    switch (instruction.op) {
+      case Op::kLoad: return load_value(a, instruction.type);
+      case Op::kStore: return store(a, instruction.type);
+      case Op::kChoose: return operand(is_true(a) ? 1 : 2);
+      case Op::kAnd: return is_false(a) || (is_null(a) && !is_false(operand(1))) ? a : operand(1);
+      case Op::kOr: return is_true(a) || (is_null(a) && !is_true(operand(1))) ? a : operand(1);
+      case Op::kCoalesce: return is_null(a) ? operand(1) : a;
+      case Op::kIsNull: return truth(is_null(a));
+      case Op::kIn: return is_in(a, instruction.type, &operand(1), instruction.list_size);
+      default: break;
+    }
+    const Value b = operand(1);
+    const Value c = operand(2);
+    return is_null(a) || is_null(b) || is_null(c) ? null_value() : apply_strict(instruction, a, b, c);
+  }
+
+  SJ_HOST_DEVICE Value add(Value a, Value b) {
+    if (!are_short(a, b) || !have_near_scales(a, b)) return calculate(Op::kAdd, a, b);
+    if (a.size == b.size) return number_value({units_of(a) + units_of(b), a.size});
+    return a.size < b.size ? number_value({short_units_at(a, b.size) + units_of(b), b.size})
+                           : number_value({units_of(a) + short_units_at(b, a.size), a.size});
+  }
+
+  SJ_HOST_DEVICE Value subtract(Value a, Value b) {
+    return b.flags == 0 ? add(a, short_number(-units_of(b), b.size)) : calculate(Op::kSubtract, a, b);
+  }
+
+  SJ_HOST_DEVICE Value multiply(Value a, Value b) {
+    if (!are_short(a, b) || a.size + b.size > kMostDecimals) return calculate(Op::kMultiply, a, b);
+    return number_value({static_cast<Int128>(units_of(a)) * units_of(b), a.size + b.size});
+  }
+
+  SJ_HOST_DEVICE Value divide(Value a, Value b) {
+    const std::uint32_t scale = a.size + kQuotientDecimals;
+    if (!are_short(a, b) || units_of(b) == 0 || scale > kMostDecimals || b.size + kQuotientDecimals > kMostShortShift) {
+      return calculate(Op::kDivide, a, b);
+    }
+    const Int128 shifted = short_units_at(a, scale + b.size);
+    const auto dividend = static_cast<Uint128>(shifted < 0 ? -shifted : shifted);
+    const auto divisor = static_cast<std::uint64_t>(units_of(b) < 0 ? -units_of(b) : units_of(b));
+    const auto units =
+        static_cast<Int128>(dividend >> 64 == 0 ? rounded_quotient(static_cast<std::uint64_t>(dividend), divisor)
+                                                : rounded_quotient<Uint128>(dividend, divisor));
+    return number_value({(shifted < 0) != (units_of(b) < 0) ? -units : units, scale});
+  }
+
+  // The cell that a column of this type holds for the value.
+  SJ_HOST_DEVICE Cell store(Value value, Type type) {
+    if (is_null(value)) return {no_text_, 0, kNull};
+    if (type != Type::kDecimal) return to_text(value, type);
+    Decimal number{units_of(value), value.size};
+    if (value.flags != 0 && !read(value, number)) return faulty(FaultKind::kTooManyDigits);
+    char* to = allocate_(value.flags == 0 ? kShortDecimalBytes : kLongDecimalBytes);
+    return to == nullptr ? null_value() : write_decimal(number, to);
+  }
+
+ private:
+  // No operand is null.
+  SJ_HOST_DEVICE Value apply_strict(const Instruction& instruction, Value a, Value b, Value c) {
+    switch (instruction.op) {
+      case Op::kNot: return truth(is_false(a));
+      case Op::kCompare: return compare(instruction, a, b);
+      case Op::kLike: return truth(is_like(a, b));
+      case Op::kAdd: return add(a, b);
+      case Op::kSubtract: return subtract(a, b);
+      case Op::kMultiply: return multiply(a, b);
+      case Op::kDivide: return divide(a, b);
+      case Op::kNegate: return subtract(short_number(0), a);
+      case Op::kAbs: return order_numbers(a, short_number(0)) < 0 ? calculate(Op::kSubtract, short_number(0), a) : a;
+      case Op::kRound: return calculate(Op::kRound, a, b);
+      case Op::kToNumber: return to_number(a, point_, instruction.thousands[0]);
+      case Op::kToDate: return to_date(a, nullptr);
+      case Op::kParseDate: return to_date(a, &b);
+      case Op::kToBool: return to_bool(a);
+      case Op::kToText: return to_text(a, instruction.type);
+      case Op::kConcat: return concatenate(a, b);
+      case Op::kLength: return short_number(count_characters(a));
+      case Op::kSubstring: return cut(a, b, c);
+      case Op::kLower: return change_case(a, 'A');
+      case Op::kUpper: return change_case(a, 'a');
+      case Op::kTrim: return trimmed(a);
+      case Op::kReplace: return replace(a, b, c);
+      case Op::kYear: return short_number(date_of(a).year);
+      case Op::kMonth: return short_number(date_of(a).month);
+      case Op::kDay: return short_number(date_of(a).day);
+      case Op::kAddDays: return shift_date(a, b);
+      case Op::kDaysBetween: return short_number(day_number(date_of(a)) - day_number(date_of(b)));
+      default: return null_value();
+    }
+  }
+
+  [[nodiscard]] SJ_HOST_DEVICE Value compare(const Instruction& instruction, Value a, Value b) const {
+    if (instruction.type == Type::kUntyped)
+      return compare_untyped(a, b, instruction.comparison, point_, instruction.thousands);
+    return instruction.type == Type::kText ? compare_as_bytes(a, b, instruction.comparison)
+                                           : compare_as_numbers(a, b, instruction.comparison);
+  }
+
+  SJ_HOST_DEVICE Value number_value(Decimal number) {
+    return fits_short(number.units) ? short_number(static_cast<std::int64_t>(number.units), number.scale)
+                                    : long_number(number);
+  }
+
+  SJ_OUT_OF_LINE SJ_HOST_DEVICE Value long_number(Decimal number) {
+    char* to = allocate_(kLongDecimalBytes);
+    return to == nullptr ? null_value() : Value{to, write_decimal(number, to).size, kLongNumber};
+  }
+
+  // These two are false if the number has over 38 digits before the point.
+  SJ_HOST_DEVICE bool accept(Fitted fitted, Decimal& number) {
+    number = fitted.value;
+    has_rounded_ |= fitted.precision == Precision::kRounded;
+    return fitted.precision != Precision::kOverflow;
+  }
+  SJ_OUT_OF_LINE SJ_HOST_DEVICE bool read(Value value, Decimal& number) { return accept(decimal_of(value), number); }
+
+  // False if the number has a fraction. A huge one is clamped, which changes no count of days, digits or characters.
+  SJ_HOST_DEVICE static bool read_whole(Value value, std::int64_t& whole) {
+    constexpr std::int64_t kHuge = std::int64_t{1} << 60;
+    Int128 units = units_of(value);
+    if (value.flags != 0 || value.size != 0) {
+      const Fitted fitted = decimal_of(value);
+      const auto one = static_cast<Int128>(power_of_ten(fitted.value.scale));
+      units = fitted.value.units / one;
+      if (fitted.precision == Precision::kOverflow || units * one != fitted.value.units) return false;
+    }
+    whole = static_cast<std::int64_t>(lesser<Int128>(greater<Int128>(units, -kHuge), kHuge));
+    return true;
+  }
+
+  // Arithmetic in full generality, for what does not fit 64 bits.
+  SJ_OUT_OF_LINE SJ_HOST_DEVICE Value calculate(Op op, Value a, Value b) {
+    if (is_null(a) || is_null(b)) return null_value();
+    Decimal first{};
+    Decimal second{};
+    if (!read(a, first) || !read(b, second)) return faulty(FaultKind::kTooManyDigits);
+    if (op == Op::kDivide && second.units == 0) return faulty(FaultKind::kDivisionByZero);
+    std::int64_t decimals = 0;
+    if (op == Op::kRound && !read_whole(b, decimals)) return faulty(FaultKind::kNotWhole);
+    const Fitted result = op == Op::kRound      ? round_decimal(first, decimals)
+                          : op == Op::kDivide   ? divide_decimals(first, second)
+                          : op == Op::kMultiply ? multiply_decimals(first, second)
+                                                : add_decimals(first, op == Op::kAdd ? second : negated(second));
+    return accept(result, first) ? number_value(first) : faulty(FaultKind::kTooManyDigits);
+  }
+
+  SJ_HOST_DEVICE static bool is_blank(Value text) { return text.size != 0 && trimmed(text).size == 0; }
+
+  SJ_HOST_DEVICE static Value to_date(Value text, const Value* format) {
+    Date date{};
+    if (format == nullptr ? read_date(text, date) : read_date(text, *format, date)) return date_value(date);
+    return is_blank(text) ? null_value() : faulty(FaultKind::kNotADate);
+  }
+
+  SJ_HOST_DEVICE static Cell word_of(bool is_true) { return is_true ? Cell{"true", 4, 0} : Cell{"false", 5, 0}; }
+
+  SJ_HOST_DEVICE static Value to_bool(Value text) {
+    if (is_blank(text)) return null_value();
+    text = trimmed(text);
+    const Cell word = word_of(text.size == 4);
+    bool is_word = text.size == word.size;
+    for (std::uint32_t at = 0; is_word && at < word.size; ++at) is_word = (text.data[at] | 0x20) == word.data[at];
+    return is_word ? truth(text.size == 4) : faulty(FaultKind::kNotABool);
+  }
+
+  SJ_HOST_DEVICE static Value shift_date(Value from, Value count) {
+    std::int64_t days = 0;
+    if (!read_whole(count, days)) return faulty(FaultKind::kNotWhole);
+    Date date = date_of(from);
+    return add_days(date, days) ? date_value(date) : faulty(FaultKind::kDateOutOfRange);
+  }
+
+  SJ_HOST_DEVICE static Value cut(Value text, Value from, Value count) {
+    std::int64_t first = 0;
+    std::int64_t characters = 0;
+    if (!read_whole(from, first) || !read_whole(count, characters)) return faulty(FaultKind::kNotWhole);
+    return substring(text, first, characters);
+  }
+
+  // A new text of this size, which `write(to)` fills.
+  template <typename Write>
+  SJ_HOST_DEVICE Value make_text(std::uint64_t size, Write write) {
+    if (size > kMostTextBytes) return faulty(FaultKind::kTextTooLong);
+    char* to = allocate_(static_cast<std::uint32_t>(size));
+    if (to == nullptr) return null_value();
+    write(to);
+    return {to, static_cast<std::uint32_t>(size), 0};
+  }
+
+  SJ_OUT_OF_LINE SJ_HOST_DEVICE Value to_text(Value value, Type type) {
+    if (is_textual(type)) return value;
+    if (type == Type::kDate) return make_text(kDateBytes, [&](char* to) { print_date(date_of(value), to); });
+    Decimal number{};
+    if (type == Type::kDecimal && !read(value, number)) return faulty(FaultKind::kTooManyDigits);
+    char buffer[kMostDecimalTextBytes];
+    const Cell text = type == Type::kDecimal ? print_decimal(number, point_, buffer) : word_of(is_true(value));
+    return make_text(text.size, [&](char* to) { copy_cell(to, text); });
+  }
+
+  SJ_HOST_DEVICE Value concatenate(Value a, Value b) {
+    return make_text(std::uint64_t{a.size} + b.size, [&](char* to) { copy_cell(copy_cell(to, a), b); });
+  }
+
+  // Flips the case of the 26 letters that begin at `first`.
+  SJ_HOST_DEVICE Value change_case(Value text, char first) {
+    return make_text(text.size, [&](char* to) {
+      for (std::uint32_t at = 0; at < text.size; ++at) {
+        to[at] = static_cast<char>(text.data[at] ^ (static_cast<unsigned char>(text.data[at] - first) < 26 ? 0x20 : 0));
+      }
+    });
+  }
+
+  SJ_HOST_DEVICE Value replace(Value text, Value old, Value replacement) {
+    return make_text(replace_all(text, old, replacement, nullptr),
+                     [&](char* to) { replace_all(text, old, replacement, to); });
+  }
+
+  Allocate allocate_;
+  char point_;
+  const char* no_text_;
+  bool has_rounded_ = false;
+};
+
+}  // namespace saltjoin

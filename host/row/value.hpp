@@ -1,0 +1,91 @@
+// A value is what a program holds in a register. It has the layout of a cell, so a column of text is read where it
+// lies. The other types keep an integer in place of the address:
+//
+//   a text          | address               | size  | flags
+//   a truth         | 0 or 1                | 0     | 0
+//   a date          | year, month and day   | 0     | 0
+//   a short number  | units, below 2^62     | scale | 0
+//   a long number   | a decimal's cell              | kLongNumber
+//   a spelled one   | the text it was read from     | kSpelledNumber, with its point and separator
+//
+// A number that is not short stays as it was spelled until arithmetic needs it, so comparing never rounds.
+#pragma once
+
+#include "row/arithmetic.hpp"
+#include "row/date.hpp"
+#include "row/operation.hpp"
+#include "row/total.hpp"
+
+namespace saltjoin {
+
+using Value = Cell;
+
+constexpr std::uint32_t kLongNumber = 16;
+constexpr std::uint32_t kSpelledNumber = 32;
+constexpr std::uint32_t kFaultShift = 24;      // The top byte of the flags is a FaultKind.
+constexpr std::uint32_t kMostShortShift = 18;  // A short number with so many more digits is still within 38.
+
+SJ_HOST_DEVICE inline Value null_value() { return {nullptr, 0, kNull}; }
+SJ_HOST_DEVICE inline Value faulty(FaultKind kind) {
+  return {nullptr, 0, kNull | static_cast<std::uint32_t>(kind) << kFaultShift};
+}
+SJ_HOST_DEVICE inline FaultKind fault_of(Value value) { return static_cast<FaultKind>(value.flags >> kFaultShift); }
+
+SJ_HOST_DEVICE inline Value short_number(std::int64_t units, std::uint32_t scale = 0) {
+  return {reinterpret_cast<const char*>(units), scale, 0};  // NOLINT(performance-no-int-to-ptr)
+}
+SJ_HOST_DEVICE inline std::int64_t units_of(Value value) { return reinterpret_cast<std::int64_t>(value.data); }
+SJ_HOST_DEVICE inline bool are_short(Value a, Value b) { return (a.flags | b.flags) == 0; }
+SJ_HOST_DEVICE inline bool fits_short(Int128 units) { return units < kSmallLimit && units > -kSmallLimit; }
+
+SJ_HOST_DEVICE inline Value truth(bool is_true) { return short_number(is_true ? 1 : 0); }
+// A null has no units, so it is neither.
+SJ_HOST_DEVICE inline bool is_true(Value value) { return units_of(value) != 0; }
+SJ_HOST_DEVICE inline bool is_false(Value value) { return units_of(value) == 0 && !is_null(value); }
+
+// Dates compare as these integers do.
+SJ_HOST_DEVICE inline Value date_value(Date date) { return short_number(date.year << 9 | date.month << 5 | date.day); }
+SJ_HOST_DEVICE inline Date date_of(Value value) {
+  const auto bits = static_cast<std::int32_t>(units_of(value));
+  return {bits >> 9, bits >> 5 & 15, bits & 31};
+}
+
+SJ_HOST_DEVICE inline bool is_textual(Type type) { return type == Type::kUntyped || type == Type::kText; }
+
+// The value of a cell of this type.
+SJ_HOST_DEVICE inline Value load_value(Cell cell, Type type) {
+  if (is_textual(type)) return cell;
+  if (is_null(cell)) return null_value();
+  if (type == Type::kBool) return truth(cell.data[0] == 't');
+  if (Date date{}; type == Type::kDate) return read_date(cell, date) ? date_value(date) : null_value();
+  const Decimal number = read_decimal(cell);
+  return fits_short(number.units) ? short_number(static_cast<std::int64_t>(number.units), number.scale)
+                                  : Value{cell.data, cell.size, kLongNumber};
+}
+
+// Reads text as a number. Text of only spaces is null.
+SJ_OUT_OF_LINE SJ_HOST_DEVICE inline Value to_number(Value text, char point, char thousands) {
+  if (is_null(text) || (text.size != 0 && trimmed(text).size == 0)) return null_value();
+  Number number{};
+  if (!read_number(text, point, number, thousands)) return faulty(FaultKind::kNotANumber);
+  if (number.scale <= kMostDecimals && number.magnitude + number.scale <= kMostShortShift) {
+    return short_number(small_units(number), static_cast<std::uint32_t>(number.scale));
+  }
+  const std::uint32_t marks = static_cast<unsigned char>(thousands) << 16 | static_cast<unsigned char>(point) << 8;
+  return {text.data, text.size, kSpelledNumber | marks};
+}
+
+SJ_HOST_DEVICE inline Number spelling_of(Value spelled) {
+  Number number{};
+  read_number(spelled, static_cast<char>(spelled.flags >> 8), number, static_cast<char>(spelled.flags >> 16));
+  return number;
+}
+
+// Takes a number that is not null. Only a spelled one can fail to fit.
+SJ_HOST_DEVICE inline Fitted decimal_of(Value number) {
+  if (number.flags == 0) return {{units_of(number), number.size}, Precision::kAsAsked};
+  return number.flags == kLongNumber ? Fitted{read_decimal(number), Precision::kAsAsked}
+                                     : decimal_of(spelling_of(number));
+}
+
+}  // namespace saltjoin

@@ -227,7 +227,11 @@ def gpu_stages(venue: Venue) -> Iterator[Verdict]:
     with (rules.scratch / "stages.json").open("w+") as results:
         command = [str(rules.saltjoin.with_name("saltjoin-stages")), "--device=gpu", "--benchmark_format=json"]
         command.append(f"--rows={venue.jobs.rows(10)}")
-        run_timed(command, None, venue.arena.seconds_left(), results.fileno())
+        try:
+            run_timed(command, None, venue.arena.seconds_left(), results.fileno())
+        except RunError:
+            venue.arena.seconds_left()  # A run that the deadline has stopped is out of time, and no failure.
+            raise
         results.seek(0)
         stages = {stage["name"].split("/")[0]: stage for stage in json.load(results)["benchmarks"]}
     for name, stage in stages.items():

@@ -25,7 +25,8 @@ TEST_P(Planner, BroadcastsALookupThatFits) {
   const Outcome outcome = run(kJoinOrders);
   ASSERT_TRUE(prints(outcome, tables.joined));
   EXPECT_EQ(outcome.report().text("/strategy"), "broadcast");
-  EXPECT_TRUE(ends_with(outcome, 0, {outcome.report().text("/steps/0/reason")}));
+  EXPECT_TRUE(outcome.report().text("/steps/0/reason").starts_with("the index of b needs at most"));
+  EXPECT_EQ(outcome.messages.find("the index of"), std::string::npos);
 }
 
 TEST_P(Planner, SaltsAndPartitionsImplyRepartition) {

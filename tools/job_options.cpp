@@ -215,6 +215,7 @@ std::vector<Option> output_options() {
        {"--compress", kCompressions, "Compress the result, or each of its parts"},
        {"--part-size", "SIZE", "Begin a new part after about this many bytes (default 256M)"},
        {"--verify", "", "Run the job again on the CPU, and compare all output before it is published"},
+       {"--explain", "", "Print the plan, from the start of each input alone, and do nothing else"},
        {"--report", "FILE", "Write every counter and each stage's time as JSON, also if the job fails"}});
 }
 

@@ -5,11 +5,11 @@
 #include <optional>
 
 #include "console.hpp"
-#include "driver/driver.hpp"
 #include "failure.hpp"
 #include "io/fs/document.hpp"
 #include "report/json_report.hpp"
 #include "report/summary.hpp"
+#include "saltjoin/saltjoin.hpp"
 #include "values.hpp"
 
 namespace saltjoin {
@@ -27,6 +27,10 @@ void report_failure(Document& report, const Counters& counters, const Error& fai
 }  // namespace
 
 void run_and_report(const Job& job, const Arguments& arguments, RunOptions options, std::ostream& messages) {
+  if (arguments.has("--explain")) {
+    const Console console(options, messages, Progress::kHidden);
+    return print(options.standard_output, explain(job, options));
+  }
   std::optional<Document> report;
   if (const auto path = arguments.one("--report"))
     report.emplace(parse_text("--report", *path), job, options.standard_output);
@@ -36,7 +40,7 @@ void run_and_report(const Job& job, const Arguments& arguments, RunOptions optio
   Counters counters;
   try {
     const Console console(options, messages, quiet || rows_on_terminal ? Progress::kHidden : Progress::kOnTerminal);
-    run_job(job, options, counters);
+    run(job, options, counters);
   } catch (...) {
     if (report) report_failure(*report, counters, current_failure(), messages);
     throw;

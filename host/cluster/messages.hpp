@@ -1,13 +1,16 @@
 // What saltjoin-spark and its tasks tell each other. Each member travels as JSON, under the same name.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
 
+#include "exec/join/hot_keys.hpp"
 #include "io/fs/paths.hpp"
 #include "io/text/sniffer.hpp"
+#include "job/warnings.hpp"
 #include "saltjoin/counters.hpp"
 
 namespace saltjoin::cluster {
@@ -41,10 +44,11 @@ struct PlannedStep {
   std::uint32_t partitions = 0;  // 0: broadcast.
   std::string reason;
   bool may_salt = false;
-  Sealed<std::vector<HotKey>> hot_keys;
+  Sealed<std::vector<SaltedKey>> hot_keys;
 };
 
-struct Plan {
+// What the driver has settled for all tasks. Each task makes the job's plan anew from the formats.
+struct Stages {
   std::string version;
   Sealed<std::vector<SniffedFormat>> shapes;
   std::vector<std::uint64_t> files;  // How many each input has.
@@ -56,14 +60,14 @@ struct Plan {
 };
 
 struct Planned {
-  Plan plan;
+  Stages plan;
   std::vector<std::vector<Share>> shares;  // For each input.
 };
 
 // Where a task's rows come from and how far they go. Those of the first input pass the steps from `first_step` to
 // before `end_step`; those of another input go straight to its step, which is `end_step`.
 struct Assignment {
-  Plan plan;
+  Stages plan;
   std::uint32_t input = 0;
   Share share;  // Empty: the rows have come through a shuffle.
   std::uint32_t first_step = 0;
@@ -72,12 +76,12 @@ struct Assignment {
   bool counts_broadcasts = false;     // One task does, for all.
   std::string directory;              // Holds a file for each channel that has brought rows.
   unsigned cores = 1;
+  bool is_retry = false;  // An earlier attempt has failed, perhaps on its GPU.
 };
 
 struct Sample {
-  std::uint64_t left_rows = 0;
-  std::uint64_t right_rows = 0;
-  Sealed<std::vector<HotKey>> keys;
+  std::array<RowCount, 2> rows{};  // By Side.
+  Sealed<std::vector<SaltedKey>> keys;
 };
 
 // Where a task cannot know a row's line, its messages say "<LETTER@POSITION>:N": N - 1 lines after that position.
@@ -92,19 +96,19 @@ struct Report {
   unsigned threads = 0;
   std::vector<std::uint64_t> counts;
   std::map<std::string, double> stage_seconds;
-  std::vector<std::string> warnings;
+  std::vector<Warning> warnings;
   std::vector<std::string> first_bad_rows;    // For each input.
   std::vector<std::uint64_t> partition_rows;  // For each step.
 };
 
 struct Samples {
-  Plan plan;
+  Stages plan;
   std::uint32_t step = 0;
   std::vector<Sample> samples;
 };
 
 struct Ending {
-  Plan plan;
+  Stages plan;
   std::vector<Report> reports;
   int status = 0;
   std::string error;

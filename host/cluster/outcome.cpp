@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "cluster/fragments.hpp"
+#include "driver/prepared_job.hpp"
 #include "exec/join/join.hpp"
-#include "exec/text_scan.hpp"
 #include "report/json_report.hpp"
 #include "report/summary.hpp"
 
@@ -29,20 +30,18 @@ std::vector<std::uint64_t*> summands(Counters& all) {
   return counts;
 }
 
-void describe_steps(const Ending& ending, Counters& counters) {
-  constexpr std::size_t kMostNamedKeys = 10;
-  counters.strategy = counters.steps.empty() ? "aggregate" : "broadcast";
-  for (std::size_t number = 0; number < ending.plan.steps.size(); ++number) {
+void describe_steps(const Ending& ending, const Plan& plan, Counters& counters) {
+  counters.strategy = !counters.steps.empty() ? "broadcast" : aggregation_of(plan) != nullptr ? "aggregate" : "select";
+  for (std::uint32_t number = 0; number < ending.plan.steps.size(); ++number) {
     const PlannedStep& planned = ending.plan.steps[number];
     StepCounters& step = counters.steps[number];
-    step.strategy = StepPlan{planned.partitions}.strategy();
+    step.strategy = JoinStrategy{planned.partitions}.name();
     step.reason = planned.reason;
     step.partitions = planned.partitions;
     if (planned.partitions == 0) continue;
     counters.strategy = step.strategy;
-    step.hot_keys = planned.hot_keys.value;
-    counters.salted_keys += step.salted_keys = step.hot_keys.size();
-    step.hot_keys.resize(std::min(step.hot_keys.size(), kMostNamedKeys));
+    report_salted_keys(planned.hot_keys.value, join_of(plan, number), planned.partitions, step);
+    counters.salted_keys += step.salted_keys;
     for (const Report& report : ending.reports) {
       step.largest_partition_rows = std::max(step.largest_partition_rows, report.partition_rows[number]);
       step.mean_partition_rows += static_cast<double>(report.partition_rows[number]) / planned.partitions;
@@ -52,33 +51,24 @@ void describe_steps(const Ending& ending, Counters& counters) {
 
 // Each task has its own keys to show, and may have no match where others do. One warning of each kind is enough.
 std::vector<std::string> warnings_of(const Ending& ending, const Counters& counters) {
-  const std::string no_match = "no row matches";
-  const std::string near_match = "unmatched keys would match";
-  std::set<std::string> said;
+  std::set<WarningKind> said;
   if (ending.status != 0 ||
       std::ranges::none_of(counters.steps, [](const StepCounters& step) { return step.left.matched == 0; })) {
-    said.insert(no_match);
+    said.insert(WarningKind::kNoRowMatches);
   }
-  std::vector<std::string> warnings;
-  const auto add = [&](const std::string& warning) {
-    const std::string& kind = warning.starts_with(no_match)     ? no_match
-                              : warning.starts_with(near_match) ? near_match
-                                                                : warning;
-    if (said.insert(kind).second) warnings.push_back(warning);
-  };
-  std::ranges::for_each(ending.plan.warnings, add);
-  for (const Report& report : ending.reports) std::ranges::for_each(report.warnings, add);
-  return warnings;
+  std::vector<std::string> texts = ending.plan.warnings;
+  for (const Report& report : ending.reports) {
+    for (const Warning& warning : report.warnings) {
+      const bool is_new = warning.kind == WarningKind::kOther ? std::ranges::count(texts, warning.text) == 0
+                                                              : said.insert(warning.kind).second;
+      if (is_new) texts.push_back(warning.text);
+    }
+  }
+  return texts;
 }
 
-Counters sum_up(const Job& job, const Ending& ending) {
-  const RunOptions run_options;
-  Counters counters{.device = "cpu"};
-  Setup setup(job, run_options, counters, std::vector<std::vector<InputFile>>(job.inputs.size()));
-  if (ending.plan.files.empty()) return counters;
-  setup.adopt(job, ending.plan.shapes.value);
-  setup.reset(counters);
-  for (std::size_t input = 0; input < job.inputs.size(); ++input)
+void sum_up(const Ending& ending, const Plan& plan, Counters& counters) {
+  for (std::size_t input = 0; input < counters.inputs.size(); ++input)
     counters.inputs[input].files = ending.plan.files[input];
   const std::vector<std::uint64_t*> sums = summands(counters);
   for (const Report& report : ending.reports) {
@@ -87,12 +77,11 @@ Counters sum_up(const Job& job, const Ending& ending) {
     if (report.device == "gpu") counters.device = report.device;
     counters.threads = std::max(counters.threads, report.threads);
   }
-  describe_steps(ending, counters);
+  describe_steps(ending, plan, counters);
   counters.warnings = warnings_of(ending, counters);
-  return counters;
 }
 
-void check_limits(const Job& job, const Ending& ending, const Counters& counters) {
+void check_limits(const Job& job, const Plan& plan, const Ending& ending, const Counters& counters) {
   for (std::size_t input = 0; input < job.inputs.size(); ++input) {
     const auto first = std::ranges::find_if(
         ending.reports, [&](const Report& report) { return !report.first_bad_rows[input].empty(); });
@@ -100,9 +89,9 @@ void check_limits(const Job& job, const Ending& ending, const Counters& counters
       check_bad_rows(job.inputs[input], counters.inputs[input], first->first_bad_rows[input], true);
     }
   }
-  for (std::size_t step = 0; step < job.steps.size(); ++step) {
-    if (step == 0) check_unmatched(job.inputs[0], counters.steps[0].left);
-    check_unmatched(job.inputs[step + 1], counters.steps[step].right);
+  for (std::uint32_t step = 0; step < job.steps.size(); ++step) {
+    check_unmatched(join_of(plan, step).sides[kProbe], counters.steps[step].left);
+    check_unmatched(join_of(plan, step).sides[kBuild], counters.steps[step].right);
   }
 }
 
@@ -113,18 +102,24 @@ void add_counters(Counters counters, Report& report) {
   report.device = counters.device;
   report.threads = counters.threads;
   report.stage_seconds = counters.stage_seconds;
-  report.warnings = counters.warnings;
 }
 
 Outcome finish(const Job& job, const Ending& ending) {
-  Counters counters = sum_up(job, ending);
+  const RunOptions options;
+  PreparedJob prepared(job, options, std::vector<std::vector<InputFile>>(job.inputs.size()));
+  const bool was_planned = !ending.plan.files.empty();
+  if (was_planned) prepared.adopt(ending.plan.shapes.value);
+  Counters counters{.device = "cpu"};
+  prepared.reset(counters);
+  const Plan plan = was_planned ? make_plan(prepared.bound(BuildSides::kRight)) : Plan{};
+  if (was_planned) sum_up(ending, plan, counters);
   counters.seconds = ending.seconds;
   if (ending.status != 0) {
     const Error failure(static_cast<Status>(ending.status), ending.error);
     return {"", counters.warnings, "", json_report(counters, &failure)};
   }
   try {
-    check_limits(job, ending, counters);
+    check_limits(job, plan, ending, counters);
   } catch (const Error& error) {
     return {error.what()};
   }

@@ -1,35 +1,24 @@
-// Hot keys across tasks. They are settled before any row is sent, from a sample of the very rows that will be, so a
-// hot key is sure to have rows on the side where it is salted.
+// Hot keys across tasks. Each task finds them as one machine does, but in a stage of its own, so that all tasks agree
+// on them before any row is sent. The sample is of the very rows that will be sent, so a hot key is sure to have rows
+// on the side where it is salted.
 #pragma once
 
-#include <memory>
+#include <optional>
 #include <vector>
 
 #include "cluster/shuffle_schema.hpp"
+#include "exec/join/hot_keys.hpp"
+#include "exec/operator.hpp"
 
 namespace saltjoin::cluster {
 
-inline SideCounters& side_of(StepCounters& step, Side side) { return side == kLeft ? step.left : step.right; }
-
-Sample sample_keys(Run& run, const ShuffleSchema& schema, Operator& stream);
+Sample sample_keys(Runtime& runtime, const ShuffleSchema& schema, std::uint32_t partitions, Operator& rows);
 
 // The hottest first.
-std::vector<HotKey> choose_hot_keys(const Job& job, const Samples& samples);
+std::vector<SaltedKey> choose_hot_keys(const Job& job, const Samples& samples);
 
-class SaltedKeys {
- public:
-  SaltedKeys(Run& run, KeyPlan key, const std::vector<HotKey>& keys);
-
-  void mark_those_salted_on(Side side);
-  // Null if there are none.
-  [[nodiscard]] const Index* index() const { return index_.get(); }
-
- private:
-  Run& run_;
-  KeyPlan key_;
-  const std::vector<HotKey>& keys_;
-  Buffer records_;
-  std::unique_ptr<Index> index_;
-};
+// The chosen keys, to tell their rows from the others. If `marked` names a side, the keys salted there are marked.
+std::optional<KeyTable> hot_key_table(Runtime& runtime, const KeyPlan& key, const std::vector<SaltedKey>& keys,
+                                      std::optional<Side> marked = {});
 
 }  // namespace saltjoin::cluster

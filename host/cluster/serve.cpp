@@ -19,7 +19,8 @@ MESSAGE(Dialect, delimiter, quotes, cr_ends_rows, max_row_bytes)
 MESSAGE(Schema, path, names, has_names, width, hint, lacks_delimiter)
 MESSAGE(SniffedFormat, dialect, has_rows, has_header, header, header_file, schema, preamble_lines, preamble_hint)
 MESSAGE(Portion, begin, cr_ends_rows, goes_on, first_position)
-MESSAGE(HotKey, key, left_rows, right_rows, salts)
+MESSAGE(SaltedKey, record, rows)
+MESSAGE(Warning, kind, text)
 
 namespace cluster {
 
@@ -38,10 +39,10 @@ void from_json(const Json& json, Sealed<Value>& sealed) {
 MESSAGE(FilePortion, path, end, portion, local_path)
 MESSAGE(Survey, files, output_exists, output_entries, split_bytes, broadcast_bytes, cores)
 MESSAGE(PlannedStep, partitions, reason, may_salt, hot_keys)
-MESSAGE(Plan, version, shapes, files, steps, reducers, extension, gzips, warnings)
+MESSAGE(Stages, version, shapes, files, steps, reducers, extension, gzips, warnings)
 MESSAGE(Planned, plan, shares)
-MESSAGE(Assignment, plan, input, share, first_step, end_step, scales, counts_broadcasts, directory, cores)
-MESSAGE(Sample, left_rows, right_rows, keys)
+MESSAGE(Assignment, plan, input, share, first_step, end_step, scales, counts_broadcasts, directory, cores, is_retry)
+MESSAGE(Sample, rows, keys)
 MESSAGE(Report, error, ends_inside_row, lines, sample, scales, device, threads, counts, stage_seconds, warnings,
         first_bad_rows, partition_rows)
 MESSAGE(Samples, plan, step, samples)
@@ -58,7 +59,7 @@ Json paths_of(const CommandLine& command) {
 }
 
 Planned plan(const CommandLine& command, const Survey& survey, std::istream& answers, Wire& wire) {
-  Planned planned = make_plan(command.job, survey, [&](const std::string& path) {
+  Planned planned = plan_stages(command.job, survey, [&](const std::string& path) {
     return [&, path](std::uint64_t offset, std::span<char> to) {
       wire.send(kReadChannel, 0, Json{{"path", path}, {"offset", offset}, {"size", to.size()}}.dump());
       if (!answers.read(to.data(), std::ssize(to))) fail(printable(path) + ": the driver did not read it");
@@ -80,7 +81,7 @@ Json reply_to(const std::string& kind, const Json& request, const CommandLine& c
       {"sample", Goal::kSample}, {"send", Goal::kSend}, {"combine", Goal::kCombine}, {"write", Goal::kWrite}};
   if (kind == "check") return paths_of(command);
   if (kind == "plan") return plan(command, request, answers, wire);
-  if (kind == "choose") return Sealed<std::vector<HotKey>>{choose_hot_keys(command.job, request)};
+  if (kind == "choose") return Sealed<std::vector<SaltedKey>>{choose_hot_keys(command.job, request)};
   if (kind == "finish") return finish(command.job, request);
   return work_on(command, goals.at(kind), request, wire);
 }

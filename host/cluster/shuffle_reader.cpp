@@ -1,11 +1,10 @@
 #include "cluster/shuffle_reader.hpp"
 
 #include <filesystem>
-#include <stdexcept>
 
 #include "cluster/salting.hpp"
 #include "io/fs/file.hpp"
-#include "runtime/batches.hpp"
+#include "job/invariant.hpp"
 
 namespace saltjoin::cluster {
 namespace {
@@ -23,15 +22,14 @@ PageHead head_at(const File& file, std::uint64_t offset) {
   return head;
 }
 
-}  // namespace
-
-void read_channel(Run& run, const std::string& directory, std::int32_t channel, std::uint32_t width,
+// Hands a channel's rows to the consumer, batch by batch, from all workers.
+void read_channel(Runtime& runtime, const std::string& directory, std::int32_t channel, std::uint32_t width,
                   std::size_t batch_bytes, const Consumer& consumer) {
   const std::optional<InputFile> listed = file_of(directory, channel);
   if (!listed) return;
   const File file(*listed);
   std::uint64_t offset = 0;
-  std::vector<std::vector<RowPage>> batches(run.pool.size());
+  std::vector<std::vector<RowPage>> batches(runtime.pool.lanes());
   const auto claim = [&](Worker& worker) {
     if (offset == listed->size) return false;
     const Worker::Timing timing(worker, Stage::kRead);
@@ -49,60 +47,81 @@ void read_channel(Run& run, const std::string& directory, std::int32_t channel, 
     }
     return true;
   };
-  run.pool.run({run.pool.size(), claim, [&](Task& task) {
-                  const auto timing = task.time(Stage::kPartition);
-                  consumer(task, task.lane().load(batches[task.worker.id], width));
-                }});
+  runtime.pool.run({runtime.pool.lanes(), claim, [&](Task& task) {
+                      const auto timing = task.time(Stage::kPartition);
+                      consumer(task, task.lane().load(batches[task.worker.id], width));
+                    }});
 }
 
-std::string ShuffleReader::place_of(std::uint64_t position) const {
+}  // namespace
+
+class ShuffleReader::ShuffleScan final : public Scan {
+ public:
+  ShuffleScan(ShuffleReader& reader, Runtime& runtime) : reader_(reader), schema_(reader.schema_), runtime_(runtime) {}
+
+ private:
+  RowTraits prepare() override { return {false, schema_.inputs}; }
+
+  void produce(const std::vector<ColumnRef>& wanted, Pace pace, const Consumer& consumer) override {
+    // A join asks for its build side's positions in case the order will matter. They are sent only if they are used.
+    const std::uint32_t width = schema_.columns.width();
+    ColumnSet columns = schema_.columns;
+    const std::vector<std::uint32_t> picks = columns.add_each(wanted);
+    for (std::size_t at = 0; at < picks.size(); ++at) {
+      SJ_ASSERT(picks[at] < width || wanted[at].is_position(), "a column is not sent");
+    }
+    const Consumer pass_on = [&](Task& task, Rows rows) {
+      if (columns.width() > width) rows.columns.resize(columns.width(), task.lane().missing(rows.count));
+      consumer(task, rows.pick(picks));
+    };
+    for (const Routing routing : {Routing::kPlain, Routing::kSalted}) read(schema_, routing, pace, pass_on);
+    if (file_of(reader_.assignment_.directory, schema_.channel(Routing::kCopied))) read_copies(pace, pass_on);
+  }
+
+  void read(const ShuffleSchema& schema, Routing routing, Pace pace, const Consumer& consumer) const {
+    read_channel(runtime_, reader_.assignment_.directory, schema.channel(routing), schema.columns.width(),
+                 pace.batch_bytes, consumer);
+  }
+
+  // A copy whose key has no salted row here would seem unmatched, so it is left out.
+  void read_copies(Pace pace, const Consumer& consumer) const {
+    const KeyPlan key = runtime_.key_plan(schema_.key_parts, schema_.nulls_match);
+    const std::optional<KeyTable> hot =
+        hot_key_table(runtime_, key, reader_.assignment_.plan.steps[schema_.step].hot_keys.value);
+    read(*reader_.other_side_, Routing::kSalted, pace,
+         [&](Task& task, const Rows& rows) { task.lane().probe(rows, key, hot->index.get(), Mark::kYes); });
+    read(schema_, Routing::kCopied, pace, [&](Task& task, const Rows& rows) {
+      const Matches matches = task.lane().probe(rows, key, hot->index.get(), Mark::kNo);
+      keep_rows(runtime_.budget, task, rows, matches, {.marked = true}, [&](Task& /*task*/, const Rows& kept) {
+        task.worker.count_later(reader_.copies_, kept.count);
+        consumer(task, kept);
+      });
+    });
+  }
+
+  ShuffleReader& reader_;
+  const ShuffleSchema& schema_;
+  Runtime& runtime_;
+};
+
+ShuffleReader::ShuffleReader(const Assignment& assignment, SourceInfo info, ShuffleSchema schema,
+                             std::optional<ShuffleSchema> other_side)
+    : assignment_(assignment), info_(std::move(info)), schema_(std::move(schema)), other_side_(std::move(other_side)) {}
+
+std::unique_ptr<Scan> ShuffleReader::scan(Runtime& runtime, const ScanNode& /*node*/, InputCounters& /*counters*/,
+                                          Target* /*rejects*/) {
+  return std::make_unique<ShuffleScan>(*this, runtime);
+}
+
+std::string ShuffleReader::locate(std::uint64_t position) const {
   return unknown_place(schema_.input(), position) + ":1";
 }
 
-std::optional<double> ShuffleReader::expected_rows() const { return std::nullopt; }
-
-void ShuffleReader::uncount_copies() const {
-  SideCounters& counters = side_of(run_.counters.steps[schema_.step], schema_.side);
-  counters.rows -= copies_;
-  counters.matched -= copies_;
-}
-
-// A copy whose key has no salted row here would seem unmatched, so it is left out.
-void ShuffleReader::read_copies(std::size_t batch_bytes, const Consumer& consumer) {
-  if (!file_of(assignment_.directory, schema_.channel(Carriage::kCopied))) return;
-  const KeyPlan key = run_.key_plan(schema_.key.size());
-  const SaltedKeys salted(run_, key, assignment_.plan.steps[schema_.step].hot_keys.value);
-  const ShuffleSchema other(run_, assignment_.plan, schema_.step, schema_.side == kLeft ? kRight : kLeft);
-  read_channel(run_, assignment_.directory, other.channel(Carriage::kSalted), other.columns.width(), batch_bytes,
-               [&](Task& task, const Rows& rows) { task.lane().probe(rows, key, salted.index(), Mark::kYes); });
-  read_channel(run_, assignment_.directory, schema_.channel(Carriage::kCopied), schema_.columns.width(), batch_bytes,
-               [&](Task& task, const Rows& rows) {
-                 const Matches matches = task.lane().probe(rows, key, salted.index(), Mark::kNo);
-                 keep_rows(run_.budget, task, rows, matches, {.marked = true}, [&](Task& /*task*/, const Rows& kept) {
-                   run_.count(copies_, kept.count);
-                   consumer(task, kept);
-                 });
-               });
-}
-
-void ShuffleReader::produce(const std::vector<ColumnRef>& slots, std::size_t batch_bytes, const Consumer& consumer) {
-  // A step asks for its right side's positions in case the order will matter. They are sent only if they are used.
-  const std::uint32_t width = schema_.columns.width();
-  ColumnSet columns = schema_.columns;
-  std::vector<std::uint32_t> picks;
-  for (const ColumnRef& slot : slots) {
-    picks.push_back(columns.add(OutputColumn{slot}));
-    if (picks.back() >= width && slot.projection.role != Role::kPosition)
-      throw std::logic_error("a column is not sent");
-  }
-  const Consumer pass_on = [&](Task& task, Rows rows) {
-    if (columns.width() > width) rows.columns.resize(columns.width(), task.lane().missing(rows.count));
-    consumer(task, rows.pick(picks));
-  };
-  for (const Carriage carriage : {Carriage::kPlain, Carriage::kSalted}) {
-    read_channel(run_, assignment_.directory, schema_.channel(carriage), width, batch_bytes, pass_on);
-  }
-  read_copies(batch_bytes, pass_on);
+void ShuffleReader::uncount_copies(Counters& counters) const {
+  if (copies_ == 0) return;
+  SideCounters& side = schema_.side == kProbe ? counters.steps[schema_.step].left : counters.steps[schema_.step].right;
+  side.rows -= copies_;
+  side.matched -= copies_;
 }
 
 }  // namespace saltjoin::cluster

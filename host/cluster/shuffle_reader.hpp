@@ -1,4 +1,4 @@
-// Rows that other tasks have sent. They wait in the task's directory, in a file for each channel.
+// Rows that other tasks have sent, as a source. They wait in the task's directory, in a file for each channel.
 #pragma once
 
 #include <cstdint>
@@ -6,34 +6,30 @@
 #include <string>
 
 #include "cluster/shuffle_schema.hpp"
-#include "exec/row_source.hpp"
+#include "exec/source.hpp"
 
 namespace saltjoin::cluster {
 
-// Batch by batch, from all workers.
-void read_channel(Run& run, const std::string& directory, std::int32_t channel, std::uint32_t width,
-                  std::size_t batch_bytes, const Consumer& consumer);
-
-// One side of a step.
-class ShuffleReader final : public RowSource {
+class ShuffleReader final : public Source {
  public:
-  ShuffleReader(Run& run, const Assignment& assignment, ShuffleSchema schema)
-      : run_(run), assignment_(assignment), schema_(std::move(schema)) {}
+  // `info` describes the input that the rows were read from. For a side of a join, `other_side` is the other's schema.
+  ShuffleReader(const Assignment& assignment, SourceInfo info, ShuffleSchema schema,
+                std::optional<ShuffleSchema> other_side);
 
-  [[nodiscard]] bool is_in_order() const override { return false; }
-  [[nodiscard]] std::string place_of(std::uint64_t position) const override;
-  [[nodiscard]] std::optional<double> expected_rows() const override;
+  [[nodiscard]] SourceInfo info() const override { return info_; }
+  std::unique_ptr<Scan> scan(Runtime& runtime, const ScanNode& node, InputCounters& counters, Target* rejects) override;
+  [[nodiscard]] std::string locate(std::uint64_t position) const override;
 
-  // After the step: takes out of its counters the copies, which their sender has counted.
-  void uncount_copies() const;
+  // After the join: takes out of its counters the copies, which their sender has counted.
+  void uncount_copies(Counters& counters) const;
 
  private:
-  void produce(const std::vector<ColumnRef>& slots, std::size_t batch_bytes, const Consumer& consumer) override;
-  void read_copies(std::size_t batch_bytes, const Consumer& consumer);
+  class ShuffleScan;
 
-  Run& run_;
   const Assignment& assignment_;
+  SourceInfo info_;
   ShuffleSchema schema_;
+  std::optional<ShuffleSchema> other_side_;
   RowCount copies_ = 0;
 };
 

@@ -4,33 +4,34 @@
 
 #include <algorithm>
 
-#include "driver/execute.hpp"
-#include "exec/aggregate/aggregate.hpp"
-#include "exec/text_sink.hpp"
+#include "cluster/fragments.hpp"
 #include "job/message.hpp"
 
 namespace saltjoin::cluster {
 
-ShuffleSchema::ShuffleSchema(Run& run, const Plan& plan, std::uint32_t step_number, Side of_side)
-    : step(step_number),
-      side(of_side),
-      key(side == kLeft ? left_key(run.query, step) : right_key(run.query, step)),
-      positions(positions_in(side == kLeft ? run.query.present_inputs(step) : std::vector{step + 1})),
-      columns(key) {
-  const Query& query = run.query;
-  std::vector<OutputColumn> wanted =
-      query.aggregates ? grouped_columns(run) : written_columns(query.columns, result_format(run));
-  bool needs_positions = run.job.inputs[input()].duplicates != Duplicates::kAll;
-  for (std::size_t later = step; later < query.steps.size(); ++later) {
-    std::ranges::copy(left_key(query, later), std::back_inserter(wanted));
-    needs_positions |= later > step && plan.steps[later].partitions != 0;
+ShuffleSchema ShuffleSchema::of_join(const Plan& plan, const Stages& stages, std::uint32_t step, Side side) {
+  const JoinNode& join = join_of(plan, step);
+  const JoinSide& rows = join.sides[side];
+  ShuffleSchema schema{step,
+                       side,
+                       static_cast<std::uint32_t>(rows.key.size()),
+                       join.null_keys == NullKeys::kMatch,
+                       rows.inputs,
+                       ColumnSet(rows.key)};
+  const std::set<ColumnRef>& used = sender_of(plan, step, side).columns;
+  schema.columns.add_each({used.begin(), used.end()});
+  // A later shuffle spreads salted rows by their positions.
+  const auto is_shuffled = [](const PlannedStep& later) { return later.partitions != 0; };
+  if (std::any_of(stages.steps.begin() + step + 1, stages.steps.end(), is_shuffled)) {
+    schema.columns.add(positions_in(rows.inputs));
   }
-  for (const OutputColumn& column : wanted) {
-    for (const ColumnRef& slot : column) {
-      if (side == kLeft ? slot.input <= step : slot.input == input()) columns.add(OutputColumn{slot});
-    }
-  }
-  if (needs_positions) columns.add(positions);
+  return schema;
+}
+
+ShuffleSchema ShuffleSchema::of_partials(const Plan& plan) {
+  const auto& aggregate = std::get<AggregateNode>(aggregation_of(plan)->op);
+  return {
+      .key_parts = aggregate.groups.key.parts, .inputs = aggregate.inputs, .columns = ColumnSet(partial_columns(plan))};
 }
 
 std::string unknown_place(std::uint32_t input, std::uint64_t position) {

@@ -1,14 +1,14 @@
-// What senders and receivers agree on: a row's columns, its channel and its partition.
+// What the senders and receivers of a shuffle agree on: a row's columns, its channel and its partition.
 //
-// A channel is a series of pages, each after its PageHead. Its frames may arrive in any order.
+// A channel is a series of pages, each after its PageHead. The frames that carry them may arrive in any order.
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <vector>
 
 #include "cluster/messages.hpp"
-#include "driver/run.hpp"
-#include "exec/join/hot_keys.hpp"
-#include "exec/operator.hpp"
+#include "plan/plan.hpp"
 
 namespace saltjoin::cluster {
 
@@ -18,24 +18,24 @@ struct PageHead {
 };
 
 // A hot key's rows are salted on one side, and copied to every partition on the other.
-enum class Carriage : std::uint8_t { kPlain, kSalted, kCopied };
+enum class Routing : std::uint8_t { kPlain, kSalted, kCopied };
 
-constexpr std::int32_t kPartialsChannel = 0;
-
-// The rows that enter a step on one side.
+// The rows that enter a join on one side, or the partial totals that enter the final aggregation.
 struct ShuffleSchema {
-  ShuffleSchema(Run& run, const Plan& plan, std::uint32_t step_number, Side of_side);
+  static ShuffleSchema of_join(const Plan& plan, const Stages& stages, std::uint32_t step, Side side);
+  static ShuffleSchema of_partials(const Plan& plan);
 
-  [[nodiscard]] std::uint32_t input() const { return side == kLeft ? 0 : step + 1; }
-  [[nodiscard]] std::int32_t channel(Carriage carriage) const {
-    return static_cast<std::int32_t>(3 * input()) + static_cast<std::int32_t>(carriage);
+  [[nodiscard]] std::uint32_t input() const { return side == kProbe ? 0 : step + 1; }
+  [[nodiscard]] std::int32_t channel(Routing routing) const {
+    return static_cast<std::int32_t>(3 * input()) + static_cast<std::int32_t>(routing);
   }
 
-  std::uint32_t step;
-  Side side;
-  std::vector<OutputColumn> key;
-  std::vector<OutputColumn> positions;  // They tell each row from all others.
-  ColumnSet columns;                    // The key comes first.
+  std::uint32_t step = 0;
+  Side side = kProbe;
+  std::uint32_t key_parts = 0;
+  bool nulls_match = true;
+  std::vector<std::uint32_t> inputs;  // A row's positions in these tell it from all others.
+  ColumnSet columns;                  // The key comes first.
 };
 
 // Its seed is none that a task uses, so that a task can split its partition again.

@@ -1,8 +1,11 @@
 #include "cluster/shuffle_writer.hpp"
 
+#include <map>
+#include <mutex>
+#include <string>
+#include <utility>
+
 #include "cluster/salting.hpp"
-#include "exec/aggregate/aggregate.hpp"
-#include "runtime/batches.hpp"
 
 namespace saltjoin::cluster {
 namespace {
@@ -10,13 +13,30 @@ namespace {
 constexpr std::size_t kFrameBytes = 512 << 10;
 constexpr std::uint64_t kMostHeldBytes = 64 << 20;
 
-const char* on_host(Worker& worker, Bytes bytes) {
-  if (bytes.space != MemorySpace::kDevice) return bytes.data;
-  worker.lane().copy(bytes, worker.scratch.reserve(bytes.size), MemorySpace::kPinned);
-  return worker.scratch.data();
-}
+// Small pages wait here until they fill a frame.
+class ShuffleWriter {
+ public:
+  ShuffleWriter(const Budget& budget, Wire& wire, std::uint32_t partitions)
+      : budget_(budget), wire_(wire), partitions_(partitions) {}
 
-}  // namespace
+  // Any worker may call these two. A row's partition is the home of `key_rows`' key, whether or not that is null.
+  void route(Task& task, const Rows& rows, const Rows& key_rows, std::int32_t channel);
+  void copy_to_all(Task& task, const Rows& rows, std::int32_t channel);
+
+  void flush();
+
+ private:
+  using Address = std::pair<std::int32_t, std::uint32_t>;  // Channel and partition.
+
+  void post(Address address, std::string_view page, std::uint32_t rows);
+
+  const Budget& budget_;
+  Wire& wire_;
+  std::uint32_t partitions_;
+  std::mutex mutex_;
+  std::map<Address, std::string> frames_;
+  std::uint64_t held_bytes_ = 0;
+};
 
 void ShuffleWriter::post(Address address, std::string_view page, std::uint32_t rows) {
   const PageHead head{rows, static_cast<std::uint32_t>(page.size())};
@@ -47,8 +67,8 @@ void ShuffleWriter::route(Task& task, const Rows& rows, const Rows& key_rows, st
   const Arena::Scope scope(lane.arena());
   const Matches keys = lane.probe(key_rows, {key_rows.width(), true}, nullptr, Mark::kNo);
   const std::uint32_t* routes = lane.route(keys, cluster_spread(partitions_), {});
-  pack_rows(run_.budget, lane, rows, routes, partitions_, [&](const Packed& packed) {
-    const char* bytes = on_host(task.worker, packed.bytes);
+  pack_rows(budget_, lane, rows, routes, partitions_, [&](const Packed& packed) {
+    const char* bytes = bytes_on_host(task.worker, packed.bytes);
     std::uint32_t start = 0;
     for (std::uint32_t partition = 0; partition < partitions_; ++partition) {
       const auto [end, count] = packed.parts[partition];
@@ -60,75 +80,61 @@ void ShuffleWriter::route(Task& task, const Rows& rows, const Rows& key_rows, st
 
 void ShuffleWriter::copy_to_all(Task& task, const Rows& rows, std::int32_t channel) {
   const auto timing = task.time(Stage::kPartition);
-  pack_rows(run_.budget, task.lane(), rows, nullptr, 1, [&](const Packed& packed) {
-    const std::string_view page(on_host(task.worker, packed.bytes), packed.bytes.size);
+  pack_rows(budget_, task.lane(), rows, nullptr, 1, [&](const Packed& packed) {
+    const std::string_view page(bytes_on_host(task.worker, packed.bytes), packed.bytes.size);
     for (std::uint32_t partition = 0; partition < partitions_; ++partition) {
       post({channel, partition}, page, packed.rows);
     }
   });
 }
 
-void send_rows(Run& run, Wire& wire, const PlannedStep& step, const ShuffleSchema& schema, Operator& stream) {
-  ShuffleWriter outbox(run, wire, std::max(step.partitions, 1U));
-  const KeyPlan key = run.key_plan(schema.key.size());
-  SaltedKeys salted(run, key, step.hot_keys.value);
-  salted.mark_those_salted_on(schema.side);
-  ColumnSet pulled = schema.columns;
-  const std::vector<std::uint32_t> positions = pulled.add(schema.positions);
+}  // namespace
 
-  const auto to_home = [&](Task& task, const Rows& rows) {
-    outbox.route(task, rows.first_columns(schema.columns.width()), rows.first_columns(key.parts),
-                 schema.channel(Carriage::kPlain));
+void send_rows(Runtime& runtime, Wire& wire, const PlannedStep& step, const ShuffleSchema& schema, Operator& rows,
+               SideCounters& counters) {
+  const Budget& budget = runtime.budget;
+  ShuffleWriter writer(budget, wire, std::max(step.partitions, 1U));
+  const KeyPlan key = runtime.key_plan(schema.key_parts, schema.nulls_match);
+  const std::optional<KeyTable> hot = hot_key_table(runtime, key, step.hot_keys.value, schema.side);
+  const std::uint32_t width = schema.columns.width();
+  ColumnSet wanted = schema.columns;
+  const std::vector<std::uint32_t> row_id = wanted.add(positions_in(schema.inputs));
+
+  const auto to_home = [&](Task& task, const Rows& batch) {
+    writer.route(task, batch.first_columns(width), batch.first_columns(key.parts), schema.channel(Routing::kPlain));
   };
-  const auto anywhere = [&](Carriage carriage) {
-    return [&, carriage](Task& task, const Rows& rows) {
-      outbox.route(task, rows.first_columns(schema.columns.width()), rows.pick(positions), schema.channel(carriage));
+  const auto anywhere = [&](Routing routing) {
+    return [&, routing](Task& task, const Rows& batch) {
+      writer.route(task, batch.first_columns(width), batch.pick(row_id), schema.channel(routing));
     };
   };
   // The sample met the key on the other side, so these rows have a match. No receiver counts them.
-  const auto everywhere = [&](Task& task, const Rows& rows) {
-    outbox.copy_to_all(task, rows.first_columns(schema.columns.width()), schema.channel(Carriage::kCopied));
-    SideCounters& counters = side_of(run.counters.steps[schema.step], schema.side);
-    run.count(counters.rows, rows.count);
-    run.count(counters.matched, rows.count);
+  const auto everywhere = [&](Task& task, const Rows& batch) {
+    writer.copy_to_all(task, batch.first_columns(width), schema.channel(Routing::kCopied));
+    task.worker.count_later(counters.rows, batch.count);
+    task.worker.count_later(counters.matched, batch.count);
   };
-  stream.pull(pulled.columns(), run.budget.wide_batch_bytes, [&](Task& task, const Rows& rows) {
-    if (step.partitions == 0) return to_home(task, rows);
+  rows.run(wanted.columns(), {budget.wide_batch_bytes}, [&](Task& task, const Rows& batch) {
+    if (step.partitions == 0) return to_home(task, batch);
     const auto timing = task.time(Stage::kPartition);
-    const Matches matches = task.lane().probe(rows, key, salted.index(), Mark::kNo);
-    if (matches.matched + matches.null_keys == 0) return to_home(task, rows);
-    keep_rows(run.budget, task, rows, matches, {.unmatched = true}, to_home);
-    if (matches.null_keys != 0) {
-      keep_rows(run.budget, task, rows, matches, {.null_keys = true}, anywhere(Carriage::kPlain));
-    }
+    const Matches matches = task.lane().probe(batch, key, hot ? hot->index.get() : nullptr, Mark::kNo);
+    if (matches.matched + matches.null_keys == 0) return to_home(task, batch);
+    keep_rows(budget, task, batch, matches, {.unmatched = true}, to_home);
+    if (matches.null_keys != 0) keep_rows(budget, task, batch, matches, {.null_keys = true}, anywhere(Routing::kPlain));
     if (matches.matched == 0) return;
-    keep_rows(run.budget, task, rows, matches, {.marked = true}, anywhere(Carriage::kSalted));
-    keep_rows(run.budget, task, rows, matches, {.unmarked = true}, everywhere);
+    keep_rows(budget, task, batch, matches, {.marked = true}, anywhere(Routing::kSalted));
+    keep_rows(budget, task, batch, matches, {.unmarked = true}, everywhere);
   });
-  outbox.flush();
+  writer.flush();
 }
 
-std::vector<std::uint32_t> send_partials(Run& run, Wire& wire, std::uint32_t partitions) {
-  ShuffleWriter outbox(run, wire, partitions);
-  const GroupPlan plan = group_plan(run);
-  std::vector<std::unique_ptr<Combiner>> combiners(run.pool.size());
-  const auto drain = [&](Task& task) {
-    if (combiners[task.worker.id] == nullptr) return;
-    combiners[task.worker.id]->drain(run.budget.slice_rows(plan.width()), [&](const Rows& partials) {
-      outbox.route(task, partials, partials.first_columns(plan.key.parts), kPartialsChannel);
-    });
-  };
-  Scales scales = combine_rows(run, [&](Task& task, const Rows& rows) {
-    const auto timing = task.time(Stage::kAggregate);
-    std::unique_ptr<Combiner>& combiner = combiners[task.worker.id];
-    if (combiner == nullptr) combiner = task.lane().combiner(plan);
-    Combined combined = combiner->add_rows(rows);
-    if (combiner->bytes() > run.budget.group_bytes / run.pool.size()) drain(task);
-    return combined;
+void send_partials(Runtime& runtime, Wire& wire, std::uint32_t partitions, const ShuffleSchema& schema,
+                   Operator& partials) {
+  ShuffleWriter writer(runtime.budget, wire, partitions);
+  partials.run(schema.columns.columns(), {runtime.budget.batch_bytes}, [&](Task& task, const Rows& batch) {
+    writer.route(task, batch, batch.first_columns(schema.key_parts), schema.channel(Routing::kPlain));
   });
-  run.pool.on_each_worker(drain);
-  outbox.flush();
-  return scales;
+  writer.flush();
 }
 
 }  // namespace saltjoin::cluster

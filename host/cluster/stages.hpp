@@ -1,4 +1,4 @@
-// How a job is shared out: the inputs' shapes, each task's bytes, and each step's strategy.
+// How a job is shared out: the inputs' formats, each task's bytes, and each step's strategy.
 #pragma once
 
 #include <functional>
@@ -13,6 +13,6 @@ namespace saltjoin::cluster {
 void check_cluster_job(const Job& job);
 
 // `reader_of(path)` reads that file.
-Planned make_plan(const Job& job, const Survey& survey, const std::function<ReadAt(const std::string&)>& reader_of);
+Planned plan_stages(const Job& job, const Survey& survey, const std::function<ReadAt(const std::string&)>& reader_of);
 
 }  // namespace saltjoin::cluster

@@ -19,10 +19,13 @@ class Wire {
 
   // Any thread may call this.
   void send(std::int32_t channel, std::uint32_t partition, std::string_view bytes);
+  // Not while another thread sends.
+  [[nodiscard]] bool has_sent() const { return has_sent_; }
 
  private:
   std::mutex mutex_;
   out::Writer writer_;
+  bool has_sent_ = false;
 };
 
 }  // namespace saltjoin::cluster

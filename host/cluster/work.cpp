@@ -3,37 +3,44 @@
 #include <deque>
 #include <limits>
 
+#include "cluster/fragments.hpp"
 #include "cluster/outcome.hpp"
 #include "cluster/salting.hpp"
 #include "cluster/shuffle_reader.hpp"
 #include "cluster/shuffle_writer.hpp"
 #include "cpu/engine.hpp"
 #include "driver/driver.hpp"
-#include "driver/execute.hpp"
-#include "exec/aggregate/aggregate.hpp"
-#include "exec/pipeline.hpp"
+#include "driver/run.hpp"
 #include "job/message.hpp"
 
 namespace saltjoin::cluster {
 namespace {
 
-class WireSinks final : public Sinks, Target {
+class WireTargets final : public Targets, Target {
  public:
-  explicit WireSinks(Wire& wire) : wire_(wire) {}
+  explicit WireTargets(Wire& wire) : wire_(wire) {}
 
   Target& result(const std::string& header, char /*delimiter*/) override {
-    append(header);
+    header_ = header;
     return *this;
   }
   Target& side_file(const std::string& /*path*/, const std::string& /*header*/) override {
     throw std::logic_error("a task has no side files");
   }
 
+  // The header waits for the first rows, so that a task can start again on the CPU.
+  void send_header() { send(std::exchange(header_, {})); }
+
  private:
   void append(std::string_view text) override {
+    send_header();
+    send(text);
+  }
+  void send(std::string_view text) {
     if (!text.empty()) wire_.send(0, 0, text.substr(0, text.size() - 1));
   }
 
+  std::string header_;
   Wire& wire_;
 };
 
@@ -56,6 +63,7 @@ Job job_for_task(Job job, const Assignment& assignment) {
       input.max_bad_rows = RowLimit{std::numeric_limits<std::uint64_t>::max()};
     }
   }
+  for (Step& step : job.steps) step.max_unmatched.reset();
   return job;
 }
 
@@ -72,112 +80,147 @@ std::vector<std::vector<InputFile>> files_of(const Job& job, const Assignment& a
   return files;
 }
 
-std::unique_ptr<Engine> start_engine(const Execution& execution, Counters& counters) {
-  std::unique_ptr<Engine> gpu = execution.device == Device::kCpu ? nullptr : start_gpu(execution);
-  counters.device = gpu != nullptr ? "gpu" : "cpu";
-  return gpu != nullptr ? std::move(gpu) : make_cpu_engine();
-}
-
-class Work {
+// One attempt at a task, on one engine.
+class Attempt {
  public:
-  Work(Run& run, const Assignment& assignment, Wire& wire)
-      : run_(run), assignment_(assignment), plan_(assignment.plan), wire_(wire) {
-    run.first_step = assignment.first_step;
-    for (std::uint32_t input = 0; input < run.job.inputs.size(); ++input) {
-      if (input == assignment.input && (!assignment.share.empty() || merges())) {
-        run.origins.push_back(&scan_.emplace(run, input, run.counters.inputs[input], nullptr));
-      } else {
-        const ShuffleSchema schema(run, plan_, input == 0 ? assignment.first_step : input - 1,
-                                   input == 0 ? kLeft : kRight);
-        run.origins.push_back(&inboxes_.emplace_back(run, assignment, schema));
-      }
+  Attempt(PreparedJob& prepared, const Assignment& assignment, Engine& engine, Counters& counters, Wire& wire)
+      : prepared_(prepared),
+        assignment_(assignment),
+        stages_(assignment.plan),
+        counters_(counters),
+        wire_(wire),
+        targets_(wire),
+        whole_(make_plan(prepared.bound(BuildSides::kRight))),
+        plan_(merges() ? with_final_aggregation(whole_, assignment.scales) : with_received_rows(whole_, assignment)),
+        run_(prepared, prepared.job.execution,
+             {!stages_.steps.empty(), !prepared.query.groups.empty(), std::nullopt, prepared.job.output.part_size},
+             engine, counters, &targets_) {
+    for (std::uint32_t input = 0; input < prepared.inputs.size(); ++input) {
+      const bool reads_text = input == assignment.input && !assignment.share.empty();
+      prepared.sources[input] = reads_text ? static_cast<Source*>(&prepared.inputs[input]) : &receive(input);
     }
   }
 
   void reach(Goal goal, Report& report) {
-    if (goal == Goal::kCombine) {
-      report.scales = send_partials(run_, wire_, plan_.reducers);
-    } else if (goal == Goal::kWrite) {
-      merges() ? merge() : write_result(run_);
+    if (goal == Goal::kWrite) {
+      run_.operators.write(plan_);
+      targets_.send_header();
+    } else if (goal == Goal::kCombine) {
+      send_partials(run_.runtime, wire_, stages_.reducers, ShuffleSchema::of_partials(whole_),
+                    open(fragment_ = partial_aggregation(plan_)));
+      report.scales = run_.operators.findings().scales;
     } else {
       pass_on(goal, report);
     }
-    report.first_bad_rows.resize(run_.job.inputs.size());
+    report.first_bad_rows.resize(prepared_.inputs.size());
+    report.partition_rows.resize(stages_.steps.size());
     if (!assignment_.share.empty()) {
-      report.lines = scan_->lines_of_last_file();
-      report.first_bad_rows[assignment_.input] = scan_->first_bad_row();
-    }
-    report.partition_rows.resize(plan_.steps.size());
-    if (assignment_.share.empty() && !merges()) {
-      const StepCounters& step = run_.counters.steps[assignment_.first_step];
+      const TextProgress& read = prepared_.inputs[assignment_.input].progress();
+      report.lines = read.lines - read.file_starts.back();
+      report.first_bad_rows[assignment_.input] = read.first_bad_row;
+    } else if (!merges()) {
+      const StepCounters& step = counters_.steps[assignment_.first_step];
       report.partition_rows[assignment_.first_step] = step.left.rows + step.right.rows;
     }
-    for (const ShuffleReader& inbox : inboxes_) inbox.uncount_copies();
+    for (const ShuffleReader& reader : readers_) reader.uncount_copies(counters_);
     uncount_repeats();
   }
 
  private:
   [[nodiscard]] bool merges() const {
-    return assignment_.share.empty() && assignment_.first_step == plan_.steps.size();
+    return assignment_.share.empty() && assignment_.first_step == stages_.steps.size();
+  }
+
+  // The first input stands for the rows joined so far.
+  ShuffleReader& receive(std::uint32_t input) {
+    const SourceInfo info = prepared_.inputs[input].info();
+    if (input == 0 && merges())
+      return readers_.emplace_back(assignment_, info, ShuffleSchema::of_partials(whole_), std::nullopt);
+    const std::uint32_t step = input == 0 ? assignment_.first_step : input - 1;
+    const Side side = input == 0 ? kProbe : kBuild;
+    return readers_.emplace_back(assignment_, info, ShuffleSchema::of_join(whole_, stages_, step, side),
+                                 ShuffleSchema::of_join(whole_, stages_, step, other_side(side)));
+  }
+
+  Operator& open(const PlanNode& node) {
+    Operator& rows = run_.operators.build(node);
+    rows.open();
+    return rows;
   }
 
   void pass_on(Goal goal, Report& report) {
-    const ShuffleSchema schema(run_, plan_, assignment_.end_step, assignment_.input == 0 ? kLeft : kRight);
-    std::optional<Pipeline> pipeline;
-    if (runs_step(assignment_, assignment_.first_step)) {
-      pipeline.emplace(run_, assignment_.end_step, goal == Goal::kSample ? schema.key : schema.columns.columns());
-    }
-    Operator& stream = pipeline ? pipeline->joined() : *scan_;
+    const std::uint32_t step = assignment_.end_step;
+    const Side side = assignment_.input == 0 ? kProbe : kBuild;
+    const ShuffleSchema schema = ShuffleSchema::of_join(whole_, stages_, step, side);
+    Operator& rows = open(sender_of(plan_, step, side));
     if (goal == Goal::kSample) {
-      report.sample = sample_keys(run_, schema, stream);
+      report.sample = sample_keys(run_.runtime, schema, stages_.steps[step].partitions, rows);
     } else {
-      send_rows(run_, wire_, plan_.steps[schema.step], schema, stream);
+      send_rows(run_.runtime, wire_, stages_.steps[step], schema, rows,
+                side == kProbe ? counters_.steps[step].left : counters_.steps[step].right);
     }
-  }
-
-  void merge() {
-    write_partials(run_, open_result(run_), result_format(run_), assignment_.scales, [&](HashAggregate& grouper) {
-      read_channel(run_, assignment_.directory, kPartialsChannel, group_plan(run_).width(), run_.budget.batch_bytes,
-                   std::bind_front(&HashAggregate::add_partials, &grouper));
-    });
   }
 
   // Other tasks see the same broadcast rows, and the same hot keys.
   void uncount_repeats() {
     for (std::uint32_t number = assignment_.first_step; runs_step(assignment_, number); ++number) {
-      StepCounters& step = run_.counters.steps[number];
-      const PlannedStep& planned = plan_.steps[number];
+      StepCounters& step = counters_.steps[number];
+      const PlannedStep& planned = stages_.steps[number];
       step.duplicate_keys -= std::min<std::uint64_t>(step.duplicate_keys, planned.hot_keys.value.size());
       if (planned.partitions != 0) continue;
       step.right.matched = step.right.unmatched = 0;
       if (assignment_.counts_broadcasts) continue;
       step.right = {};
-      step.duplicate_keys = run_.counters.inputs[number + 1].duplicates_dropped = 0;
+      step.duplicate_keys = counters_.inputs[number + 1].duplicates_dropped = 0;
     }
   }
 
-  Run& run_;
+  PreparedJob& prepared_;
   const Assignment& assignment_;
-  const Plan& plan_;
+  const Stages& stages_;
+  Counters& counters_;
   Wire& wire_;
-  std::optional<TextScan> scan_;
-  std::deque<ShuffleReader> inboxes_;
+  WireTargets targets_;
+  const Plan whole_;
+  const Plan plan_;
+  PlanNode fragment_;
+  std::deque<ShuffleReader> readers_;
+  Run run_;
 };
+
+// Unless the GPU was asked for, a card that is busy, full or too old leaves the task to the CPU. Rows that have been
+// sent cannot be taken back, so a card that fails later fails the task, and Spark's next attempt takes the CPU.
+void attempt_on_best_device(PreparedJob& prepared, Goal goal, const Assignment& assignment, Counters& counters,
+                            Wire& wire, Report& report) {
+  const Execution& execution = prepared.job.execution;
+  const bool tries_gpu =
+      execution.device == Device::kGpu || (execution.device == Device::kAuto && !assignment.is_retry);
+  try {
+    if (const std::unique_ptr<Engine> gpu = tries_gpu ? start_gpu(execution) : nullptr) {
+      counters.device = "gpu";
+      return Attempt(prepared, assignment, *gpu, counters, wire).reach(goal, report);
+    }
+  } catch (const GpuError& error) {
+    if (execution.device == Device::kGpu || wire.has_sent()) throw;
+    prepared.warnings.add(std::string(error.what()) + "; a task runs on the CPU instead");
+  }
+  counters.device = "cpu";
+  const std::unique_ptr<Engine> cpu = make_cpu_engine();
+  Attempt(prepared, assignment, *cpu, counters, wire).reach(goal, report);
+}
 
 }  // namespace
 
 Report work(const Job& job, Goal goal, const Assignment& assignment, Wire& wire) {
   const Job own = job_for_task(job, assignment);
-  const RunOptions run_options;
+  const RunOptions options;
+  PreparedJob prepared(own, options, files_of(own, assignment));
   Counters counters;
   Report report;
   try {
-    Setup setup(own, run_options, counters, files_of(own, assignment));
-    setup.adopt(own, assignment.plan.shapes.value);
-    const std::unique_ptr<Engine> engine = start_engine(own.execution, counters);
-    WireSinks sinks(wire);
-    Run run(setup, own, *engine, counters, &sinks, !own.aggregation.group_by.empty());
-    Work(run, assignment, wire).reach(goal, report);
+    prepared.adopt(assignment.plan.shapes.value);
+    prepared.reset(counters);
+    attempt_on_best_device(prepared, goal, assignment, counters, wire, report);
   } catch (const SystemError&) {
     throw;
   } catch (const GpuError&) {
@@ -188,6 +231,7 @@ Report work(const Job& job, Goal goal, const Assignment& assignment, Wire& wire)
     report.error = error.what();
   }
   add_counters(counters, report);
+  report.warnings = prepared.warnings.all();
   return report;
 }
 

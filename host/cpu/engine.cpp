@@ -99,10 +99,7 @@ class CpuLane final : public Lane {
     return cpu::write(rows, layout, out);
   }
 
-  std::unique_ptr<Combiner> combiner(const GroupPlan& plan) override { return make_combiner(arena_, plan, {}); }
-  std::unique_ptr<DenseCombiner> dense_combiner(const GroupPlan& plan, DenseGroupIds slots) override {
-    return make_combiner(arena_, plan, slots);
-  }
+  std::unique_ptr<Combiner> combiner(const GroupPlan& plan) override { return make_combiner(plan); }
 
  private:
   template <typename CellOf>
@@ -121,15 +118,19 @@ class CpuEngine final : public Engine {
   Block allocate(MemorySpace /*space*/, std::size_t bytes) override { return allocate_host(bytes); }
   std::unique_ptr<Lane> lane(std::size_t batch_bytes) override { return std::make_unique<CpuLane>(batch_bytes); }
 
-  // A row takes 22 bytes of buckets, and while they are built 8 of hash and up to 32 if its key is repeated.
+  // A row takes 22 bytes of buckets, and while they are built 12 more, and up to 32 if its key is repeated.
   [[nodiscard]] std::uint64_t index_bytes(RowCount rows, std::uint64_t record_bytes,
                                           std::uint32_t /*width*/) const override {
-    return record_bytes + rows * 62;
+    return record_bytes + rows * 66;
   }
 
   std::unique_ptr<Index> index(Lane& /*lane*/, std::span<const RowPage> pages, std::uint32_t /*width*/,
                                const KeyPlan& key, const Parallel& parallel) override {
     return build_table(pages, key, parallel);
+  }
+
+  std::unique_ptr<DenseGroups> dense_groups(const GroupPlan& plan, DenseGroupIds ids, unsigned workers) override {
+    return make_dense_groups(plan, ids, workers);
   }
 };
 

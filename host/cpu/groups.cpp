@@ -61,7 +61,7 @@ void add_short(Total& total, ShortNumber number, WideOf wide_of) {
 
 }  // namespace
 
-Groups::Groups(const GroupPlan& plan) : plan_(plan) {
+Groups::Groups(const GroupPlan& plan, WideTotals& wides) : plan_(plan), wides_(wides) {
   const std::size_t row_id_bytes = plan.row_id_columns * sizeof(std::uint64_t);
   group_bytes_ = kRowIdOffset + row_id_bytes;
   for (const Measure& measure : plan.measures) {
@@ -183,25 +183,21 @@ void Groups::add_extremes(const Slice& slice) {
   }
 }
 
-void Groups::merge(char* group, char* other, const Groups& owner) {
+void Groups::merge(char* group, char* other) {
   const auto is_earlier = [&](std::size_t offset) {
     return std::ranges::lexicographical_compare(row_id_at(other, offset), row_id_at(group, offset));
   };
-  if (member<const char*>(group, 0) == nullptr || is_earlier(kRowIdOffset)) {
-    for (std::size_t offset = 0; offset <= plan_.row_id_columns * sizeof(std::uint64_t);
-         offset += sizeof(std::uint64_t)) {
-      member<std::uint64_t>(group, offset) = member<std::uint64_t>(other, offset);
-    }
-  }
+  if (is_earlier(kRowIdOffset))
+    std::ranges::copy(row_id_at(other, kRowIdOffset), row_id_at(group, kRowIdOffset).begin());
   for (std::size_t measure = 0; measure < offsets_.size(); ++measure) {
     const std::size_t offset = offsets_[measure];
     const Function function = plan_.measures[measure].function;
     if (!is_extreme(function)) {
       auto& total = member<Total>(group, offset);
-      const auto& more = member<Total>(other, offset);
+      auto& more = member<Total>(other, offset);
       add_short(total, {more.small, more.scale}, WideOf{&wides_});
       total.count += more.count;
-      if (more.wide != 0) WideOf{&wides_}(total).add(owner.wides_[more.wide - 1]);
+      if (more.wide != 0) wides_.of(total).add(wides_.of(more));
     } else if (const auto& rival = member<Extreme>(other, offset); rival.text != nullptr) {
       auto& best = member<Extreme>(group, offset);
       const double order =

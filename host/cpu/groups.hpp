@@ -2,7 +2,9 @@
 // a state for each measure. Its key is a record.
 #pragma once
 
+#include <atomic>
 #include <deque>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -35,6 +37,31 @@ struct RowId {
   }
 };
 
+// Keeps the earlier of the group's row id and this one.
+inline void note_row_id(char* group, RowId row_id) {
+  if (auto* earliest = &member<std::uint64_t>(group, kRowIdOffset); row_id.is_before(earliest)) row_id.store(earliest);
+}
+
+// The wide parts of sums that have outgrown 64 bits. Several workers may share them, since few sums have one.
+class WideTotals {
+ public:
+  // Gives the total a wide part if it has none.
+  Wide& of(Total& total) {
+    const std::lock_guard lock(mutex_);
+    if (total.wide == 0) {
+      wides_.emplace_back();
+      total.wide = ++count_;
+    }
+    return wides_[total.wide - 1];
+  }
+  [[nodiscard]] std::uint64_t bytes() const { return count_.load(std::memory_order_relaxed) * sizeof(Wide); }
+
+ private:
+  std::mutex mutex_;
+  std::deque<Wide> wides_;
+  std::atomic<std::uint32_t> count_ = 0;
+};
+
 class Groups {
  public:
   struct Keyed {
@@ -42,10 +69,10 @@ class Groups {
     const char* key;
   };
 
-  explicit Groups(const GroupPlan& plan);
+  Groups(const GroupPlan& plan, WideTotals& wides);
 
   [[nodiscard]] std::size_t group_bytes() const { return group_bytes_; }
-  [[nodiscard]] std::uint64_t bytes() const { return taken_bytes_ + wides_.size() * sizeof(Wide); }
+  [[nodiscard]] std::uint64_t bytes() const { return taken_bytes_; }
   [[nodiscard]] RowId row_id_of(const Rows& rows, std::uint32_t column, std::uint32_t row) const {
     return {rows.columns.data() + column, plan_.row_id_columns, row};
   }
@@ -55,23 +82,16 @@ class Groups {
   // groups[i] is that of row first + i. A new one is all zeros, but for its first word and its row id.
   void add_rows(const Rows& rows, std::uint32_t first, std::span<char* const> groups, Combined& combined);
   void add_partials(const Rows& partials, std::uint32_t first, std::span<char* const> groups);
-  // Adds a slot of `owner` to one that began as all zeros. The first word goes with the earlier row id. Texts stay the
-  // owner's.
-  void merge(char* group, char* other, const Groups& owner);
+  // Adds `other` to `group`, but for the first word. The group may then point to the other's texts.
+  void merge(char* group, char* other);
   // The groups cannot be used again.
   Rows partials(Arena& arena, std::span<const Keyed> groups);
 
  private:
   struct WideOf {
-    std::deque<Wide>* wides;
+    WideTotals* wides;
 
-    Wide& operator()(Total& total) const {
-      if (total.wide == 0) {
-        wides->emplace_back();
-        total.wide = static_cast<std::uint32_t>(wides->size());
-      }
-      return (*wides)[total.wide - 1];
-    }
+    Wide& operator()(Total& total) const { return wides->of(total); }
   };
 
   struct Slice {
@@ -98,7 +118,7 @@ class Groups {
   Arena arena_{allocate_host, std::size_t{4} << 20};
   TextPool pool_{arena_};
   std::uint64_t taken_bytes_ = 0;
-  std::deque<Wide> wides_;
+  WideTotals& wides_;
 };
 
 }  // namespace saltjoin::cpu

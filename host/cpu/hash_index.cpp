@@ -1,4 +1,7 @@
-// The CPU's index: a table of distinct keys, in shards that are built side by side.
+// The CPU's join index: a hash table of distinct keys, each with its record or a list of its records.
+//
+// The table is cut into shards by hash, and workers build them side by side. A first pass hashes each page's rows and
+// orders them by shard, so that each shard then visits only its own rows.
 #include <atomic>
 #include <numeric>
 #include <utility>
@@ -11,9 +14,6 @@
 
 namespace saltjoin::cpu {
 namespace {
-
-// A bit of the hash that buckets ignore. While a table is built, it is clear for a row with a null key.
-constexpr std::uint64_t kKeyedBit = 0x80;
 
 // Bits that neither a bucket's place nor its tag uses.
 std::size_t shard_of(std::uint64_t hash, std::size_t shards) { return (hash >> 8 & 0xFFFF) * shards >> 16; }
@@ -98,39 +98,43 @@ class Table final : public Index {
  public:
   Table(std::span<const RowPage> pages, const KeyPlan& key, const Parallel& parallel) {
     constexpr RowCount kLeastShardRows = 20'000;
-    std::vector<RowCount> first_rows{0};
+    RowCount rows = 0;
     std::uint64_t bytes = 0;
     for (const RowPage& page : pages) {
-      first_rows.push_back(first_rows.back() + page.rows);
+      rows += page.rows;
       bytes += page.bytes.size - std::size_t{kRecordStartBytes} * page.rows;
     }
-    reach_ = reach_of(bytes, first_rows.back());
-    const std::size_t shards = std::clamp<RowCount>(first_rows.back() / kLeastShardRows, 1, parallel.width);
+    reach_ = reach_of(bytes, rows);
+    const std::size_t shards = std::clamp<RowCount>(rows / kLeastShardRows, 1, parallel.width);
+    shards_.resize(shards);
 
-    const Block hash_block = allocate_host(first_rows.back() * sizeof(std::uint64_t));
-    auto* hashes = reinterpret_cast<std::uint64_t*>(hash_block.get());
+    const Block hashed_block = allocate_host(rows * sizeof(HashedRow));
+    std::vector<std::span<HashedRow>> hashed;  // For each page.
+    auto* next = reinterpret_cast<HashedRow*>(hashed_block.get());
+    for (const RowPage& page : pages) hashed.emplace_back(std::exchange(next, next + page.rows), page.rows);
     std::vector<std::atomic<RowCount>> shard_rows(shards);
     parallel.run(shards, [&](std::size_t share) {
       std::vector<RowCount> counts(shards);
-      for (std::size_t page = share; page < pages.size(); page += shards) {
-        hash_records(pages[page], key, hashes + first_rows[page], counts);
+      std::vector<HashedRow> unordered;
+      for (std::size_t page = share * pages.size() / shards; page < (share + 1) * pages.size() / shards; ++page) {
+        hash_page(pages[page], key, hashed[page], unordered, counts);
       }
       for (std::size_t shard = 0; shard < shards; ++shard) shard_rows[shard] += counts[shard];
     });
-    null_keys = first_rows.back() - std::accumulate(shard_rows.begin(), shard_rows.end(), RowCount{0});
+    null_keys = rows - std::accumulate(shard_rows.begin(), shard_rows.end(), RowCount{0});
 
-    shards_.resize(shards);
-    blocks_.resize(2 * shards);
+    allocate_buckets(shard_rows);
+    lists_.resize(shards);
     std::vector<RowCount> duplicates(shards);
     parallel.run(shards, [&](std::size_t shard) {
-      const std::uint64_t buckets = Buckets::buckets_for(shard_rows[shard]);
-      blocks_[shard] = allocate_zeroed(buckets * sizeof(Bucket));
-      shards_[shard] = {reinterpret_cast<Bucket*>(blocks_[shard].get()), buckets};
       ShardBuilder builder(shards_[shard], key.parts);
+      const auto shard_of_row = [&](const HashedRow& row) { return shard_of(row.hash, shards); };
       for (std::size_t page = 0; page < pages.size(); ++page) {
-        add_records(builder, pages[page], hashes + first_rows[page], shard);
+        const auto first = std::ranges::lower_bound(hashed[page], shard, {}, shard_of_row);
+        const auto end = std::ranges::upper_bound(first, hashed[page].end(), shard, {}, shard_of_row);
+        for (const HashedRow& row : std::span(first, end)) builder.queue(row.hash, pages[page].bytes.data + row.offset);
       }
-      blocks_[shards + shard] = builder.finish(duplicates[shard]);
+      lists_[shard] = builder.finish(duplicates[shard]);
     });
     duplicate_keys = std::accumulate(duplicates.begin(), duplicates.end(), RowCount{0});
   }
@@ -139,38 +143,59 @@ class Table final : public Index {
   [[nodiscard]] std::size_t reach() const { return reach_; }
 
  private:
-  static void hash_records(RowPage page, const KeyPlan& key, std::uint64_t* hashes, std::span<RowCount> shard_rows) {
+  struct [[gnu::packed]] HashedRow {
+    std::uint64_t hash;
+    std::uint32_t offset;  // Of its record in the page.
+  };
+
+  // Fills `hashed` with the rows whose key is not null, by shard and then in order, and shortens it to those.
+  static void hash_page(RowPage page, const KeyPlan& key, std::span<HashedRow>& hashed,
+                        std::vector<HashedRow>& unordered, std::span<RowCount> shard_rows) {
+    const std::size_t shards = shard_rows.size();
+    if (shards > 1) unordered.resize(std::max<std::size_t>(unordered.size(), page.rows));
+    HashedRow* const rows = shards > 1 ? unordered.data() : hashed.data();
+    std::size_t count = 0;
     for (std::uint32_t row = 0; row < page.rows; ++row) {
       const char* record = record_of(page.bytes.data, row);
-      const bool is_null = is_null_key(RecordKey{record}, key);
-      hashes[row] = is_null ? 0 : hash_key(RecordKey{record}, key) | kKeyedBit;
-      shard_rows[shard_of(hashes[row], shard_rows.size())] += is_null ? 0 : 1;
+      rows[count] = {hash_key(RecordKey{record}, key), static_cast<std::uint32_t>(record - page.bytes.data)};
+      count += is_null_key(RecordKey{record}, key) ? 0 : 1;
     }
+    hashed = hashed.first(count);
+    if (shards == 1) {
+      shard_rows[0] += count;
+      return;
+    }
+    std::vector<std::uint32_t> starts(shards + 1);
+    for (const HashedRow& row : std::span(rows, count)) ++starts[shard_of(row.hash, shards) + 1];
+    for (std::size_t shard = 0; shard < shards; ++shard) {
+      shard_rows[shard] += starts[shard + 1];
+      starts[shard + 1] += starts[shard];
+    }
+    for (const HashedRow& row : std::span(rows, count)) hashed[starts[shard_of(row.hash, shards)]++] = row;
   }
 
-  void add_records(ShardBuilder& builder, RowPage page, const std::uint64_t* hashes, std::size_t shard) const {
-    std::array<std::uint32_t, 256> own{};
-    for (std::uint32_t first = 0; first < page.rows; first += own.size()) {
-      std::uint32_t count = 0;
-      for (std::uint32_t row = first; row < std::min<std::size_t>(first + own.size(), page.rows); ++row) {
-        own[count] = row;
-        count += static_cast<int>(shard_of(hashes[row], shards_.size()) == shard) & static_cast<int>(hashes[row] != 0);
-      }
-      for (const std::uint32_t row : std::span(own).first(count)) {
-        builder.queue(hashes[row], record_of(page.bytes.data, row));
-      }
+  // One block serves all shards, so that small shards lie on huge pages too.
+  void allocate_buckets(std::span<const std::atomic<RowCount>> shard_rows) {
+    std::uint64_t count = 0;
+    for (const RowCount rows : shard_rows) count += Buckets::buckets_for(rows);
+    buckets_ = allocate_zeroed(count * sizeof(Bucket));
+    auto* next = reinterpret_cast<Bucket*>(buckets_.get());
+    for (std::size_t shard = 0; shard < shards_.size(); ++shard) {
+      const std::uint64_t own = Buckets::buckets_for(shard_rows[shard]);
+      shards_[shard] = {std::exchange(next, next + own), own};
     }
   }
 
   std::vector<Buckets> shards_;
-  std::vector<Block> blocks_;
+  Block buckets_;
+  std::vector<Block> lists_;
   std::size_t reach_;
 };
 
 // Other lanes may be setting the word's mark.
 Found read_word(std::uint64_t* word) { return Found(std::atomic_ref(*word).load(std::memory_order_relaxed)); }
 
-// A flight of rows passes three stations: fetch the buckets, fetch the records, compare the keys.
+// Probes a group of rows in three passes: prefetch their buckets, prefetch their likeliest records, compare the keys.
 template <bool kOnePart>
 class Prober {
  public:

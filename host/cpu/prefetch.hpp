@@ -1,17 +1,17 @@
-// Random reads are made for a flight of rows at a time, in a loop that does nothing else. A prefetch holds its place in
-// the core until its address is translated, so in a loop with other work only a few of them would overlap.
+// Group prefetching: the random reads of a group of rows are started together, in a loop that does nothing else. A
+// prefetch occupies the core until its address is translated, so in a loop with other work only a few would overlap.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <span>
 
-#include "engine/memory.hpp"
+#include "engine/engine.hpp"
 #include "row/cell.hpp"
 
 namespace saltjoin::cpu {
 
-constexpr std::uint32_t kPrefetchGroupRows = 256;
+constexpr std::uint32_t kPrefetchGroupRows = kCachedRows;
 
 template <typename T>
 using PrefetchGroup = std::array<T, kPrefetchGroupRows>;

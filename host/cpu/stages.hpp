@@ -26,6 +26,7 @@ Packed pack(Arena& arena, const Rows& rows, const std::uint32_t* routes, std::ui
 Rows load(Arena& arena, std::span<const RowPage> pages, std::uint32_t width);
 Written write(const Rows& rows, const Layout& layout, std::span<char> out);
 
-std::unique_ptr<DenseCombiner> make_combiner(Arena& scratch, const GroupPlan& plan, DenseGroupIds slots);
+std::unique_ptr<Combiner> make_combiner(const GroupPlan& plan);
+std::unique_ptr<DenseGroups> make_dense_groups(const GroupPlan& plan, DenseGroupIds ids, unsigned workers);
 
 }  // namespace saltjoin::cpu

@@ -1,23 +1,23 @@
 #include "diagnose/key_hints.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <unordered_map>
 
 #include "job/message.hpp"
-#include "runtime/batches.hpp"
 
 namespace saltjoin {
 
-void KeyHints::see_right(Task& task, const Rows& rows) {
-  if (run_.sinks != nullptr && right_.batches_left > 0) add(task, rows, right_);
+void KeyHints::see_build_rows(Task& task, const Rows& rows) {
+  if (built_.batches_left > 0) add(task, rows, built_);
 }
 
-void KeyHints::see_unmatched_left(Task& task, const Rows& rows, const Matches& matches) {
-  if (run_.sinks == nullptr || left_.batches_left <= 0 || matches.matched + matches.null_keys == matches.count) return;
-  keep_rows(run_.budget, task, rows.first_columns(key_.parts), matches, {.unmatched = true},
-            [&](Task& /*task*/, const Rows& keys) { add(task, keys, left_); });
+void KeyHints::see_probed_rows(Task& task, const Rows& rows, const Matches& matches) {
+  if (unmatched_.batches_left <= 0 || matches.matched + matches.null_keys == matches.count) return;
+  keep_rows(runtime_.budget, task, rows.first_columns(key_.parts), matches, {.unmatched = true},
+            [&](Task& /*task*/, const Rows& keys) { add(task, keys, unmatched_); });
 }
 
 void KeyHints::add(Task& task, const Rows& rows, Sample& sample) {
@@ -25,7 +25,7 @@ void KeyHints::add(Task& task, const Rows& rows, Sample& sample) {
   const std::lock_guard lock(mutex_);
   if (--sample.batches_left < 0) return;
   const Rows keys = rows.first_columns(key_.parts).slice(0, static_cast<std::uint32_t>(sample.most_keys - sample.keys));
-  for_each_on_host(run_.budget, task.worker, keys, [&](const HostRow& row) {
+  for_each_on_host(runtime_.budget, task.worker, keys, [&](const HostRow& row) {
     if (is_null_key(CellsKey{row.cells.data()}, key_) || sample.text.size() >= kMostBytes) return;
     for (const Cell part : row.cells) sample.starts.push_back((sample.text += text_of(part)).size());
     ++sample.keys;
@@ -42,7 +42,8 @@ KeyHints::Key KeyHints::key_of(const Sample& sample, std::size_t index, KeyNorma
   return key;
 }
 
-std::string KeyHints::first_keys(const Sample& sample) const {
+std::string KeyHints::first_keys(Side side) const {
+  const Sample& sample = side == kProbe ? unmatched_ : built_;
   std::vector<std::string> keys;
   for (std::size_t index = 0; index < sample.keys && keys.size() < 3; ++index) {
     const std::string key = shown_key(key_of(sample, index));
@@ -60,30 +61,36 @@ std::string KeyHints::example(KeyNormalization how) const {
     }
     return text;
   };
-  std::unordered_map<std::string, std::size_t> unmatched;
-  for (std::size_t index = 0; index < left_.keys; ++index) unmatched.emplace(flat(left_, index), index);
-  unmatched.erase("");
-  for (std::size_t index = 0; index < right_.keys && !unmatched.empty(); ++index) {
-    if (const auto found = unmatched.find(flat(right_, index)); found != unmatched.end()) {
-      return shown_key(key_of(left_, found->second)) + " and " + shown_key(key_of(right_, index));
+  std::unordered_map<std::string, std::size_t> by_text;
+  for (std::size_t index = 0; index < unmatched_.keys; ++index) by_text.emplace(flat(unmatched_, index), index);
+  by_text.erase("");
+  for (std::size_t index = 0; index < built_.keys && !by_text.empty(); ++index) {
+    if (const auto found = by_text.find(flat(built_, index)); found != by_text.end()) {
+      return shown_key(key_of(unmatched_, found->second)) + " and " + shown_key(key_of(built_, index));
     }
   }
   return "";
 }
 
-void KeyHints::warn() const {
-  if (run_.sinks == nullptr) return;
-  const std::string right_name = printable(run_.job.inputs[step_ + 1].path);
-  if (run_.counters.steps[step_].left.matched == 0) {
-    const std::string left_name = step_ == 0 ? printable(run_.job.inputs[0].path) : "the result so far";
-    run_.setup.warn(fmt::format("no row matches: {} has {}; {} has {}", left_name, first_keys(left_), right_name,
-                                first_keys(right_)));
-    for (const std::size_t input : {std::size_t{0}, step_ + 1}) {
-      const Schema& schema = run_.setup.inputs[input].shape().schema;
-      if (schema.lacks_delimiter) run_.setup.warn(printable(schema.path) + ": " + schema.hint);
-    }
+void KeyHints::finish(bool has_any_match) {
+  if (!has_any_match) warn_of_no_match();
+  warn_of_near_matches();
+}
+
+void KeyHints::warn_of_no_match() const {
+  const Side left = join_.left_side();
+  const Side right = other_side(left);
+  warnings_.add(fmt::format("no row matches: {} has {}; {} has {}", printable(join_.sides[left].name), first_keys(left),
+                            printable(join_.sides[right].name), first_keys(right)),
+                WarningKind::kNoRowMatches);
+  for (const Side side : {left, right}) {
+    const Schema schema = sources_[join_.sides[side].inputs[0]]->info().schema;
+    if (schema.lacks_delimiter) warnings_.add(printable(schema.path) + ": " + schema.hint);
   }
-  const KeyNormalization now = run_.normalization();
+}
+
+void KeyHints::warn_of_near_matches() const {
+  const KeyNormalization now = normalization_;
   const auto with = [&](unsigned more) {
     return KeyNormalization{now.trim || (more & 1) != 0, now.nocase || (more & 2) != 0, now.numeric || (more & 4) != 0,
                             now.point};
@@ -95,8 +102,9 @@ void KeyHints::warn() const {
     if (pair.empty()) continue;
     const std::string flags =
         std::string(how.trim ? ",trim" : "") + (how.nocase ? ",nocase" : "") + (how.numeric ? ",numeric" : "");
-    return run_.setup.warn(fmt::format("unmatched keys would match {} with --key-match {}, such as {}", right_name,
-                                       flags.substr(1), pair));
+    return warnings_.add(fmt::format("unmatched keys would match {} with --key-match {}, such as {}",
+                                     printable(join_.sides[kBuild].name), flags.substr(1), pair),
+                         WarningKind::kKeysNearlyMatch);
   }
 }
 

@@ -1,4 +1,4 @@
-// Samples of a step's keys, to say why rows did not match.
+// Keeps samples of a join's keys, and warns if no row matches or if unmatched keys would match under --key-match.
 #pragma once
 
 #include <atomic>
@@ -7,25 +7,30 @@
 #include <string>
 #include <vector>
 
-#include "driver/run.hpp"
+#include "exec/join/join_watcher.hpp"
+#include "exec/source.hpp"
+#include "job/warnings.hpp"
 
 namespace saltjoin {
 
-class KeyHints {
+class KeyHints final : public JoinWatcher {
  public:
-  KeyHints(Run& run, std::size_t step)
-      : run_(run), step_(step), key_(run.key_plan(run.query.steps[step].left.size())) {}
+  KeyHints(Runtime& runtime, const JoinNode& join, KeyNormalization normalization, Sources sources, Warnings& warnings)
+      : runtime_(runtime),
+        join_(join),
+        normalization_(normalization),
+        sources_(sources),
+        warnings_(warnings),
+        key_(runtime.key_plan(join.sides[kProbe].key.size(), join.null_keys == NullKeys::kMatch)) {}
 
-  // Any worker may call these two.
-  void see_right(Task& task, const Rows& rows);
-  void see_unmatched_left(Task& task, const Rows& rows, const Matches& matches);
-
-  void warn() const;
+  void see_build_rows(Task& task, const Rows& rows) override;
+  void see_probed_rows(Task& task, const Rows& rows, const Matches& matches) override;
+  void finish(bool has_any_match) override;
 
  private:
   using Key = std::vector<std::string>;
 
-  // The parts of its keys, one after another.
+  // The parts of its keys lie one after another in `text`.
   struct Sample {
     std::size_t most_keys = 0;
     std::atomic<int> batches_left = 256;
@@ -36,16 +41,21 @@ class KeyHints {
 
   void add(Task& task, const Rows& rows, Sample& sample);
   [[nodiscard]] Key key_of(const Sample& sample, std::size_t index, KeyNormalization how = {}) const;
-  [[nodiscard]] std::string first_keys(const Sample& sample) const;
-  // An unmatched left key and the right key that it would match, or nothing.
+  [[nodiscard]] std::string first_keys(Side side) const;
+  // An unmatched probe key and the build key that it would match, or nothing.
   [[nodiscard]] std::string example(KeyNormalization how) const;
+  void warn_of_no_match() const;
+  void warn_of_near_matches() const;
 
-  Run& run_;
-  std::size_t step_;
+  Runtime& runtime_;
+  const JoinNode& join_;
+  KeyNormalization normalization_;
+  Sources sources_;
+  Warnings& warnings_;
   KeyPlan key_;
   std::mutex mutex_;
-  Sample left_{4096};
-  Sample right_{32768};
+  Sample unmatched_{4096};
+  Sample built_{32768};
 };
 
 }  // namespace saltjoin

@@ -1,44 +1,40 @@
 #include "diagnose/key_histogram.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <limits>
 #include <tuple>
 
 #include "exec/aggregate/hash_aggregate.hpp"
-#include "exec/pipeline.hpp"
-#include "runtime/batches.hpp"
+#include "job/message.hpp"
 
 namespace saltjoin {
 
-void count_keys(Run& run, std::size_t step, const std::function<void(Worker&, const KeyCount&)>& take) {
-  std::vector<OutputColumn> key;
-  if (run.query.steps.empty()) {
-    for (const Choices& column : run.query.groups) key.push_back(wanted_as(Role::kKey, column));
-  } else {
-    key = left_key(run.query, step);
-  }
-  GroupPlan plan{run.key_plan(key.size())};
-  plan.key.nulls_match = true;
-  plan.add_measure(Function::kCountRows, Type::kUntyped, false);
-  plan.add_measure(Function::kCount, Type::kUntyped, false);
+void count_keys(Runtime& runtime, OperatorTree& operators, const KeySources& sources,
+                const std::function<void(Worker&, const KeyCount&)>& take) {
+  GroupPlan plan{runtime.key_plan(sources.keys[0].size(), true)};
+  plan.add_measure(Function::kCountRows, Type::kText, false);
+  plan.add_measure(Function::kCount, Type::kText, false);
 
-  // The second measure counts the right's rows, by their positions.
-  HashAggregate grouper(run, plan);
-  Pipeline pipeline(run, step, key);
-  pipeline.joined().pull(key, run.budget.batch_bytes, [&](Task& task, Rows rows) {
-    rows.columns.resize(plan.width(), task.lane().missing(rows.count));
-    grouper.add(task, rows);
-  });
-  if (!run.query.steps.empty()) {
-    key = right_key(run.query, step);
-    key.resize(plan.width(), position_in(static_cast<std::uint32_t>(step + 1)));
-    pipeline.input(step + 1).pull(key, run.budget.batch_bytes,
-                                  [&](Task& task, const Rows& rows) { grouper.add(task, rows); });
+  // The second measure counts the right side's rows: it reads their positions, and a missing value for the left's.
+  HashAggregate groups(runtime, plan);
+  for (std::size_t side = 0; side < sources.rows.size(); ++side) {
+    Operator& rows = operators.build(sources.rows[side]);
+    const RowTraits traits = rows.open();
+    std::vector<OutputColumn> columns = sources.keys[side];
+    if (side != 0) columns.resize(plan.width(), position_in(traits.ordering_inputs[0]));
+    rows.run(columns, {runtime.budget.batch_bytes}, [&](Task& task, Rows keys) {
+      if (side == 0) keys.columns.resize(plan.width(), task.lane().missing(keys.count));
+      groups.add(task, keys);
+    });
   }
-  grouper.finish([&](Worker& worker, std::span<const Cell> group) {
-    const auto all = load_unaligned<RowCount>(group[plan.measures[0].column].data);
-    const auto right = load_unaligned<RowCount>(group[plan.measures[1].column].data);
-    take(worker, {group.first(plan.key.parts), all - right, right});
+  groups.finish([&](Task& task, const Rows& counts) {
+    for_each_on_host(runtime.budget, task.worker, counts, [&](const HostRow& group) {
+      const auto all = load_unaligned<RowCount>(group.cells[plan.measures[0].column].data);
+      const auto right = load_unaligned<RowCount>(group.cells[plan.measures[1].column].data);
+      take(task.worker, {group.cells.first(plan.key.parts), all - right, right});
+    });
   });
 }
 
@@ -74,6 +70,28 @@ void TopKeys::add(const TopKeys& other) {
 void TopKeys::insert(KeyRows key) {
   keys_.insert(std::move(key));
   if (keys_.size() > most_) keys_.erase(std::prev(keys_.end()));
+}
+
+std::string too_many_rows_message(Runtime& runtime, OperatorTree& operators, const BoundJob& bound, std::size_t step) {
+  constexpr std::uint64_t kNamedKeys = 3;
+  const Job& job = bound.job;
+  const KeySources sources = plan_keys(bound, step);
+  const KeyPlan key = runtime.key_plan(sources.keys[0].size(), job.null_keys == NullKeys::kMatch);
+  std::vector<TopKeys> tops(runtime.pool.lanes(), TopKeys(kNamedKeys));
+  count_keys(runtime, operators, sources, [&](Worker& worker, const KeyCount& count) {
+    const bool is_null = is_null_key(CellsKey{count.key.data()}, key);
+    const RowCount rows = joined_rows(job.steps[step].how, count, !is_null);
+    if (rows != 0 && !(is_null && job.null_keys == NullKeys::kDrop)) tops[worker.id].offer(count, rows);
+  });
+  TopKeys top(kNamedKeys);
+  for (const TopKeys& share : tops) top.add(share);
+  std::string message = fmt::format("the join with {} gives more rows than --max-rows {}; the keys that give the most:",
+                                    printable(job.inputs[step + 1].path), job.max_rows.value_or(0));
+  for (const KeyRows& heavy : top.keys()) {
+    message += fmt::format("\n  {}: {} from {} on the left and {} on the right", shown_key(heavy.key),
+                           counted(heavy.weight, "row"), count_text(heavy.left), count_text(heavy.right));
+  }
+  return message;
 }
 
 }  // namespace saltjoin

@@ -1,4 +1,4 @@
-// Exact counts of the rows of each key, without doing the join.
+// Counts the rows of each key exactly, on both sides of a join, without doing the join.
 #pragma once
 
 #include <cstddef>
@@ -8,9 +8,9 @@
 #include <span>
 #include <vector>
 
-#include "driver/run.hpp"
-#include "exec/operator.hpp"
+#include "exec/operator_tree.hpp"
 #include "job/skew.hpp"
+#include "plan/planner.hpp"
 
 namespace saltjoin {
 
@@ -20,11 +20,11 @@ struct KeyCount {
   RowCount right = 0;
 };
 
-// Counts the keys of both sides of a step or, in a job without steps, its group columns. Keys with a null part come
-// too. Workers call `take` side by side.
-void count_keys(Run& run, std::size_t step, const std::function<void(Worker&, const KeyCount&)>& take);
+// Keys with a null part come too. Workers call `take` side by side.
+void count_keys(Runtime& runtime, OperatorTree& operators, const KeySources& sources,
+                const std::function<void(Worker&, const KeyCount&)>& take);
 
-// The rows that a step of that kind gives for one key.
+// The rows that a join of that kind gives for one key.
 RowCount joined_rows(How how, const KeyCount& count, bool can_match);
 
 // Keeps the heaviest keys. Ties go to the key with more rows, then to the first in byte order.
@@ -46,5 +46,8 @@ class TopKeys {
   std::uint64_t most_;
   std::set<KeyRows, IsHeavier> keys_;
 };
+
+// The message for a job that --max-rows refuses. It names the keys that give the most rows in that step.
+std::string too_many_rows_message(Runtime& runtime, OperatorTree& operators, const BoundJob& bound, std::size_t step);
 
 }  // namespace saltjoin

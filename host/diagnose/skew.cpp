@@ -1,15 +1,11 @@
-// `saltjoin skew`: the census of a job's keys, and the partitions that they would fill.
-#include <algorithm>
-#include <map>
-#include <numeric>
+#include "diagnose/skew.hpp"
 
-#include "cpu/engine.hpp"
+#include <algorithm>
+#include <array>
+#include <map>
+
 #include "diagnose/key_histogram.hpp"
-#include "driver/driver.hpp"
 #include "exec/join/hot_keys.hpp"
-#include "exec/join/strategy.hpp"
-#include "job/message.hpp"
-#include "row/record.hpp"
 
 namespace saltjoin {
 namespace {
@@ -19,19 +15,24 @@ constexpr std::uint32_t kShownPartitions = 64;
 // One worker's share of the keys.
 class Tally {
  public:
-  Tally(const Run& run, std::uint64_t top, std::uint32_t partitions)
-      : run_(&run), spread_{partitions}, top_(top), plain_(partitions), salted_(partitions) {}
+  Tally(const Job& job, KeyPlan key, const Counters& counters, std::uint64_t top, std::uint32_t partitions)
+      : job_(&job),
+        key_(key),
+        counters_(&counters),
+        spread_{partitions},
+        top_(top),
+        plain_(partitions),
+        salted_(partitions) {}
 
   void add(const KeyCount& count) {
-    const KeyPlan key = run_->key_plan(count.key.size());
-    const bool is_null = is_null_key(CellsKey{count.key.data()}, key);
-    const bool is_dropped = is_null && run_->job.null_keys == NullKeys::kDrop;
+    const bool is_null = is_null_key(CellsKey{count.key.data()}, key_);
+    const bool is_dropped = is_null && job_->null_keys == NullKeys::kDrop;
     const RowCount rows = is_dropped ? 0 : count.left + count.right;
-    const bool joins = !run_->job.steps.empty() && !is_dropped;
-    const RowCount weight = joins ? joined_rows(run_->job.steps[0].how, count, !is_null) : rows;
+    const bool joins = !job_->steps.empty() && !is_dropped;
+    const RowCount weight = joins ? joined_rows(job_->steps[0].how, count, !is_null) : rows;
     weight_ += weight;
-    for (const Side side : {kLeft, kRight}) {
-      const RowCount own = side == kLeft ? count.left : count.right;
+    for (const std::size_t side : {0, 1}) {
+      const RowCount own = side == 0 ? count.left : count.right;
       if (is_null) null_keys_[side] += own;
       if (!is_null && own != 0) ++distinct_[side];
     }
@@ -41,7 +42,7 @@ class Tally {
     }
     top_.offer(count, weight);
     ++frequencies_[rows];
-    place(count, spread_.home(hash_key(CellsKey{count.key.data()}, key)));
+    add_load(count, spread_.home(hash_key(CellsKey{count.key.data()}, key_)));
   }
 
   void add_to(Skew& skew, TopKeys& top, std::map<RowCount, RowCount, std::greater<>>& frequencies) const {
@@ -63,13 +64,13 @@ class Tally {
  private:
   static RowCount share_of(RowCount rows, std::uint32_t part, std::uint32_t parts) { return (rows + part) / parts; }
 
-  void place(const KeyCount& count, std::uint32_t home) {
+  void add_load(const KeyCount& count, std::uint32_t home) {
     plain_[home] += count.left + count.right;
-    const std::uint32_t asked = run_->job.execution.salts;
-    const bool by_right = count.right > count.left && BoundStep{run_->job.steps[0].how}.adds_columns();
+    const std::uint32_t asked = job_->execution.salts;
+    const bool by_right = count.right > count.left && BoundStep{job_->steps[0].how}.adds_columns();
     const RowCount spread = by_right ? count.right : count.left;
     const bool is_salted = asked == 0
-                               ? is_hot(spread, run_->counters.inputs[by_right ? 1 : 0].rows_read, spread_.partitions)
+                               ? is_hot(spread, counters_->inputs[by_right ? 1 : 0].rows_read, spread_.partitions)
                                : asked > 1 && spread > 1;
     const std::uint32_t salts = !is_salted ? 1 : asked == 0 ? spread_.partitions : std::min(asked, spread_.partitions);
     salted_keys_ += is_salted ? 1 : 0;
@@ -78,7 +79,9 @@ class Tally {
     }
   }
 
-  const Run* run_;
+  const Job* job_;
+  KeyPlan key_;
+  const Counters* counters_;
   Spread spread_;
   TopKeys top_;
   std::map<RowCount, RowCount> frequencies_;
@@ -91,31 +94,17 @@ class Tally {
   std::vector<RowCount> salted_;
 };
 
-// For the default columns, a record holds about the row's text, its position and two heads.
-StepPlan likely_plan(const Run& run) {
-  const InputCounters& right = run.counters.inputs[1];
-  const std::uint64_t bytes = right.bytes_read + right.rows_read * (kRecordStartBytes + kPositionBytes + 1);
-  StepPlan plan = plan_step(run, 0, index_need(run.engine, right.rows_read, bytes, 3), 1);
-  if (filters_right(run, 0)) plan = {0, "a is small, so its keys first drop the rows of b that cannot match"};
-  return plan;
-}
-
 }  // namespace
 
-Skew measure_skew(const Job& job, const std::string& key, std::uint64_t top, const RunOptions& run_options) {
-  if (job.inputs.size() == 1 && key.empty()) fail_usage("one input needs --key");
-  Job census = job;
-  census.aggregation.group_by = job.steps.empty() ? key : "";
-  census.aggregation.agg = "count";
-  Counters counters;
-  Setup setup(census, run_options, counters);
-  setup.sniff(census);
-  const std::unique_ptr<Engine> engine = make_cpu_engine();
+Skew find_skew(Runtime& runtime, OperatorTree& operators, const BoundJob& bound, const Counters& counters,
+               std::uint64_t top) {
+  const Job& job = bound.job;
   const std::uint32_t partitions = job.execution.partitions != 0 ? job.execution.partitions : kShownPartitions;
-
-  Run run(setup, census, *engine, counters, nullptr, true);
-  std::vector<Tally> tallies(run.pool.size(), Tally(run, top, partitions));
-  count_keys(run, 0, [&](Worker& worker, const KeyCount& count) { tallies[worker.id].add(count); });
+  const KeySources sources = plan_keys(bound, 0);
+  const KeyPlan key = runtime.key_plan(sources.keys[0].size(), job.null_keys == NullKeys::kMatch);
+  std::vector<Tally> tallies(runtime.pool.lanes(), Tally(job, key, counters, top, partitions));
+  count_keys(runtime, operators, sources,
+             [&](Worker& worker, const KeyCount& count) { tallies[worker.id].add(count); });
 
   Skew skew{.plain_loads = std::vector<RowCount>(partitions), .salted_loads = std::vector<RowCount>(partitions)};
   for (const InputCounters& input : counters.inputs) skew.inputs.push_back({input.path, input.rows_read});
@@ -124,11 +113,6 @@ Skew measure_skew(const Job& job, const std::string& key, std::uint64_t top, con
   for (const Tally& tally : tallies) tally.add_to(skew, heaviest, frequencies);
   skew.top = heaviest.keys();
   for (const auto& [rows, keys] : frequencies) skew.frequencies.push_back({rows, keys});
-  if (job.steps.empty()) return skew;
-  run.index_room = make_budget(job, setup.hooks, std::nullopt, false).index_bytes;
-  const StepPlan plan = likely_plan(run);
-  skew.strategy = plan.strategy();
-  skew.reason = plan.reason;
   return skew;
 }
 

@@ -3,23 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
-#include "cpu/engine.hpp"
-#include "driver/execute.hpp"
+#include "io/fs/file.hpp"
 #include "job/message.hpp"
 
 namespace saltjoin {
-namespace {
 
 // Takes one target's text twice: first to keep it, then to compare it.
-class Spool final : public Target {
+class Verifier::Spool final : public Target {
  public:
-  Spool(const Setup& setup, std::string name, std::string header)
-      : hooks_(setup.hooks),
-        name_(std::move(name)),
-        header_(std::move(header)),
-        file_(File::temporary(setup.temp_dir)) {}
+  Spool(const std::string& temp_dir, const TestHooks& hooks, std::string name, std::string header)
+      : hooks_(hooks), name_(std::move(name)), header_(std::move(header)), file_(File::temporary(temp_dir)) {}
 
   [[nodiscard]] const std::string& header() const { return header_; }
   [[nodiscard]] std::uint64_t size() const { return starts_.back(); }
@@ -28,9 +22,9 @@ class Spool final : public Target {
   void append(std::string_view text) override {
     if (compared_) return compare(text);
     if (hooks_.tamper) {
-      room_ = text;
-      hooks_.tamper(room_);
-      text = room_;
+      buffer_ = text;
+      hooks_.tamper(buffer_);
+      text = buffer_;
     }
     starts_.push_back(file_->append(text) + text.size());
   }
@@ -40,9 +34,9 @@ class Spool final : public Target {
   }
 
   void replay(WorkerPool& pool, Target& target) const {
-    Executor(pool).for_each(starts_.size() - 1, [&](Task& task, std::size_t number) {
+    Executor(pool).for_each_on_host(starts_.size() - 1, [&](Task& task, std::size_t number) {
       const std::size_t size = starts_[number + 1] - starts_[number];
-      file_->read_at(starts_[number], task.room(target, size, size));
+      file_->read_at(starts_[number], task.output_space(target, Delivery::kInOrder, size, size));
       task.commit(size);
     });
   }
@@ -50,9 +44,9 @@ class Spool final : public Target {
  private:
   void compare(std::string_view text) {
     const std::uint64_t start = compared_.value_or(0);
-    room_.resize(std::min<std::uint64_t>(text.size(), size() - start));
-    file_->read_at(start, room_);
-    if (room_ != text) refuse(start + (std::ranges::mismatch(room_, text).in1 - room_.begin()));
+    buffer_.resize(std::min<std::uint64_t>(text.size(), size() - start));
+    file_->read_at(start, buffer_);
+    if (buffer_ != text) refuse(start + (std::ranges::mismatch(buffer_, text).in1 - buffer_.begin()));
     compared_ = start + text.size();
   }
 
@@ -68,65 +62,74 @@ class Spool final : public Target {
   std::shared_ptr<File> file_;
   std::vector<std::uint64_t> starts_{0};
   std::optional<std::uint64_t> compared_;
-  std::string room_;
+  std::string buffer_;
 };
 
-struct Spools final : Sinks {
-  explicit Spools(const Setup& shared) : setup(shared) {}
+Verifier::Verifier(std::string temp_dir, const TestHooks& hooks) : temp_dir_(std::move(temp_dir)), hooks_(hooks) {}
 
-  Target& result(const std::string& header, char its_delimiter) override {
-    delimiter = its_delimiter;
-    return by_path.try_emplace("", setup, "the result", header).first->second;
-  }
-  Target& side_file(const std::string& path, const std::string& header) override {
-    return by_path.try_emplace(path, setup, printable(path), header).first->second;
-  }
+Verifier::~Verifier() = default;
 
-  const Setup& setup;
-  char delimiter = ',';
-  std::map<std::string, Spool> by_path;
-};
-
-// After a GPU the CPU is different enough. After the CPU, the other strategy and other batches make it so.
-Job second_opinion(Job job, const Counters& first) {
-  job.max_rows.reset();
-  if (first.device != "cpu") return job;
-  Execution& execution = job.execution;
-  execution.strategy = first.strategy == "broadcast" ? Strategy::kRepartition : Strategy::kBroadcast;
-  execution.partitions = execution.salts = 0;
-  if (job.steps.empty()) execution.batch_size = execution.batch_size == 0 ? 100'003 : 0;
-  return job;
+Target& Verifier::spool(const std::string& path, const std::string& header) {
+  std::unique_ptr<Spool>& spool = spools_[path];
+  if (spool == nullptr)
+    spool = std::make_unique<Spool>(temp_dir_, hooks_, path.empty() ? "the result" : printable(path), header);
+  return *spool;
 }
 
-}  // namespace
+Target& Verifier::result(const std::string& header, char delimiter) {
+  delimiter_ = delimiter;
+  return spool("", header);
+}
 
-void execute_and_verify(Setup& setup, const Job& job, Engine& engine, Counters& counters, Sinks& sinks) {
-  // Input order is one of the orders that `any` allows, and two multisets are equal if they are equal in it.
-  Job ordered = job;
-  if (job.order == Order::kAny) ordered.order = Order::kInput;
-  Spools spools(setup);
-  execute(setup, ordered, engine, counters, spools);
+Target& Verifier::side_file(const std::string& path, const std::string& header) { return spool(path, header); }
 
-  for (auto& [path, spool] : spools.by_path) spool.start_comparing();
-  const std::unique_ptr<Engine> cpu = make_cpu_engine();
-  Counters second;
-  execute(setup, second_opinion(ordered, counters), *cpu, second, spools);
+void Verifier::start_comparing() {
+  for (const auto& [path, spool] : spools_) spool->start_comparing();
+}
+
+std::uint64_t Verifier::finish_comparing() const {
   std::uint64_t bytes = 0;
-  for (const auto& [path, spool] : spools.by_path) {
-    spool.finish_comparing();
-    bytes += spool.header().size() + spool.size();
+  for (const auto& [path, spool] : spools_) {
+    spool->finish_comparing();
+    bytes += spool->header().size() + spool->size();
   }
-  const std::size_t side_files = spools.by_path.size() - 1;
-  counters.verified = fmt::format("{}{}{} ({}): {} {} against cpu {}", counted(counters.rows_written, "row"),
-                                  job.order == Order::kAny ? " as a multiset" : "",
-                                  side_files == 0 ? "" : " and " + counted(side_files, "side file"), size_text(bytes),
-                                  counters.device, counters.strategy, second.strategy);
+  return bytes;
+}
 
-  WorkerPool pool(*cpu, counters.threads, 0);
-  for (const auto& [path, spool] : spools.by_path) {
-    spool.replay(pool,
-                 path.empty() ? sinks.result(spool.header(), spools.delimiter) : sinks.side_file(path, spool.header()));
+void Verifier::replay(WorkerPool& pool, Targets& targets) const {
+  for (const auto& [path, spool] : spools_) {
+    spool->replay(
+        pool, path.empty() ? targets.result(spool->header(), delimiter_) : targets.side_file(path, spool->header()));
   }
+}
+
+// After a GPU, the CPU is different enough. After the CPU, the other strategy is. A join that had to repartition will
+// have to again, so it then indexes its other side, in another number of partitions and without salts.
+SecondOpinion second_opinion(Job job, const RunDescription& first) {
+  if (first.on_gpu) return {job};
+  Execution& execution = job.execution;
+  const bool was_asked = asks_for_partitions(execution);
+  if (!first.has_joins) execution.batch_size = execution.batch_size == 0 ? 100'003 : 0;
+  execution.strategy = first.partitions == 0 ? Strategy::kRepartition : Strategy::kBroadcast;
+  execution.partitions = first.partitions == 0 ? 0 : first.partitions > 2 ? first.partitions - 1 : first.partitions + 1;
+  execution.salts = first.partitions == 0 ? 0 : 1;
+  return {job, first.partitions == 0 || was_asked ? BuildSides::kBest : BuildSides::kOther};
+}
+
+std::string describe_runs(const RunDescription& first, const SecondOpinion& asked, const RunDescription& second) {
+  const auto name = [](const RunDescription& run) {
+    return fmt::format("{} {}", run.on_gpu ? "gpu" : "cpu",
+                       !run.has_joins        ? "aggregate"
+                       : run.partitions == 0 ? "broadcast"
+                                             : "repartition");
+  };
+  std::string text = name(first) + " against " + name(second);
+  if (first.on_gpu) return text;
+  if (!first.has_joins) return text + " in other batches";
+  if (first.partitions != 0 && second.partitions != 0) {
+    text += fmt::format(" in {} partitions instead of {}, without salts", second.partitions, first.partitions);
+  }
+  return asked.build_sides == BuildSides::kOther ? text + ", with the other side indexed" : text;
 }
 
 }  // namespace saltjoin

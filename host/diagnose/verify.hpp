@@ -1,11 +1,58 @@
-// --verify: the job's text goes to temporary files, a second run on the CPU is compared with them, and only then do
-// they go to the sinks.
+// --verify. A job's text first goes to temporary files. A second run, which differs from the first as much as it can,
+// is compared with them, and only then do they go to the real targets.
 #pragma once
 
-#include "driver/run.hpp"
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "exec/sink.hpp"
+#include "plan/planner.hpp"
 
 namespace saltjoin {
 
-void execute_and_verify(Setup& setup, const Job& job, Engine& engine, Counters& counters, Sinks& sinks);
+// How a run went, as far as verification cares.
+struct RunDescription {
+  bool on_gpu = false;
+  bool has_joins = false;
+  std::uint32_t partitions = 0;  // The most of any join; 0 if all were broadcast.
+};
+
+// How to run the job a second time, on the CPU.
+struct SecondOpinion {
+  Job job;
+  BuildSides build_sides = BuildSides::kBest;
+};
+SecondOpinion second_opinion(Job job, const RunDescription& first);
+
+// Such as "cpu broadcast against cpu repartition".
+std::string describe_runs(const RunDescription& first, const SecondOpinion& asked, const RunDescription& second);
+
+class Verifier final : public Targets {
+ public:
+  Verifier(std::string temp_dir, const TestHooks& hooks);
+  ~Verifier() override;
+
+  Target& result(const std::string& header, char delimiter) override;
+  Target& side_file(const std::string& path, const std::string& header) override;
+
+  // In this order, with the second run between the first two. finish_comparing() gives the bytes that it compared.
+  void start_comparing();
+  std::uint64_t finish_comparing() const;
+  void replay(WorkerPool& pool, Targets& targets) const;
+
+  [[nodiscard]] std::size_t side_files() const { return spools_.size() - 1; }
+
+ private:
+  class Spool;
+
+  Target& spool(const std::string& path, const std::string& header);
+
+  std::string temp_dir_;
+  const TestHooks& hooks_;
+  char delimiter_ = ',';
+  std::map<std::string, std::unique_ptr<Spool>> spools_;  // By path; the result's is empty.
+};
 
 }  // namespace saltjoin

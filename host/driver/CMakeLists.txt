@@ -1,1 +1,1 @@
-saltjoin_module(driver USES cpu diagnose engine io job plan)
+saltjoin_module(driver USES cpu diagnose)

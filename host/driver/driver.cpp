@@ -1,24 +1,26 @@
-// Chooses the device, and sees a job through to its published outputs.
+// Sees a job through: prepares it, chooses the device, runs it, and publishes its outputs.
 #include "driver/driver.hpp"
 
+#include <fmt/format.h>
+
 #include <chrono>
-#include <future>
 
 #include "cpu/engine.hpp"
-#include "diagnose/verify.hpp"
+#include "diagnose/skew.hpp"
 #include "driver/execute.hpp"
+#include "driver/forecast.hpp"
+#include "driver/run.hpp"
 #include "engine/gpu.hpp"
 #include "io/fs/job_outputs.hpp"
 #include "job/message.hpp"
-#include "runtime/machine.hpp"
-#include "saltjoin/saltjoin.hpp"
+#include "plan/explain.hpp"
 
 namespace saltjoin {
 namespace {
 
-class OutputSinks final : public Sinks {
+class OutputTargets final : public Targets {
  public:
-  explicit OutputSinks(JobOutputs& outputs) : outputs_(outputs) {}
+  explicit OutputTargets(JobOutputs& outputs) : outputs_(outputs) {}
 
   Target& result(const std::string& header, char delimiter) override { return outputs_.open_result(header, delimiter); }
   Target& side_file(const std::string& path, const std::string& header) override {
@@ -29,42 +31,37 @@ class OutputSinks final : public Sinks {
   JobOutputs& outputs_;
 };
 
-// CUDA takes a large part of a second to start, in which each core joins some hundred megabytes. A pipe is slower than
-// either engine.
-bool gpu_may_pay(const Job& job, const Setup& setup) {
-  constexpr std::uint64_t kLeastBytesPerThread = 512 << 20;
-  const unsigned threads = job.execution.threads != 0 ? job.execution.threads : usable_cores();
-  return setup.hooks.auto_prefers_gpu || setup.stored_bytes().value_or(0) / threads >= kLeastBytesPerThread;
-}
-
-void run_to_the_end(const Job& job, const RunOptions& run_options, Counters& counters) {
-  const Device device = job.execution.device;
-  counters.device = device == Device::kGpu ? "gpu" : "cpu";
-  Setup setup(job, run_options, counters);
-  JobOutputs outputs(job, setup.files(), run_options.standard_output);
-  std::future<std::unique_ptr<Engine>> gpu;
-  if (device == Device::kGpu || (device == Device::kAuto && gpu_may_pay(job, setup))) {
-    gpu = std::async(std::launch::async, start_gpu, job.execution);
-  }
-  setup.sniff(job);
-
-  OutputSinks sinks(outputs);
-  const auto run_on = [&](Engine& engine, const char* name) {
-    counters.device = name;
-    (job.execution.verify ? execute_and_verify : execute)(setup, job, engine, counters, sinks);
-    outputs.publish();
-  };
+// Under `auto`, a job whose GPU fails starts again on the CPU, unless that would lose or repeat rows.
+void execute_on_best_device(PreparedJob& prepared, JobOutputs& outputs, Counters& counters) {
+  OutputTargets targets(outputs);
+  const Execution& execution = prepared.job.execution;
   bool has_begun = false;
   try {
-    if (const std::unique_ptr<Engine> engine = gpu.valid() ? gpu.get() : nullptr) {
+    const bool tries_gpu = choose_device(prepared, make_plan(prepared.bound())).tries_gpu;
+    if (const std::unique_ptr<Engine> gpu = tries_gpu ? start_gpu(execution) : nullptr) {
       has_begun = true;
-      return run_on(*engine, "gpu");
+      counters.device = "gpu";
+      return execute(prepared, *gpu, counters, targets);
     }
   } catch (const GpuError& error) {
-    if (device == Device::kGpu || (has_begun && (!setup.stored_bytes() || outputs.has_shown_rows()))) throw;
-    setup.warn(std::string(error.what()) + "; the job starts again on the CPU");
+    if (execution.device == Device::kGpu || (has_begun && (!prepared.stored_bytes() || outputs.has_shown_rows())))
+      throw;
+    prepared.warnings.add(std::string(error.what()) + "; the job starts again on the CPU");
   }
-  run_on(*make_cpu_engine(), "cpu");
+  counters.device = "cpu";
+  execute(prepared, *make_cpu_engine(), counters, targets);
+}
+
+void run_to_the_end(PreparedJob& prepared, Counters& counters) {
+  const Job& job = prepared.job;
+  prepared.reset(counters);
+  const std::stop_callback cancel(prepared.options.stop, [&] { prepared.abandon_reading(); });
+  JobOutputs outputs(job, prepared.files(), prepared.options.standard_output);
+  if (job.execution.verify || job.max_rows) prepared.spool_pipes();
+  prepared.sniff();
+  execute_on_best_device(prepared, outputs, counters);
+  if (prepared.options.stop.stop_requested()) throw Cancelled();
+  outputs.publish();
 }
 
 }  // namespace
@@ -76,24 +73,67 @@ std::unique_ptr<Engine> start_gpu(const Execution& execution) {
   return nullptr;
 }
 
-void run_job(const Job& job, const RunOptions& run_options, Counters& counters) {
+void run(const Job& job, const RunOptions& options, Counters& counters) {
   const auto start = std::chrono::steady_clock::now();
-  const auto note_time = [&] {
-    counters.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  };
+  counters = {.device = job.execution.device == Device::kGpu ? "gpu" : "cpu"};
+  std::optional<PreparedJob> prepared;
+  std::exception_ptr failure;
   try {
-    run_to_the_end(job, run_options, counters);
+    run_to_the_end(prepared.emplace(job, options), counters);
   } catch (...) {
-    note_time();
-    throw;
+    // A cancelled job may first notice something else, such as that its pipe was given up.
+    failure = options.stop.stop_requested() ? std::make_exception_ptr(Cancelled()) : std::current_exception();
   }
-  note_time();
+  for (const Warning& warning : prepared ? prepared->warnings.all() : std::vector<Warning>{}) {
+    counters.warnings.push_back(warning.text);
+  }
+  counters.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  if (failure) std::rethrow_exception(failure);
 }
 
 Counters run(const Job& job) {
   Counters counters;
-  run_job(job, {}, counters);
+  run(job, {}, counters);
   return counters;
+}
+
+std::string explain(const Job& job, const RunOptions& options) {
+  PreparedJob prepared(job, options);
+  prepared.sniff();
+  const Plan plan = make_plan(prepared.bound());
+  DeviceChoice device = choose_device(prepared, plan);
+  if (device.tries_gpu) {
+    const GpuSurvey survey = survey_gpus();
+    if (survey.cards.empty()) device = {job.execution.device == Device::kGpu, "no GPU can be used: " + survey.why_none};
+  }
+  const auto strategy_of = [&](const PlanNode& join) {
+    const JoinStrategy strategy = expected_strategy(prepared, join);
+    return fmt::format("{}{} ({})", strategy.name(),
+                       strategy.partitions == 0 ? "" : " in " + counted(strategy.partitions, "partition"),
+                       strategy.reason);
+  };
+  return fmt::format("device {} ({})\n", device.tries_gpu ? "gpu" : "cpu", device.reason) +
+         explain(plan, prepared.bound(), strategy_of);
+}
+
+Skew measure_skew(const Job& job, const std::string& key, std::uint64_t top, const RunOptions& options) {
+  if (job.inputs.size() == 1 && key.empty()) fail_usage("one input needs --key");
+  Job counting = job;
+  counting.aggregation.group_by = job.steps.empty() ? key : "";
+  counting.aggregation.agg = "count";
+  PreparedJob prepared(counting, options);
+  prepared.sniff();
+  const std::unique_ptr<Engine> engine = make_cpu_engine();
+  Workload workload = prepared.workload();
+  workload.has_groups = true;
+  Counters counters;
+  Run run(prepared, job.execution, workload, *engine, counters, nullptr);
+  Skew skew = find_skew(run.runtime, run.operators, prepared.bound(), counters, top);
+  if (job.steps.empty()) return skew;
+  const JoinStrategy strategy = expected_strategy(prepared, plan_joins(prepared.bound()), counters.inputs[1].rows_read);
+  skew.strategy = strategy.name();
+  skew.reason = strategy.reason;
+  return skew;
 }
 
 }  // namespace saltjoin

@@ -1,4 +1,4 @@
-// The driver's jobs. Each throws Error, and checks the job's options before it reads anything.
+// The jobs that the command offers beside saltjoin::run(). Each throws Error, and checks its options before it reads.
 #pragma once
 
 #include <cstdint>
@@ -6,21 +6,16 @@
 #include <string>
 
 #include "job/skew.hpp"
-#include "runtime/test_hooks.hpp"
-#include "saltjoin/counters.hpp"
-#include "saltjoin/job.hpp"
+#include "saltjoin/saltjoin.hpp"
 
 namespace saltjoin {
 
 class Engine;
 
-// Null if there is no GPU and none was asked for.
+// Null if there is no GPU and none was asked for. Throws GpuError if there is one that does not start.
 std::unique_ptr<Engine> start_gpu(const Execution& execution);
 
-// `counters` holds what was counted so far, also after a failure.
-void run_job(const Job& job, const RunOptions& run_options, Counters& counters);
-
 // The job has one input and `key` names its columns, or two inputs and one step.
-Skew measure_skew(const Job& job, const std::string& key, std::uint64_t top, const RunOptions& run_options);
+Skew measure_skew(const Job& job, const std::string& key, std::uint64_t top, const RunOptions& options);
 
 }  // namespace saltjoin

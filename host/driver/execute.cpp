@@ -4,123 +4,84 @@
 
 #include <algorithm>
 
+#include "cpu/engine.hpp"
 #include "diagnose/key_histogram.hpp"
-#include "exec/aggregate/aggregate.hpp"
-#include "exec/pipeline.hpp"
-#include "io/fs/job_outputs.hpp"
+#include "diagnose/verify.hpp"
+#include "driver/run.hpp"
+#include "exec/join/matcher.hpp"
 #include "job/message.hpp"
-#include "runtime/batches.hpp"
 
 namespace saltjoin {
 namespace {
 
-char result_delimiter(const Run& run) {
-  const OutputOptions& output = run.job.output;
-  if (output.delimiter) return *output.delimiter;
-  if (const std::optional<char> delimiter = delimiter_of_extension(output.path)) return *delimiter;
-  for (const InputCounters& input : run.counters.inputs) {
-    if (input.delimiter) return *input.delimiter;
-  }
-  return ',';
-}
-
-// Each part is that of whichever side of the first step has a row.
-std::vector<OutputColumn> first_key(const Query& query) {
-  std::vector<OutputColumn> key = left_key(query, 0);
-  if (!query.steps[0].keeps_unmatched_right()) return key;
-  const std::vector<OutputColumn> right = right_key(query, 0);
-  for (std::size_t part = 0; part < key.size(); ++part) key[part].push_back(right[part][0]);
-  return key;
-}
-
-// Those whose positions give the input order. A lookup without repeated keys follows from the inputs before it.
-std::vector<std::uint32_t> ordering_inputs(const Run& run) {
-  std::vector<std::uint32_t> inputs = run.query.present_inputs(run.query.steps.size());
-  std::erase_if(inputs, [&](std::uint32_t input) {
-    if (input == 0) return false;
-    const StepCounters& counted = run.counters.steps[input - 1];
-    return counted.partitions == 0 && counted.duplicate_keys == 0 &&
-           !run.query.steps[input - 1].keeps_unmatched_right();
-  });
-  return inputs;
-}
-
-void write_joined(Run& run, Target& target, Format format) {
-  const Query& query = run.query;
-  RowWriter writer(run, target, true, query.columns, format);
-  const std::vector<OutputColumn> key = run.job.order == Order::kKey ? first_key(query) : std::vector<OutputColumn>{};
-  std::vector<OutputColumn> wanted = writer.columns();
-  wanted.insert(wanted.end(), key.begin(), key.end());
-  Pipeline pipeline(run, query.steps.size(), wanted);
-  if (!key.empty() || (run.job.order == Order::kInput && !pipeline.joined().is_in_order())) {
-    writer.sort_by(key, positions_in(ordering_inputs(run)));
-  }
-  pipeline.joined().pull(writer.columns(), run.budget.batch_bytes,
-                         [&](Task& task, const Rows& rows) { writer.take(task, rows); });
-  writer.finish();
-}
-
-void count_joined_rows(Run& run, std::uint64_t most) {
-  const std::vector<BoundStep>& steps = run.query.steps;
-  Pipeline pipeline(run, steps.size(), {});
-  // An earlier step may stop the count only if no later one can drop a row.
-  for (std::size_t step = steps.size(); step-- > 0;) {
-    pipeline.step(step).limit_rows(most, step + 1 == steps.size());
-    const bool keeps_all = steps[step].how == How::kLeft || steps[step].how == How::kFull;
-    if (!keeps_all || run.job.null_keys == NullKeys::kDrop) break;
-  }
-  pipeline.joined().pull({}, run.budget.batch_bytes, [](Task& /*task*/, const Rows& /*rows*/) {});
-}
-
-[[noreturn]] void refuse_rows(Setup& setup, const Job& job, Engine& engine, const Counters& counted) {
-  constexpr std::uint64_t kNamedKeys = 3;
+// The step that has added the most rows so far.
+std::size_t most_growing_step(const Counters& counted) {
   const auto growth = [](const StepCounters& step) {
     return step.rows_joined - std::min(step.left.rows, step.rows_joined);
   };
-  const std::size_t step = std::ranges::max_element(counted.steps, {}, growth) - counted.steps.begin();
-  Counters unused;
-  Run run(setup, job, engine, unused, nullptr, true);
-  std::vector<TopKeys> tops(run.pool.size(), TopKeys(kNamedKeys));
-  count_keys(run, step, [&](Worker& worker, const KeyCount& count) {
-    const bool is_null = is_null_key(CellsKey{count.key.data()}, run.key_plan(count.key.size()));
-    const RowCount rows = joined_rows(job.steps[step].how, count, !is_null);
-    if (rows != 0 && !(is_null && job.null_keys == NullKeys::kDrop)) tops[worker.id].offer(count, rows);
-  });
-  TopKeys top(kNamedKeys);
-  for (const TopKeys& share : tops) top.add(share);
-  std::string message = fmt::format("the join with {} gives more rows than --max-rows {}; the keys that give the most:",
-                                    printable(job.inputs[step + 1].path), job.max_rows.value_or(0));
-  for (const KeyRows& key : top.keys()) {
-    message += fmt::format("\n  {}: {} from {} on the left and {} on the right", shown_key(key.key),
-                           saltjoin::counted(key.weight, "row"), count_text(key.left), count_text(key.right));
+  return std::ranges::max_element(counted.steps, {}, growth) - counted.steps.begin();
+}
+
+void check_row_count(PreparedJob& prepared, Engine& engine, Counters& counters) {
+  const Execution& execution = prepared.job.execution;
+  Workload workload = prepared.workload();
+  try {
+    const PlanNode joins = plan_row_count(prepared.bound());
+    workload.has_groups = false;
+    Run run(prepared, execution, workload, engine, counters, nullptr);
+    Operator& rows = run.operators.build(joins);
+    rows.open();
+    rows.run({}, {run.runtime.budget.batch_bytes}, [](Task& /*task*/, const Rows& /*rows*/) {});
+  } catch (const TooManyRows&) {
+    workload.has_groups = true;
+    Counters unreported;
+    Run run(prepared, execution, workload, engine, unreported, nullptr);
+    fail(too_many_rows_message(run.runtime, run.operators, prepared.bound(), most_growing_step(counters)));
   }
-  fail(message);
+}
+
+RunDescription write_result(PreparedJob& prepared, const BoundJob& bound, Engine& engine, Counters& counters,
+                            Targets& targets) {
+  const Plan plan = make_plan(bound);
+  try {
+    Run run(prepared, bound.job.execution, prepared.workload(), engine, counters, &targets);
+    run.operators.write(plan);
+    return {engine.device_bytes().has_value(), !bound.job.steps.empty(), run.operators.findings().most_partitions};
+  } catch (const ReadInOrderAgain&) {
+    return write_result(prepared, bound, engine, counters, targets);
+  }
+}
+
+void write_verified_result(PreparedJob& prepared, Engine& engine, Counters& counters, Targets& targets) {
+  // Input order is one of the orders that `any` allows, and two multisets are equal if they are equal in it.
+  Job job = prepared.job;
+  if (job.order == Order::kAny) job.order = Order::kInput;
+  const std::span<const SourceInfo> sources = prepared.bound().sources;
+  Verifier verifier(prepared.temp_dir, hooks_of(prepared.options));
+  const RunDescription first = write_result(prepared, {job, prepared.query, sources}, engine, counters, verifier);
+
+  verifier.start_comparing();
+  const SecondOpinion asked = second_opinion(job, first);
+  const std::unique_ptr<Engine> cpu = make_cpu_engine();
+  Counters unreported;
+  const RunDescription second =
+      write_result(prepared, {asked.job, prepared.query, sources, asked.build_sides}, *cpu, unreported, verifier);
+  const std::uint64_t bytes = verifier.finish_comparing();
+  counters.verified =
+      fmt::format("{}{}{} ({}): {}", counted(counters.rows_written, "row"),
+                  prepared.job.order == Order::kAny ? " as a multiset" : "",
+                  verifier.side_files() == 0 ? "" : " and " + counted(verifier.side_files(), "side file"),
+                  size_text(bytes), describe_runs(first, asked, second));
+  Run run(prepared, job.execution, prepared.workload(), *cpu, unreported, nullptr);
+  verifier.replay(run.runtime.pool, targets);
 }
 
 }  // namespace
 
-Format result_format(const Run& run) { return format_for(run.job, result_delimiter(run), run.query.names.size()); }
-
-Target& open_result(Run& run) {
-  const Format format = result_format(run);
-  return run.sinks->result(run.query.has_header ? header_line(run, run.query.names, format) : "", format.delimiter);
-}
-
-void write_result(Run& run) {
-  (run.query.aggregates ? write_totals : write_joined)(run, open_result(run), result_format(run));
-}
-
-void execute(Setup& setup, const Job& job, Engine& engine, Counters& counters, Sinks& sinks) {
-  if (job.max_rows) {
-    try {
-      Run counting(setup, job, engine, counters, nullptr, false);
-      count_joined_rows(counting, *job.max_rows);
-    } catch (const TooManyRows&) {
-      refuse_rows(setup, job, engine, counters);
-    }
-  }
-  Run run(setup, job, engine, counters, &sinks, !job.aggregation.group_by.empty());
-  write_result(run);
+void execute(PreparedJob& prepared, Engine& engine, Counters& counters, Targets& targets) {
+  if (prepared.job.max_rows) check_row_count(prepared, engine, counters);
+  if (prepared.job.execution.verify) return write_verified_result(prepared, engine, counters, targets);
+  write_result(prepared, prepared.bound(), engine, counters, targets);
 }
 
 }  // namespace saltjoin

@@ -26,6 +26,9 @@ class GpuError : public Error {
   explicit GpuError(const std::string& message) : Error(Status::kFailed, message) {}
 };
 
+// So many rows, with the cache lines that they touch at random, fit a core's first cache.
+constexpr std::uint32_t kCachedRows = 256;
+
 struct Rows {
   std::uint32_t count = 0;
   std::vector<Column> columns;
@@ -84,6 +87,11 @@ struct Packed {
   Bytes bytes;
   std::uint32_t rows = 0;
   std::vector<Part> parts;  // One for each partition.
+
+  [[nodiscard]] RowPage page(std::uint32_t partition) const {
+    const std::uint32_t start = partition == 0 ? 0 : parts[partition - 1].end;
+    return {{bytes.data + start, parts[partition].end - start, bytes.space}, parts[partition].rows};
+  }
 };
 
 // The distinct keys of some records, each with its rows in order and a mark. Many lanes may probe it at once.
@@ -158,10 +166,11 @@ struct BadValue {
 struct Combined {
   std::vector<std::uint32_t> scales;  // For each measure, the most decimals that were added.
   RowCount bad_numbers = 0;
-  std::optional<BadValue> bad_value;  // First by place.
+  std::optional<BadValue> bad_value;  // The first by row id.
 };
 
-// Reduces rows to one partial for each group. It belongs to its lane.
+// Reduces rows to one partial for each group. On a device it belongs to its lane; on the host any one worker at a time
+// may use it.
 class Combiner {
  public:
   virtual ~Combiner() = default;
@@ -173,22 +182,28 @@ class Combiner {
   virtual void drain(std::uint32_t slice_rows, const std::function<void(const Rows&)>& take) = 0;
 };
 
-// A promise that rows with the same position in one of their row_id_columns are in one group, for positions below
-// `count`.
+// A promise that rows with the same position in this column of their row id are in one group.
 struct DenseGroupIds {
   std::uint32_t row_id_column = 0;
-  std::uint64_t count = 0;
+  std::uint64_t count = 0;  // All positions are below this.
 };
 
-// Finds such groups by position, without looking at their keys, so one group may give several partials. After drain()
-// it has no slots.
-class DenseCombiner : public Combiner {
+// Groups in one array that all workers share. They are found by position, without a look at their keys.
+class DenseGroups {
  public:
-  // Hands over a partial for each slot in [first, end) that any of `all` uses, a few hundred at a time. It only reads
-  // them, so several lanes may do this at once.
-  virtual void merge_dense(std::span<DenseCombiner* const> all, std::uint64_t first, std::uint64_t end,
-                           const std::function<void(const Rows&)>& take) = 0;
-  virtual void drop_dense() = 0;
+  virtual ~DenseGroups() = default;
+
+  // Workers call these three side by side. A row whose position is missing goes to `others`.
+  virtual Combined add_rows(unsigned worker, const Rows& rows, Combiner& others) = 0;
+  virtual void add_partials(unsigned worker, const Rows& partials, Combiner& others) = 0;
+  // The keys and extremes that this worker has stored beside the array.
+  [[nodiscard]] virtual std::uint64_t text_bytes(unsigned worker) const = 0;
+
+  // Ends the adding.
+  virtual void close() = 0;
+  // Hands over a partial for each position in [first, end) that has rows. Each may be read once.
+  virtual void read(Arena& arena, std::uint64_t first, std::uint64_t end,
+                    const std::function<void(const Rows&)>& take) = 0;
 };
 
 // One worker's share of an engine. Each call has finished when it returns, as far as the host can tell.
@@ -230,10 +245,6 @@ class Lane {
   virtual Written write(const Rows& rows, const Layout& layout, std::span<char> out) = 0;
 
   virtual std::unique_ptr<Combiner> combiner(const GroupPlan& plan) = 0;
-  // Null if the engine gains nothing by slots.
-  virtual std::unique_ptr<DenseCombiner> dense_combiner(const GroupPlan& /*plan*/, DenseGroupIds /*slots*/) {
-    return nullptr;
-  }
 };
 
 // Runs work(0) to work(count - 1), on `width` threads.
@@ -257,6 +268,12 @@ class Engine {
   // The pages must outlive the index, and hold fewer than kMostIndexRows rows.
   virtual std::unique_ptr<Index> index(Lane& lane, std::span<const RowPage> pages, std::uint32_t width,
                                        const KeyPlan& key, const Parallel& parallel) = 0;
+
+  // Null if the engine gains nothing by that. The plan must outlive the result.
+  virtual std::unique_ptr<DenseGroups> dense_groups(const GroupPlan& /*plan*/, DenseGroupIds /*ids*/,
+                                                    unsigned /*workers*/) {
+    return nullptr;
+  }
 
   static constexpr RowCount kMostIndexRows = 2'000'000'000;
 };

@@ -1,1 +1,1 @@
-saltjoin_module(exec USES storage LIBRARIES hwy::hwy_contrib)
+saltjoin_module(exec USES plan storage LIBRARIES hwy::hwy_contrib)

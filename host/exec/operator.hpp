@@ -1,65 +1,72 @@
-// Rows that are pulled: whoever takes them names the columns, and only those are ever made.
+// An operator takes rows and gives rows. It runs in two phases, each once:
+//
+//   open()  does what must come before the first row, such as reading and indexing a join's build side, and tells what
+//           that has shown about the rows to come.
+//   run()   is told which columns are wanted, makes only those, and pushes batches to a consumer from all workers.
 #pragma once
 
-#include <compare>
+#include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <map>
 #include <vector>
 
-#include "plan/query.hpp"
-#include "runtime/worker_pool.hpp"
+#include "plan/columns.hpp"
+#include "runtime/batches.hpp"
 
 namespace saltjoin {
 
-// Something that can be made from a row of one input.
-struct ColumnRef {
-  std::uint32_t input = 0;
-  Projection projection;
-
-  friend bool operator<(const ColumnRef& a, const ColumnRef& b);
+// An input that was indexed whole, and whose positions are close enough together to index an array.
+struct DenseLookup {
+  std::uint64_t positions = 0;  // All are below this.
+  std::uint64_t bytes = 0;      // Of its text.
+  bool has_unique_keys = false;
 };
 
-// The first of these slots whose input has a row.
-using OutputColumn = std::vector<ColumnRef>;
+struct RowTraits {
+  // Whether the rows come in input order, batch index by batch index.
+  bool is_in_order = false;
+  // The inputs whose positions sort the rows into input order. An input that follows from those before it is left out.
+  std::vector<std::uint32_t> ordering_inputs;
+  std::map<std::uint32_t, DenseLookup> lookups;  // By input.
+};
 
-OutputColumn wanted_as(Role role, const Choices& choices, Format format = {});
-OutputColumn position_in(std::uint32_t input);
-std::vector<OutputColumn> positions_in(const std::vector<std::uint32_t>& inputs);
-std::vector<OutputColumn> left_key(const Query& query, std::size_t step);
-std::vector<OutputColumn> right_key(const Query& query, std::size_t step);
-
-// Columns to pull, each once.
-class ColumnSet {
+// A sink that can take long ranges of rows side by side, each from one task, and still keep their order. While ranges
+// are read, a task's batch index is the number of its range.
+class RangeSink {
  public:
-  ColumnSet() = default;
-  // These keep their places, even if they repeat.
-  explicit ColumnSet(const std::vector<OutputColumn>& leading);
+  virtual ~RangeSink() = default;
 
-  std::uint32_t add(const OutputColumn& column);
-  std::vector<std::uint32_t> add(const std::vector<OutputColumn>& columns);
-  [[nodiscard]] const std::vector<OutputColumn>& columns() const { return columns_; }
-  [[nodiscard]] std::uint32_t width() const { return static_cast<std::uint32_t>(columns_.size()); }
-
- private:
-  std::vector<OutputColumn> columns_;
-  std::map<OutputColumn, std::uint32_t> places_;
+  [[nodiscard]] virtual std::uint64_t best_range_bytes() const = 0;
+  virtual void begin_ranges(std::size_t count) = 0;
+  virtual void end_range(Task& task) = 0;
+  virtual void end_ranges() = 0;
 };
 
-// Never gets zero rows. They last until it returns.
-using Consumer = std::function<void(Task&, const Rows&)>;
+// How rows should come.
+struct Pace {
+  std::size_t batch_bytes = 0;
+  // An operator passes this on to its input only if it treats each batch by itself, and writes nothing.
+  RangeSink* ranges = nullptr;
+};
 
 class Operator {
  public:
   virtual ~Operator() = default;
 
-  // Whether rows come in the order of their positions, batch_index by batch_index.
-  [[nodiscard]] virtual bool is_in_order() const = 0;
-  // Hands all rows to the consumer, from all workers. A stream can be pulled once.
-  void pull(const std::vector<OutputColumn>& columns, std::size_t batch_bytes, const Consumer& consumer);
+  RowTraits open();
+  void run(const std::vector<OutputColumn>& columns, Pace pace, const Consumer& consumer);
 
- protected:
-  virtual void produce(const std::vector<ColumnRef>& slots, std::size_t batch_bytes, const Consumer& consumer) = 0;
+ private:
+  enum class Phase : std::uint8_t { kNew, kOpen, kDone };
+
+  virtual RowTraits prepare() = 0;
+  // `columns` has no column twice.
+  virtual void produce(const std::vector<ColumnRef>& columns, Pace pace, const Consumer& consumer) = 0;
+
+  Phase phase_ = Phase::kNew;
 };
+
+// Applies the conversions to the first columns of the rows.
+Rows converted(Task& task, Rows rows, const std::vector<ConvertedColumn>& columns);
 
 }  // namespace saltjoin

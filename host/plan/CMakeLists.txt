@@ -1,1 +1,1 @@
-saltjoin_module(plan USES engine job)
+saltjoin_module(plan USES engine io job)

@@ -39,8 +39,8 @@ Json hot_key_json(const HotKey& hot) {
 
 Json step_json(const StepCounters& step) {
   const auto& [strategy, reason, left, right, rows_joined, duplicate_keys, filtered_rows, partitions,
-               largest_partition_rows, mean_partition_rows, split_partitions, chunked_partitions, salted_keys,
-               hot_keys] = step;
+               largest_partition_rows, mean_partition_rows, split_partitions, chunked_partitions, salted_keys, hot_keys,
+               indexes_left] = step;
   return {MEMBER(strategy),
           MEMBER(reason),
           {"left", side_json(left)},
@@ -54,12 +54,13 @@ Json step_json(const StepCounters& step) {
           MEMBER(split_partitions),
           MEMBER(chunked_partitions),
           MEMBER(salted_keys),
-          {"hot_keys", list(hot_keys, hot_key_json)}};
+          {"hot_keys", list(hot_keys, hot_key_json)},
+          MEMBER(indexes_left)};
 }
 
 Json counters_json(const Counters& counters) {
   const auto& [device, strategy, threads, inputs, steps, groups, bad_numbers, rows_written, bytes_written,
-               spilled_bytes, salted_keys, verified, warnings, stage_seconds, seconds] = counters;
+               spilled_bytes, salted_keys, verified, warnings, stage_seconds, seconds, parallel_seconds] = counters;
   return {MEMBER(device),
           MEMBER(strategy),
           MEMBER(threads),
@@ -74,7 +75,8 @@ Json counters_json(const Counters& counters) {
           MEMBER(verified),
           MEMBER(warnings),
           MEMBER(stage_seconds),
-          MEMBER(seconds)};
+          MEMBER(seconds),
+          MEMBER(parallel_seconds)};
 }
 
 #undef MEMBER

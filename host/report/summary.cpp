@@ -47,15 +47,14 @@ std::string step_lines(std::size_t index, const StepCounters& step) {
   const std::string left = index == 0 ? "a" : fmt::format("a-{}", input_letter(index));
   const std::string right(1, input_letter(index + 1));
   std::string lines =
-      fmt::format("{} with {}: {} joined; {}{}{}\n", left, right, counted(step.rows_joined, "row"), step.strategy,
-                  step.partitions > 1 ? " in " + counted(step.partitions, "partition") : "",
-                  step.reason.empty() ? "" : " (" + printable(step.reason) + ")");
+      fmt::format("{} with {}: {} joined; {}{}\n", left, right, counted(step.rows_joined, "row"), step.strategy,
+                  step.partitions > 1 ? " in " + counted(step.partitions, "partition") : "");
   lines += side_line(left, step.left);
   // On a cluster, nobody counts the matches of a broadcast input.
   const bool is_counted = step.right.matched + step.right.unmatched + step.right.null_keys >= step.right.rows;
   if (is_counted) lines += side_line(right, step.right);
   if (step.duplicate_keys != 0) {
-    const bool exact = step.salted_keys == 0 && step.filtered_rows == 0;
+    const bool exact = step.salted_keys == 0 && step.filtered_rows == 0 && !step.indexes_left;
     lines += fmt::format("  {}{} in {}: a row that matches one is paired with each; --duplicates {}=first keeps one\n",
                          exact ? "" : "at least ", counted(step.duplicate_keys, "duplicate key"), right, right);
   }

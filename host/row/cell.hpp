@@ -53,6 +53,10 @@ SJ_HOST_DEVICE constexpr T greater(T a, T b) {
   return a < b ? b : a;
 }
 
+SJ_HOST_DEVICE constexpr std::uint64_t divide_up(std::uint64_t count, std::uint64_t by) {
+  return (count + by - 1) / by;
+}
+
 template <typename T>
 SJ_HOST_DEVICE inline T load_unaligned(const char* from) {
   T value;

@@ -37,15 +37,17 @@ void pack_rows(const Budget& budget, Lane& lane, const Rows& rows, const std::ui
   }
 }
 
+const char* bytes_on_host(Worker& worker, Bytes bytes) {
+  if (bytes.space != MemorySpace::kDevice) return bytes.data;
+  worker.lane().copy(bytes, worker.scratch.reserve(bytes.size), MemorySpace::kPinned);
+  return worker.scratch.data();
+}
+
 void for_each_on_host(const Budget& budget, Worker& worker, const Rows& rows,
                       const std::function<void(const HostRow&)>& take) {
   std::vector<Cell> cells(rows.width());
   pack_rows(budget, worker.lane(), rows, nullptr, 1, [&](const Packed& packed) {
-    const char* page = packed.bytes.data;
-    if (packed.bytes.space == MemorySpace::kDevice) {
-      page = worker.scratch.reserve(packed.bytes.size);
-      worker.lane().copy(packed.bytes, worker.scratch.data(), MemorySpace::kPinned);
-    }
+    const char* page = bytes_on_host(worker, packed.bytes);
     for (std::uint32_t row = 0; row < packed.rows; ++row) {
       const char* record = record_of(page, row);
       const char* end = record;
@@ -59,6 +61,21 @@ std::vector<std::string> texts_of(std::span<const Cell> cells) {
   std::vector<std::string> texts;
   for (const Cell cell : cells) texts.emplace_back(text_of(cell));
   return texts;
+}
+
+std::vector<std::string> texts_of_record(std::string_view record, std::size_t cells) {
+  std::vector<std::string> texts;
+  for (const char* at = record.data(); texts.size() < cells;) texts.emplace_back(text_of(read_cell(at)));
+  return texts;
+}
+
+std::string make_record(std::span<const Cell> cells) {
+  std::string record;
+  for (const Cell cell : cells) {
+    record.resize(record.size() + packed_size(cell));
+    copy_cell(write_cell_head(record.data() + record.size() - packed_size(cell), cell), cell);
+  }
+  return record;
 }
 
 RowPage make_page(std::span<const std::string_view> records, Buffer& buffer) {

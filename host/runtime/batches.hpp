@@ -1,4 +1,4 @@
-// Small steps on rows that several stages take.
+// Small steps on batches of rows that several operators take.
 #pragma once
 
 #include <functional>
@@ -7,22 +7,27 @@
 #include <string_view>
 #include <vector>
 
-#include "driver/run.hpp"
-#include "exec/operator.hpp"
+#include "runtime/runtime.hpp"
 
 namespace saltjoin {
 
-// Expands a selection, slice by slice.
+// Takes a batch of at least one row. The rows last until it returns.
+using Consumer = std::function<void(Task&, const Rows&)>;
+
+// Makes the rows of a selection, a slice at a time: the columns of `rows`, then those cells of the matched records.
 void expand_selection(const Budget& budget, Task& task, const Rows& rows, const Selection& selection,
                       std::span<const std::uint32_t> index_cells, const Consumer& consumer);
 
-// The probed rows that `emit` keeps.
+// Hands on the probed rows that `emit` keeps.
 void keep_rows(const Budget& budget, Task& task, const Rows& rows, const Matches& matches, Emit emit,
                const Consumer& consumer);
 
-// Packs all rows, in as many goes as that takes.
+// Packs all rows into pages, in as many calls as that takes.
 void pack_rows(const Budget& budget, Lane& lane, const Rows& rows, const std::uint32_t* routes,
                std::uint32_t partitions, const std::function<void(const Packed&)>& take);
+
+// The address of the bytes in host memory. If they are on the device, they are copied to the worker's scratch buffer.
+const char* bytes_on_host(Worker& worker, Bytes bytes);
 
 // A row in host memory, as cells and as a record. Slack follows.
 struct HostRow {
@@ -35,7 +40,10 @@ void for_each_on_host(const Budget& budget, Worker& worker, const Rows& rows,
                       const std::function<void(const HostRow&)>& take);
 
 std::vector<std::string> texts_of(std::span<const Cell> cells);
+// The texts of a record's first cells.
+std::vector<std::string> texts_of_record(std::string_view record, std::size_t cells);
 
+std::string make_record(std::span<const Cell> cells);
 // Lays records out as a page in `buffer`.
 RowPage make_page(std::span<const std::string_view> records, Buffer& buffer);
 

@@ -15,7 +15,7 @@ constexpr std::uint64_t kKilo = 1024;
 constexpr std::uint64_t kMega = kKilo * kKilo;
 constexpr std::uint64_t kLeastMemory = 16 * kMega;
 constexpr std::uint64_t kLeastWorkerBytes = 2 * kMega;
-constexpr unsigned kMostGpuWorkers = 8;  // Each pins buffers, which takes time; more would only queue for the bus.
+constexpr unsigned kMostGpuLanes = 8;  // Each pins buffers, which takes time, and more would only queue for the bus.
 
 // A worker's buffers and cells take up to so many times its batch.
 constexpr std::uint64_t kHostBytesPerBatchByte = 16;
@@ -28,8 +28,23 @@ void size_batches(Budget& budget, const Execution& execution, std::uint64_t affo
   budget.wide_batch_bytes = std::min(affordable, asked != 0 ? asked : on_gpu ? 8 * kMega : 2 * kMega);
   budget.slice_bytes =
       std::clamp<std::uint64_t>(4 * budget.batch_bytes, 4 * kKilo, std::max(2 * affordable, 4 * kKilo));
-  budget.probe_rows = on_gpu ? std::numeric_limits<std::uint32_t>::max() : 256;
+  budget.probe_rows = on_gpu ? std::numeric_limits<std::uint32_t>::max() : kCachedRows;
   budget.page_bytes = std::max(2 * budget.wide_batch_bytes, 4 * kKilo);
+}
+
+// Each lane fills one block, and a few more wait for their turn. A worker without a lane may be compressing one.
+PoolSize pool_size(unsigned threads, unsigned lanes, bool on_gpu) {
+  const unsigned for_lanes = lanes + (on_gpu ? 2 : std::max(lanes / 2, 4U));
+  return {threads, lanes, for_lanes + threads - lanes, for_lanes};
+}
+
+// A block holds a batch's usual output. A small job gets small blocks, because pinning memory takes time.
+std::size_t output_block_bytes(const Budget& budget, const Workload& workload, bool on_gpu) {
+  constexpr std::uint64_t kLeastBytes = 256 * kKilo;
+  std::uint64_t bytes = std::min<std::uint64_t>(budget.slice_bytes, workload.part_bytes);
+  if (on_gpu) bytes = std::min<std::uint64_t>(bytes, std::max<std::uint64_t>(2 * budget.batch_bytes, 4 * kKilo));
+  if (workload.input_bytes) bytes = std::min(bytes, std::max(4 * *workload.input_bytes, kLeastBytes));
+  return bytes;
 }
 
 }  // namespace
@@ -51,42 +66,41 @@ void check_memory(const Execution& execution) {
   }
 }
 
-Budget make_budget(const Job& job, const TestHooks& hooks, std::optional<std::uint64_t> device_bytes, bool has_groups) {
-  const Execution& execution = job.execution;
+Budget make_budget(const Execution& execution, const Workload& workload, std::optional<std::uint64_t> device_bytes,
+                   const TestHooks& hooks) {
+  const bool on_gpu = device_bytes.has_value();
   const std::uint64_t memory = execution.memory != 0 ? execution.memory : std::max(free_memory() / 5 * 4, kLeastMemory);
   const std::uint64_t host_work = memory / 4;
   const std::uint64_t device_work = device_bytes.value_or(0) / 5 * 2;
+  const auto affordable = [](std::uint64_t bytes, unsigned wanted) {
+    return static_cast<unsigned>(std::clamp<std::uint64_t>(bytes / kLeastWorkerBytes, 1, wanted));
+  };
+  const unsigned threads = affordable(host_work, execution.threads != 0 ? execution.threads : usable_cores());
+  const unsigned lanes = on_gpu ? affordable(device_work, std::min(threads, kMostGpuLanes)) : threads;
 
-  Budget budget;
-  const unsigned wanted = execution.threads != 0 ? execution.threads
-                          : device_bytes         ? std::min(usable_cores(), kMostGpuWorkers)
-                                                 : usable_cores();
-  const std::uint64_t scarcer_work = device_bytes ? std::min(host_work, device_work) : host_work;
-  budget.threads = static_cast<unsigned>(std::clamp<std::uint64_t>(scarcer_work / kLeastWorkerBytes, 1, wanted));
-  const std::uint64_t host_batch = host_work / kHostBytesPerBatchByte;
-  size_batches(
-      budget, execution,
-      (device_bytes ? std::min(host_batch, device_work / kDeviceBytesPerBatchByte) : host_batch) / budget.threads,
-      device_bytes.has_value());
-  budget.block_bytes = std::min<std::uint64_t>(budget.slice_bytes, job.output.part_size);
-  budget.sort_run_bytes = std::min(host_work / budget.threads / 4, 16 * kMega);
+  Budget budget{pool_size(threads, lanes, on_gpu)};
+  const std::uint64_t host_batch = host_work / kHostBytesPerBatchByte / threads;
+  size_batches(budget, execution,
+               on_gpu ? std::min(host_batch, device_work / kDeviceBytesPerBatchByte / lanes) : host_batch, on_gpu);
+  budget.block_bytes = output_block_bytes(budget, workload, on_gpu);
+  budget.sort_run_bytes = std::min(host_work / threads / 4, 16 * kMega);
   budget.sort_index_bytes = memory / 8;
-  budget.ahead = {std::min(budget.threads - 1, 32U), std::min(memory / 16 / budget.threads, 256 * kMega)};
+  budget.ahead = {std::min(threads - 1, 32U), std::min(memory / 16 / threads, 256 * kMega)};
   budget.partition_bytes = device_bytes ? 256 * kMega : 4 * kMega;
 
   // What is left after the workers' own needs goes to indexes, to groups, and to rows that wait.
   const std::uint64_t host_rest = memory / 16 * 11;
   const std::uint64_t rest = device_bytes ? *device_bytes - device_work : host_rest;
-  budget.index_bytes = job.steps.empty() ? 0 : rest / 20 * (has_groups ? 8 : 13);
-  budget.group_bytes = job.steps.empty() ? rest / 20 * 13 : has_groups ? rest / 20 * 7 : rest / 20;
-  const std::uint64_t shelf_bytes = rest - budget.index_bytes - budget.group_bytes;
-  budget.host_shelf_bytes = device_bytes ? host_rest : shelf_bytes;
-  budget.device_shelf_bytes = device_bytes ? shelf_bytes : 0;
+  budget.index_bytes = !workload.has_joins ? 0 : rest / 20 * (workload.has_groups ? 8 : 13);
+  budget.group_bytes = !workload.has_joins ? rest / 20 * 13 : workload.has_groups ? rest / 20 * 7 : rest / 20;
+  const std::uint64_t store_bytes = rest - budget.index_bytes - budget.group_bytes;
+  budget.host_store_bytes = device_bytes ? host_rest : store_bytes;
+  budget.device_store_bytes = device_bytes ? store_bytes : 0;
 
   if (const std::uint64_t bytes = hooks.row_memory; bytes != 0) {
-    budget.index_bytes = budget.group_bytes = budget.host_shelf_bytes = budget.sort_run_bytes = bytes;
+    budget.index_bytes = budget.group_bytes = budget.host_store_bytes = budget.sort_run_bytes = bytes;
     budget.sort_index_bytes = bytes;
-    budget.device_shelf_bytes = device_bytes ? bytes / 2 : 0;
+    budget.device_store_bytes = device_bytes ? bytes / 2 : 0;
     budget.page_bytes = std::min(budget.page_bytes, bytes / 2);
   }
   return budget;

@@ -1,4 +1,4 @@
-// How a run shares out its threads and memory.
+// How a run shares out its threads and its memory.
 #pragma once
 
 #include <atomic>
@@ -8,25 +8,34 @@
 
 #include "io/text/chunker.hpp"
 #include "runtime/test_hooks.hpp"
+#include "runtime/worker_pool.hpp"
 #include "saltjoin/job.hpp"
 
 namespace saltjoin {
 
+// What a budget depends on, beside the job's options.
+struct Workload {
+  bool has_joins = false;
+  bool has_groups = false;
+  std::optional<std::uint64_t> input_bytes;  // None if an input is a pipe.
+  std::uint64_t part_bytes = 0;              // Parts of the output are cut between blocks, so no block is larger.
+};
+
 struct Budget {
-  unsigned threads = 1;
-  std::size_t batch_bytes = 0;        // Stays in a core's cache, or keeps a GPU busy.
-  std::size_t wide_batch_bytes = 0;   // For rows on their way to partitions, so that no page is tiny.
-  std::size_t slice_bytes = 0;        // Cells that a worker makes at a time.
-  std::size_t block_bytes = 0;        // Output text that it makes at a time. Parts are cut between blocks.
-  std::uint32_t probe_rows = 0;       // Joined at a time, so that the records that they match stay in cache.
-  std::size_t page_bytes = 0;         // Records that a worker packs at a time.
-  std::size_t sort_run_bytes = 0;     // For each worker.
-  std::size_t sort_index_bytes = 0;   // The keys that a sorter keeps of its runs.
-  std::uint64_t partition_bytes = 0;  // The index of one partition, at its best size.
-  std::uint64_t index_bytes = 0;
-  std::uint64_t group_bytes = 0;
-  std::uint64_t host_shelf_bytes = 0;
-  std::uint64_t device_shelf_bytes = 0;
+  PoolSize pool;
+  std::size_t batch_bytes = 0;         // The input of one task. It stays in a core's cache, or keeps a GPU busy.
+  std::size_t wide_batch_bytes = 0;    // The same for rows on their way to partitions, so that no page is tiny.
+  std::size_t slice_bytes = 0;         // The cells that a worker makes at a time.
+  std::size_t block_bytes = 0;         // The output text that it makes at a time.
+  std::size_t page_bytes = 0;          // The records that it packs at a time.
+  std::uint32_t probe_rows = 0;        // The rows that it joins at a time, so that their matches stay in cache.
+  std::size_t sort_run_bytes = 0;      // The entries that it sorts at a time.
+  std::size_t sort_index_bytes = 0;    // The keys that an external sort keeps of its runs.
+  std::uint64_t partition_bytes = 0;   // The best size for the index of one partition.
+  std::uint64_t index_bytes = 0;       // All join indexes together.
+  std::uint64_t group_bytes = 0;       // All groups of an aggregation together.
+  std::uint64_t host_store_bytes = 0;  // Rows that wait in host memory.
+  std::uint64_t device_store_bytes = 0;
   AheadLimit ahead;
 
   [[nodiscard]] std::uint32_t slice_rows(std::size_t width) const;
@@ -36,9 +45,11 @@ struct Budget {
 // Refuses a limit that is too small to work in.
 void check_memory(const Execution& execution);
 
-Budget make_budget(const Job& job, const TestHooks& hooks, std::optional<std::uint64_t> device_bytes, bool has_groups);
+// `device_bytes` is none on the CPU.
+Budget make_budget(const Execution& execution, const Workload& workload, std::optional<std::uint64_t> device_bytes,
+                   const TestHooks& hooks);
 
-// Memory that many threads take from.
+// An amount of memory that many threads take from.
 class MemoryPool {
  public:
   explicit MemoryPool(std::uint64_t bytes) : size_(bytes), free_(bytes) {}

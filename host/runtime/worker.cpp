@@ -8,7 +8,7 @@ char* Buffer::reserve(std::size_t bytes, std::size_t kept) {
   if (block_ != nullptr && bytes <= capacity_) return data();
   if (kept == 0) release();
   const std::size_t capacity = bytes + bytes / 8;
-  Block block = engine_->allocate(MemorySpace::kPinned, capacity);
+  Block block = engine_->allocate(space_, capacity);
   std::copy_n(data(), kept, block.get());
   block_ = std::move(block);
   capacity_ = capacity;
@@ -41,8 +41,8 @@ Stage Worker::enter(Stage stage) {
 }
 
 void Worker::add_times(std::map<std::string, double>& stage_seconds) const {
-  constexpr std::array kNames{"",          "read", "parse",  "partition", "spill", "index", "join",
-                              "aggregate", "sort", "format", "compress",  "write", "wait"};
+  constexpr std::array kNames{"",     "read",      "parse", "evaluate", "partition", "spill", "index",
+                              "join", "aggregate", "sort",  "format",   "compress",  "write", "wait"};
   static_assert(kNames.size() == std::tuple_size_v<decltype(times_)>);
   for (std::size_t stage = 1; stage < kNames.size(); ++stage) {
     if (times_[stage].count() != 0)

@@ -1,185 +1,208 @@
 #include "runtime/worker_pool.hpp"
 
 #include <algorithm>
-#include <limits>
-#include <thread>
+#include <optional>
+#include <utility>
+
+#include "job/invariant.hpp"
 
 namespace saltjoin {
-namespace {
 
-constexpr std::uint64_t kNoBatchIndex = std::numeric_limits<std::uint64_t>::max();
+void Task::check() const { pool.sequencer_.check(batch_index); }
 
-struct Overtaken : std::exception {};
+void Task::in_turn(const std::function<void()>& step) const { pool.sequencer_.in_turn(worker, batch_index, step); }
 
-}  // namespace
+void Task::wait_for_earlier_tasks() const { pool.sequencer_.wait_for_earlier(worker, batch_index); }
 
-void Task::check() const {
-  if (batch_index >= pool.failed_batch_index_) throw Overtaken();
-}
-
-void Task::in_turn(const std::function<void()>& action) const {
-  WorkerPool::Lock lock(pool.mutex_);
-  pool.wait(lock, *this, [&] { return pool.turn_ == batch_index; });
-  lock.unlock();
-  action();
-  lock.lock();
-  ++pool.turn_;
-  pool.changed_.notify_all();
-}
-
-std::span<char> Task::room(Target& target, std::size_t least, std::size_t block_bytes) const {
-  if (const OutBlock* block = worker.filling; block != nullptr) {
-    if (block->target == &target && block->room.size() >= least) return block->room;
-    send();
-  }
-  {
-    // The oldest task's blocks never wait to be written, so this ends.
-    const auto find = [&] { return std::ranges::find(worker.out, false, &OutBlock::is_queued); };
-    WorkerPool::Lock lock(pool.mutex_);
-    pool.wait(lock, *this, [&] { return find() != worker.out.end(); });
-    worker.filling = find();
-  }
+std::span<char> Task::output_space(Target& target, Delivery delivery, std::size_t least, std::size_t block_bytes) {
+  if (block_ != nullptr && block_->target == &target && block_->unused.size() >= least) return block_->unused;
+  send();
+  block_ = &pool.sequencer_.take_block(worker, batch_index);
+  delivery_ = delivery;
+  block_->target = &target;
+  block_->keeps_order = delivery == Delivery::kInOrder;
   const std::size_t size = std::max(least, block_bytes);
-  worker.filling->target = &target;
-  return worker.filling->room = {worker.filling->text.reserve(size), size};
+  return block_->unused = {block_->text.reserve(size), size};
 }
 
-void Task::send() const {
-  OutBlock* block = std::exchange(worker.filling, nullptr);
-  if (block == nullptr || block->room.data() == block->text.data()) return;
-  const auto timing = time(Stage::kCompress);
-  const std::string_view bytes = block->target->encode({block->text.data(), block->room.data()}, block->encoded);
-  WorkerPool::Lock lock(pool.mutex_);
-  block->is_queued = true;
-  pool.outbox(batch_index).writes.push_back({block->target, bytes, block});
-  pool.write_what_is_due(lock, worker);
+void Task::send() {
+  OutputBlock* block = std::exchange(block_, nullptr);
+  if (block == nullptr) return;
+  Sequencer& sequencer = pool.sequencer_;
+  const std::string_view text(block->text.data(), block->unused.data());
+  if (text.empty()) return sequencer.give_back(*block);
+  const auto encode = [block, text](Worker& encoder) {
+    const Worker::Timing timing(encoder, Stage::kCompress);
+    block->encoded = block->target->encode(text, block->compressed);
+  };
+  if (delivery_ == Delivery::kDirect) {
+    encode(worker);
+    const auto timing = time(Stage::kWrite);
+    block->target->append(block->encoded);
+    return sequencer.give_back(*block);
+  }
+  sequencer.enqueue(batch_index, *block);
+  pool.hand_over(*this, [encode, block, &sequencer](Worker& encoder) {
+    encode(encoder);
+    sequencer.release(encoder, *block);
+  });
 }
 
-WorkerPool::WorkerPool(Engine& engine, unsigned threads, std::size_t batch_bytes) {
-  for (unsigned id = 0; id < threads; ++id) workers_.emplace_back(engine, batch_bytes, id);
+WorkerPool::WorkerPool(Engine& engine, PoolSize size, std::size_t batch_bytes, std::stop_token stop)
+    : size_(size),
+      stop_(std::move(stop)),
+      sequencer_(engine, size.output_blocks, size.pinned_output_blocks),
+      wake_(size.threads),
+      threads_(size.threads),
+      has_round_(size.threads),
+      host_work_(size.threads) {
+  for (unsigned id = 0; id < size.threads; ++id) workers_.emplace_back(engine, batch_bytes, id);
+}
+
+WorkerPool::~WorkerPool() {
+  {
+    const Lock lock(mutex_);
+    is_ending_ = true;
+    for (std::condition_variable& wake : wake_) wake.notify_one();
+  }
+  for (std::thread& thread : threads_) {
+    if (thread.joinable()) thread.join();
+  }
+}
+
+// A small job never needs most threads, so each starts when it first gets work.
+void WorkerPool::start_thread(unsigned id) {
+  if (!threads_[id].joinable()) threads_[id] = std::thread([this, id] { serve(workers_[id]); });
 }
 
 void WorkerPool::run(const Round& round) {
-  round_ = &round;
-  next_batch_index_ = turn_ = oldest_ = 0;
-  failed_batch_index_ = kNoBatchIndex;
-  outboxes_.clear();
+  const auto width = static_cast<unsigned>(std::min<std::size_t>(round.width, round.uses_engine ? lanes() : threads()));
+  const Worker::Clock::time_point start = Worker::Clock::now();
+  for (unsigned id = 1; id < width; ++id) start_thread(id);
   {
-    std::vector<std::jthread> threads;
-    for (unsigned id = 1; id < std::min(round.width, size()); ++id) {
-      threads.emplace_back([this, id] { serve(workers_[id]); });
+    const Lock lock(mutex_);
+    SJ_ASSERT(round_ == nullptr, "a task cannot start a round of its own");
+    round_ = &round;
+    next_batch_index_ = 0;
+    sequencer_.begin_round(round.on_failure);
+    spare_.clear();
+    for (unsigned id = threads(); id-- > lanes() && round.uses_engine;) spare_.push_back(id);
+    for (unsigned id = 1; id < width; ++id) {
+      has_round_[id] = 1;
+      ++busy_;
+      wake_[id].notify_one();
     }
-    serve(workers_[0]);
   }
-  for (Worker& worker : workers_) worker.settle_counts();
-  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+  {
+    const std::stop_callback cancel(stop_, [&] { sequencer_.fail(0, std::make_exception_ptr(Cancelled())); });
+    take_tasks(workers_[0]);
+    Lock lock(mutex_);
+    wake_[0].wait(lock, [&] { return busy_ == 0; });
+    round_ = nullptr;
+  }
+  for (Worker& worker : workers_) {
+    worker.settle_counts();
+    const Worker::Clock::duration serial = std::exchange(worker.serial_time, {});
+    if (width > 1) parallel_time_ -= serial;
+  }
+  if (width > 1) parallel_time_ += Worker::Clock::now() - start;
+  sequencer_.end_round();
 }
 
-void WorkerPool::on_each_worker(const std::function<void(Task&)>& work) {
-  std::vector<char> has_run(size());
-  run({size(), [&](Worker& worker) { return std::exchange(has_run[worker.id], 1) == 0; }, work});
+void WorkerPool::on_each_lane(const std::function<void(Task&)>& work) {
+  std::vector<char> has_run(lanes());
+  run({lanes(), [&](Worker& worker) { return std::exchange(has_run[worker.id], 1) == 0; }, work});
+}
+
+void WorkerPool::hand_over(Task& task, std::function<void(Worker&)> work) {
+  if (lanes() < threads()) {
+    const Lock lock(mutex_);
+    if (!spare_.empty()) {
+      const unsigned id = spare_.back();
+      start_thread(id);
+      spare_.pop_back();
+      host_work_[id] = {task.batch_index, std::move(work)};
+      ++busy_;
+      return wake_[id].notify_one();
+    }
+  }
+  work(task.worker);
 }
 
 void WorkerPool::serve(Worker& worker) {
-  for (OutBlock& block : worker.out) block.is_queued = false;
-  worker.filling = nullptr;
-  Task task{*this, worker, 0};
+  Lock lock(mutex_);
+  for (HostWork& handed = host_work_[worker.id];;) {
+    wake_[worker.id].wait(lock, [&] { return has_round_[worker.id] != 0 || handed.work || is_ending_; });
+    if (is_ending_) return;
+    const bool takes_tasks = std::exchange(has_round_[worker.id], 0) != 0;
+    lock.unlock();
+    try {
+      takes_tasks ? take_tasks(worker) : std::exchange(handed.work, nullptr)(worker);
+    } catch (...) {
+      sequencer_.fail(handed.batch_index, std::current_exception());
+    }
+    lock.lock();
+    if (!takes_tasks) spare_.push_back(worker.id);
+    if (--busy_ == 0) wake_[0].notify_one();
+  }
+}
+
+void WorkerPool::take_tasks(Worker& worker) {
+  Task task(*this, worker);
   try {
     for (;;) {
       {
         const auto timing = task.time(Stage::kWait);
         const std::lock_guard lock(claim_mutex_);
+        const SerialSection serial(worker);
         task.batch_index = next_batch_index_++;
-        if (failed_batch_index_ != kNoBatchIndex || !round_->claim(worker)) {
+        if (sequencer_.has_failed() || !round_->claim(worker)) {
           --next_batch_index_;
           return;
         }
       }
-      const Arena::Scope scope(worker.lane().arena());
-      round_->work(task);
-      task.send();
-      Lock lock(mutex_);
-      outbox(task.batch_index).has_ended = true;
-      write_what_is_due(lock, worker);
+      run_task(task);
     }
   } catch (...) {
-    const Lock lock(mutex_);
-    fail(task.batch_index);
+    sequencer_.fail(task.batch_index, std::current_exception());
   }
 }
 
-void WorkerPool::fail(std::uint64_t batch_index) {
-  if (batch_index >= failed_batch_index_) return;
-  failed_batch_index_ = batch_index;
-  failure_ = std::current_exception();
-  if (round_->on_failure) round_->on_failure();
-  changed_.notify_all();
-}
-
-void WorkerPool::wait(Lock& lock, const Task& task, const std::function<bool()>& is_ready) {
-  if (!is_ready()) {
-    const auto timing = task.time(Stage::kWait);
-    changed_.wait(lock, [&] { return task.batch_index >= failed_batch_index_ || is_ready(); });
+void WorkerPool::run_task(Task& task) {
+  try {
+    std::optional<Arena::Scope> scope;
+    if (round_->uses_engine) scope.emplace(task.lane().arena());
+    round_->work(task);
+  } catch (const EnoughRows&) {
+    sequencer_.fail(task.batch_index + 1, std::current_exception());
   }
-  task.check();
+  task.send();
+  sequencer_.end_task(task.worker, task.batch_index);
 }
 
-WorkerPool::Outbox& WorkerPool::outbox(std::uint64_t batch_index) {
-  if (batch_index - oldest_ >= outboxes_.size()) outboxes_.resize(batch_index - oldest_ + 1);
-  return outboxes_[batch_index - oldest_];
-}
-
-// Whoever comes first writes for all, so that no worker sleeps just to write its own block.
-void WorkerPool::write_what_is_due(Lock& lock, Worker& worker) {
-  if (std::exchange(is_writing_, true)) return;
-  while (!outboxes_.empty() && oldest_ < failed_batch_index_) {
-    Outbox& due = outboxes_.front();
-    if (due.writes.empty()) {
-      if (!due.has_ended) break;
-      outboxes_.pop_front();
-      ++oldest_;
-      continue;
-    }
-    const Write write = due.writes.front();
-    due.writes.erase(due.writes.begin());
-    lock.unlock();
-    try {
-      const Worker::Timing timing(worker, Stage::kWrite);
-      write.target->append(write.bytes);
-      lock.lock();
-    } catch (...) {
-      lock.lock();
-      fail(oldest_);
-    }
-    write.block->is_queued = false;
-    changed_.notify_all();
+void Executor::run(std::size_t count, const Work& work, bool uses_engine) const {
+  if (task_ == nullptr) {
+    std::size_t claimed = 0;
+    return pool_.run({count, [&](Worker& /*worker*/) { return claimed++ < count; },
+                      [&](Task& task) { work(task, task.batch_index); }, nullptr, uses_engine});
   }
-  is_writing_ = false;
-}
-
-void Executor::for_each(std::size_t count, const std::function<void(Task&, std::size_t)>& work) const {
-  if (solo_ != nullptr) {
-    for (std::size_t item = 0; item < count; ++item) {
-      solo_->check();
-      const Arena::Scope scope(solo_->lane().arena());
-      work(*solo_, item);
-    }
-    return;
+  for (std::size_t item = 0; item < count; ++item) {
+    task_->check();
+    std::optional<Arena::Scope> scope;
+    if (uses_engine) scope.emplace(task_->lane().arena());
+    work(*task_, item);
   }
-  std::size_t claimed = 0;
-  pool_.run({static_cast<unsigned>(std::min<std::size_t>(count, pool_.size())),
-             [&](Worker& /*worker*/) { return claimed++ < count; }, [&](Task& task) { work(task, task.batch_index); }});
 }
 
 std::unique_ptr<Index> Executor::index(Engine& engine, std::span<const RowPage> pages, std::uint32_t width,
                                        const KeyPlan& key) const {
-  const Parallel parallel{solo_ != nullptr ? 1 : pool_.size(), [&](std::size_t count, const auto& work) {
-                            for_each(count, [&](Task& task, std::size_t item) {
+  const Parallel parallel{task_ != nullptr ? 1 : pool_.threads(), [&](std::size_t count, const auto& work) {
+                            for_each_on_host(count, [&](Task& task, std::size_t item) {
                               const auto timing = task.time(Stage::kIndex);
                               work(item);
                             });
                           }};
-  const Worker::Timing timing(leader(), Stage::kIndex);
+  const Worker::Timing timing(leader(), task_ != nullptr || engine.device_bytes() ? Stage::kIndex : Stage::kNone);
   const Arena::Scope scope(leader().lane().arena());
   return engine.index(leader().lane(), pages, width, key, parallel);
 }

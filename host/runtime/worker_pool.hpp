@@ -1,110 +1,161 @@
-// Runs tasks on all workers. Each task has a batch_index: its output leaves in the order of batch_indexs, and of
-// several failures, that of the lowest batch_index is the one that is thrown.
+// The threads of a run. They last as long as the run does, and work in rounds: each claims the next task until there
+// are no more. A task's batch index is its number in that order, and the Sequencer orders its effects by it.
+//
+// A GPU has fewer lanes than a large machine has cores. Only the workers with a lane then take tasks that use the
+// engine, and the others take the host work that those tasks hand over, such as compressing and sorting.
 #pragma once
 
-#include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
-#include <exception>
 #include <functional>
 #include <mutex>
-#include <string_view>
+#include <span>
+#include <stop_token>
+#include <thread>
+#include <vector>
 
+#include "runtime/sequencer.hpp"
 #include "runtime/worker.hpp"
 
 namespace saltjoin {
 
 class WorkerPool;
 
-struct Task {
-  WorkerPool& pool;
-  Worker& worker;
-  std::uint64_t batch_index;
+class Cancelled : public Error {
+ public:
+  Cancelled() : Error(Status::kFailed, "the job was cancelled") {}
+};
+
+// A task throws this when no later row is wanted. Its own output is still written, and the round then throws it too.
+struct EnoughRows : std::exception {};
+
+// How a task's text reaches its target.
+enum class Delivery : std::uint8_t {
+  kInOrder,   // In the order of batch indexes.
+  kAnyOrder,  // As soon as the target is free.
+  kDirect,    // At once, since no other task writes to that target meanwhile.
+};
+
+class Task {
+ public:
+  Task(WorkerPool& its_pool, Worker& its_worker) : pool(its_pool), worker(its_worker) {}
 
   [[nodiscard]] Lane& lane() const { return worker.lane(); }
   [[nodiscard]] Worker::Timing time(Stage stage) const { return {worker, stage}; }
 
   // Ends the task, by an exception, if an earlier one has failed. So do the calls that wait.
   void check() const;
-  // Runs `action` after those of all lower batch_indexs. If one task of a round calls it, all must.
-  void in_turn(const std::function<void()>& action) const;
-  // Room for at least `least` bytes of the target's text; commit() says how many were written. They are sent when
+  // Runs `step` after those of all earlier tasks. If one task of a round calls it, all must, once.
+  void in_turn(const std::function<void()>& step) const;
+  void wait_for_earlier_tasks() const;
+
+  // Space for at least `least` bytes of the target's text; commit() says how many were written. They are sent when
   // their block is full, or the task ends.
-  [[nodiscard]] std::span<char> room(Target& target, std::size_t least, std::size_t block_bytes) const;
-  void commit(std::size_t bytes) const { worker.filling->room = worker.filling->room.subspan(bytes); }
-  void send() const;
+  [[nodiscard]] std::span<char> output_space(Target& target, Delivery delivery, std::size_t least,
+                                             std::size_t block_bytes);
+  void commit(std::size_t bytes) { block_->unused = block_->unused.subspan(bytes); }
+  void send();
+
+  WorkerPool& pool;
+  Worker& worker;
+  std::uint64_t batch_index = 0;
+
+ private:
+  OutputBlock* block_ = nullptr;
+  Delivery delivery_ = Delivery::kInOrder;
 };
 
 struct Round {
-  unsigned width = 1;
-  std::function<bool(Worker&)> claim;  // One call at a time; false if there is no task for that worker.
+  std::size_t width = 1;               // The most workers that are of use.
+  std::function<bool(Worker&)> claim;  // Called by one worker at a time; false if there is no task for that worker.
   std::function<void(Task&)> work;     // Runs in a scope of the lane's arena.
   std::function<void()> on_failure;    // Ends a claim that may be waiting.
+  bool uses_engine = true;
+};
+
+struct PoolSize {
+  unsigned threads = 1;
+  unsigned lanes = 1;  // Workers 0 to lanes - 1 have one.
+  unsigned output_blocks = 2;
+  unsigned pinned_output_blocks = 2;
 };
 
 class WorkerPool {
  public:
-  WorkerPool(Engine& engine, unsigned threads, std::size_t batch_bytes);
+  WorkerPool(Engine& engine, PoolSize size, std::size_t batch_bytes, std::stop_token stop);
+  WorkerPool(const WorkerPool&) = delete;
+  WorkerPool& operator=(const WorkerPool&) = delete;
+  ~WorkerPool();
 
-  [[nodiscard]] unsigned size() const { return static_cast<unsigned>(workers_.size()); }
+  [[nodiscard]] unsigned threads() const { return size_.threads; }
+  [[nodiscard]] unsigned lanes() const { return size_.lanes; }
   Worker& worker(unsigned id) { return workers_[id]; }
 
-  // Returns when all tasks have ended and their output is written.
+  // Returns when all tasks have ended and their output is written. The calling thread is worker 0.
   void run(const Round& round);
-  void on_each_worker(const std::function<void(Task&)>& work);
+  void on_each_lane(const std::function<void(Task&)>& work);
+  // For a task: lets a worker without a lane do `work` before the round ends. If none is free, the task does it now.
+  void hand_over(Task& task, std::function<void(Worker&)> work);
+
+  // The time in which several workers ran, less what each did while the others could not.
+  [[nodiscard]] Worker::Clock::duration parallel_time() const { return parallel_time_; }
 
  private:
-  friend struct Task;
+  friend class Task;
   using Lock = std::unique_lock<std::mutex>;
 
-  struct Write {
-    Target* target;
-    std::string_view bytes;
-    OutBlock* block;
-  };
-  struct Outbox {
-    std::vector<Write> writes;
-    bool has_ended = false;
+  struct HostWork {
+    std::uint64_t batch_index;
+    std::function<void(Worker&)> work;
   };
 
+  void start_thread(unsigned id);
   void serve(Worker& worker);
-  void fail(std::uint64_t batch_index);
-  void wait(Lock& lock, const Task& task, const std::function<bool()>& is_ready);
-  Outbox& outbox(std::uint64_t batch_index);
-  void write_what_is_due(Lock& lock, Worker& worker);
+  void take_tasks(Worker& worker);
+  void run_task(Task& task);
 
+  const PoolSize size_;
+  const std::stop_token stop_;
   std::deque<Worker> workers_;
-  const Round* round_ = nullptr;
+  Sequencer sequencer_;
+  Worker::Clock::duration parallel_time_{};
 
   std::mutex claim_mutex_;
   std::uint64_t next_batch_index_ = 0;
 
   std::mutex mutex_;
-  std::condition_variable changed_;
-  std::uint64_t turn_ = 0;
-  std::uint64_t oldest_ = 0;
-  std::deque<Outbox> outboxes_;  // From the oldest batch_index on.
-  bool is_writing_ = false;
-  std::atomic<std::uint64_t> failed_batch_index_ = 0;
-  std::exception_ptr failure_;
+  std::deque<std::condition_variable> wake_;  // For each worker.
+  std::vector<std::thread> threads_;          // For each worker but the first, once it has been needed.
+  const Round* round_ = nullptr;
+  std::vector<char> has_round_;
+  std::vector<HostWork> host_work_;  // For each worker, what it has been handed.
+  std::vector<unsigned> spare_;      // Idle workers without a lane.
+  unsigned busy_ = 0;
+  bool is_ending_ = false;
 };
 
-// Who works through a list: the whole pool, or one task on its own.
+// Works through lists of items: with the whole pool, or within one task that is already running.
 class Executor {
  public:
-  explicit Executor(WorkerPool& pool) : pool_(pool) {}
-  explicit Executor(Task& task) : pool_(task.pool), solo_(&task) {}
+  using Work = std::function<void(Task&, std::size_t item)>;
 
-  // For work between lists.
-  [[nodiscard]] Worker& leader() const { return solo_ != nullptr ? solo_->worker : pool_.worker(0); }
-  void for_each(std::size_t count, const std::function<void(Task&, std::size_t)>& work) const;
+  explicit Executor(WorkerPool& pool) : pool_(pool) {}
+  explicit Executor(Task& task) : pool_(task.pool), task_(&task) {}
+
+  // The worker that runs between lists.
+  [[nodiscard]] Worker& leader() const { return task_ != nullptr ? task_->worker : pool_.worker(0); }
+  void for_each(std::size_t count, const Work& work) const { run(count, work, true); }
+  // For work that does not use the engine, and so can have all threads.
+  void for_each_on_host(std::size_t count, const Work& work) const { run(count, work, false); }
   [[nodiscard]] std::unique_ptr<Index> index(Engine& engine, std::span<const RowPage> pages, std::uint32_t width,
                                              const KeyPlan& key) const;
 
  private:
+  void run(std::size_t count, const Work& work, bool uses_engine) const;
+
   WorkerPool& pool_;
-  Task* solo_ = nullptr;
+  Task* task_ = nullptr;
 };
 
 }  // namespace saltjoin

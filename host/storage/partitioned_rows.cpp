@@ -27,10 +27,10 @@ std::vector<PageList> PageList::cut(const std::function<bool(RowCount, std::uint
   return page_lists;
 }
 
-std::vector<RowPage> PageList::fetch(Worker& worker, Buffer& room) const {
+std::vector<RowPage> PageList::fetch(Worker& worker, Buffer& buffer) const {
   std::size_t disk_bytes = 0;
   for (const StoredPage& page : pages) disk_bytes += page.range.is_on_disk() ? page.range.size : 0;
-  char* next = disk_bytes == 0 ? nullptr : room.reserve(disk_bytes);
+  char* next = disk_bytes == 0 ? nullptr : buffer.reserve(disk_bytes);
   std::vector<RowPage> fetched;
   fetched.reserve(pages.size());
   for (const StoredPage& page : pages) {
@@ -48,13 +48,13 @@ void PageList::read(const Executor& executor, std::size_t batch_bytes, const Con
   });
 }
 
-PartitionedRows::PartitionedRows(Run& run, std::uint32_t width, std::uint32_t partitions)
-    : run_(run), shelf_(run), page_lists_(partitions, PageList{width}) {}
+PartitionedRows::PartitionedRows(Runtime& runtime, std::uint32_t width, std::uint32_t partitions)
+    : runtime_(runtime), store_(runtime), page_lists_(partitions, PageList{width}) {}
 
 void PartitionedRows::add(Task& task, const Rows& rows, const std::uint32_t* routes) {
   const auto timing = task.time(partitions() == 1 ? Stage::kIndex : Stage::kPartition);
-  pack_rows(run_.budget, task.lane(), rows, routes, partitions(), [&](const Packed& packed) {
-    const Blob& blob = shelf_.put(task.worker, packed.bytes);
+  pack_rows(runtime_.budget, task.lane(), rows, routes, partitions(), [&](const Packed& packed) {
+    const Blob& blob = store_.put(task.worker, packed.bytes);
     const std::lock_guard lock(mutex_);
     std::uint32_t start = 0;
     for (std::uint32_t partition = 0; partition < partitions(); ++partition) {

@@ -1,11 +1,11 @@
-// Rows that wait, as records, in one partition or many.
+// Rows that wait for a later phase, as pages of records in one partition or many. They spill if they must.
 #pragma once
 
 #include <cstdint>
 #include <mutex>
 #include <vector>
 
-#include "exec/operator.hpp"
+#include "runtime/batches.hpp"
 #include "storage/spill_store.hpp"
 
 namespace saltjoin {
@@ -16,7 +16,7 @@ struct StoredPage {
   std::uint32_t batch_index = 0;
 };
 
-// A view of pages, which lasts as long as their stores.
+// A list of stored pages. It owns none, and is valid as long as the PartitionedRows that they came from.
 struct PageList {
   std::uint32_t width = 0;
   RowCount rows = 0;
@@ -25,17 +25,17 @@ struct PageList {
 
   void add(StoredPage page);
   void add(const PageList& other);
-  // Consecutive page_lists that each satisfy `fits`, or have one page.
+  // Cuts it into consecutive lists that each satisfy `fits`, or have one page.
   [[nodiscard]] std::vector<PageList> cut(const std::function<bool(RowCount rows, std::uint64_t bytes)>& fits) const;
-  // Reads what is on disk into `room`.
-  std::vector<RowPage> fetch(Worker& worker, Buffer& room) const;
-  // Batch by batch, in order.
+  // Reads what is on disk into `buffer`.
+  std::vector<RowPage> fetch(Worker& worker, Buffer& buffer) const;
+  // Hands the rows to the consumer, a batch at a time, with batch indexes in the order of the pages.
   void read(const Executor& executor, std::size_t batch_bytes, const Consumer& consumer) const;
 };
 
 class PartitionedRows {
  public:
-  PartitionedRows(Run& run, std::uint32_t width, std::uint32_t partitions);
+  PartitionedRows(Runtime& runtime, std::uint32_t width, std::uint32_t partitions);
 
   // Any worker may call these three. With one partition, `routes` may be null.
   void add(Task& task, const Rows& rows, const std::uint32_t* routes = nullptr);
@@ -49,24 +49,24 @@ class PartitionedRows {
   void restore_order();
 
  private:
-  Run& run_;
-  SpillStore shelf_;
+  Runtime& runtime_;
+  SpillStore store_;
   std::mutex mutex_;
   std::vector<PageList> page_lists_;
   std::atomic<RowCount> routed_rows_ = 0;
 };
 
-// A page_list with an index over its key.
+// Stored rows with an index over their key.
 class IndexedRows {
  public:
-  IndexedRows(Run& run, const Executor& executor, const PageList& page_list, const KeyPlan& key)
-      : room_(run.engine),
-        index_(executor.index(run.engine, page_list.fetch(executor.leader(), room_), page_list.width, key)) {}
+  IndexedRows(Runtime& runtime, const Executor& executor, const PageList& page_list, const KeyPlan& key)
+      : buffer_(runtime.engine),
+        index_(executor.index(runtime.engine, page_list.fetch(executor.leader(), buffer_), page_list.width, key)) {}
 
   [[nodiscard]] const Index& index() const { return *index_; }
 
  private:
-  Buffer room_;
+  Buffer buffer_;
   std::unique_ptr<Index> index_;
 };
 

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "runtime/batches.hpp"
+
 namespace saltjoin {
 
-Bytes BlobRange::fetch(Worker& worker, char* room) const {
+Bytes BlobRange::fetch(Worker& worker, char* buffer) const {
   if (!is_on_disk()) return {blob->data + offset, size, blob->space};
   const Worker::Timing timing(worker, Stage::kSpill);
-  blob->file->read_at(blob->offset + offset, {room, size});
-  return {room, size, MemorySpace::kHost};
+  blob->file->read_at(blob->offset + offset, {buffer, size});
+  return {buffer, size, MemorySpace::kHost};
 }
 
 char* SpillStore::Tier::take(Engine& engine, std::size_t bytes) {
@@ -31,21 +33,21 @@ const Blob& SpillStore::put(Worker& worker, Bytes bytes) {
   Blob& blob = blobs_.emplace_back();
   for (Tier* tier : {&device_, &host_}) {
     if (tier == &device_ && bytes.space != MemorySpace::kDevice) continue;
-    if (char* room = tier->take(run_.engine, bytes.size)) {
+    if (char* buffer = tier->take(runtime_.engine, bytes.size)) {
       lock.unlock();
-      worker.lane().copy(bytes, room, tier->space);
-      return blob = {room, tier->space};
+      if (bytes.space == MemorySpace::kDevice) {
+        worker.lane().copy(bytes, buffer, tier->space);
+      } else {
+        std::copy_n(bytes.data, bytes.size, buffer);
+      }
+      return blob = {buffer, tier->space};
     }
   }
-  if (file_ == nullptr) file_ = File::temporary(run_.setup.temp_dir);
+  if (file_ == nullptr) file_ = File::temporary(runtime_.temp_dir);
   lock.unlock();
   const Worker::Timing timing(worker, Stage::kSpill);
-  if (bytes.space == MemorySpace::kDevice) {
-    worker.lane().copy(bytes, worker.scratch.reserve(bytes.size), MemorySpace::kPinned);
-    bytes.data = worker.scratch.data();
-  }
-  run_.count(run_.counters.spilled_bytes, bytes.size);
-  return blob = {.file = file_.get(), .offset = file_->append({bytes.data, bytes.size})};
+  runtime_.spilled_bytes += bytes.size;
+  return blob = {.file = file_.get(), .offset = file_->append({bytes_on_host(worker, bytes), bytes.size})};
 }
 
 }  // namespace saltjoin

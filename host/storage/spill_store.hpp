@@ -1,4 +1,5 @@
-// Keeps bytes until they are needed: on the device while there is room, then in host memory, then on disk.
+// Keeps bytes until they are needed: on the device while its budget lasts, then in host memory, and then in a temporary
+// file. Nothing is freed before the store is.
 #pragma once
 
 #include <cstdint>
@@ -7,11 +8,12 @@
 #include <mutex>
 #include <vector>
 
-#include "driver/run.hpp"
 #include "io/fs/file.hpp"
+#include "runtime/runtime.hpp"
 
 namespace saltjoin {
 
+// The bytes of one put().
 struct Blob {
   const char* data = nullptr;  // Null if it is in the file.
   MemorySpace space = MemorySpace::kHost;
@@ -19,27 +21,28 @@ struct Blob {
   std::uint64_t offset = 0;
 };
 
-// Part of a blob.
 struct BlobRange {
   const Blob* blob = nullptr;
   std::uint32_t offset = 0;
   std::uint32_t size = 0;
 
   [[nodiscard]] bool is_on_disk() const { return blob->data == nullptr; }
-  // If it is on disk, it is read into `room`.
-  Bytes fetch(Worker& worker, char* room) const;
+  // If it is on disk, it is read into `buffer`.
+  Bytes fetch(Worker& worker, char* buffer) const;
 };
 
 class SpillStore {
  public:
-  explicit SpillStore(Run& run)
-      : run_(run), device_{run.device_shelves, MemorySpace::kDevice}, host_{run.host_shelves, MemorySpace::kHost} {}
+  explicit SpillStore(Runtime& runtime)
+      : runtime_(runtime),
+        device_{runtime.device_memory, MemorySpace::kDevice},
+        host_{runtime.host_memory, MemorySpace::kHost} {}
 
   // Any worker may call this. Bytes from the host stay off the device. Uses the worker's scratch buffer.
   const Blob& put(Worker& worker, Bytes bytes);
 
  private:
-  // Memory from a pool, in slabs that grow.
+  // One kind of memory, taken from its budget in slabs of growing size.
   struct Tier {
     ~Tier() { pool.give_back(taken); }
     char* take(Engine& engine, std::size_t bytes);
@@ -52,7 +55,7 @@ class SpillStore {
     std::size_t left = 0;
   };
 
-  Run& run_;
+  Runtime& runtime_;
   std::mutex mutex_;
   Tier device_;
   Tier host_;

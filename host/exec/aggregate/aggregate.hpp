@@ -1,24 +1,46 @@
-// --group-by and --agg: from joined rows to the result's text.
+// The operator for --group-by and --agg. It takes all of its input before it gives its first row.
 #pragma once
 
-#include <functional>
+#include <cstdint>
+#include <mutex>
 #include <vector>
 
-#include "driver/run.hpp"
 #include "exec/aggregate/hash_aggregate.hpp"
+#include "exec/row_faults.hpp"
+#include "job/warnings.hpp"
 
 namespace saltjoin {
 
-void write_totals(Run& run, Target& target, Format format);
+// Where an aggregation puts what it learns.
+struct AggregateResults {
+  std::uint64_t& groups;
+  std::uint64_t& bad_numbers;
+  std::vector<std::uint32_t>& scales;  // For each call, the most decimals of a value in any group.
+};
 
-// The same in two halves, between which the partials can travel.
-using AddRows = std::function<Combined(Task&, const Rows&)>;
-using Scales = std::vector<std::uint32_t>;  // For each call, the most decimals of a value.
+class Aggregate final : public Operator {
+ public:
+  Aggregate(Runtime& runtime, const AggregateNode& node, Operator& input, Sources sources, Warnings& warnings,
+            AggregateResults results);
 
-GroupPlan group_plan(Run& run);
-std::vector<OutputColumn> grouped_columns(Run& run);
-Scales combine_rows(Run& run, const AddRows& add);
-void write_partials(Run& run, Target& target, Format format, const Scales& scales,
-                    const std::function<void(HashAggregate&)>& add_partials);
+ private:
+  RowTraits prepare() override;
+  void produce(const std::vector<ColumnRef>& columns, Pace pace, const Consumer& consumer) override;
+
+  void add_rows(HashAggregate& groups);
+  void note_bad_value(Task& task, const Rows& rows, BadValue bad, RowFaults& faults) const;
+  Column column_of(Task& task, const Rows& groups, const ColumnRef& ref) const;
+  [[noreturn]] void refuse_overflow(Task& task, const Rows& groups, std::size_t call) const;
+  void give_group_of_no_rows(const Consumer& take) const;
+
+  Runtime& runtime_;
+  const AggregateNode& node_;
+  Operator& input_;
+  Sources sources_;
+  Warnings& warnings_;
+  AggregateResults results_;
+  GroupPlan plan_;
+  RowTraits input_traits_;
+};
 
 }  // namespace saltjoin

@@ -2,137 +2,201 @@
 
 #include <algorithm>
 
-#include "runtime/batches.hpp"
-
 namespace saltjoin {
+namespace {
+
+constexpr std::uint64_t kCachedBytes = 4 << 20;
+
+// Flushing costs each row a second hashing, so a few workers keep tables of their own as long as the budget lasts.
+std::uint64_t flush_bytes_for(const Runtime& runtime, std::uint64_t worker_bytes) {
+  constexpr std::uint64_t kAllOwnTablesBytes = 256 << 20;
+  const unsigned workers = runtime.pool.lanes();
+  if (runtime.engine.device_bytes() || workers <= 2) return worker_bytes;
+  const std::uint64_t bytes =
+      runtime.hooks.row_memory != 0 ? worker_bytes / 4 : std::max(kAllOwnTablesBytes / workers, kCachedBytes);
+  return bytes <= worker_bytes / 4 ? bytes : worker_bytes;
+}
+
+}  // namespace
+
+HashAggregate::HashAggregate(Runtime& runtime, const GroupPlan& plan)
+    : runtime_(runtime),
+      plan_(plan),
+      worker_bytes_(runtime.budget.group_bytes / runtime.pool.lanes()),
+      flush_bytes_(flush_bytes_for(runtime, worker_bytes_)),
+      workers_(runtime.pool.lanes()) {}
 
 Combiner& HashAggregate::combiner_of(Task& task) {
-  std::unique_ptr<Combiner>& combiner = combiners_[task.worker.id];
+  std::unique_ptr<Combiner>& combiner = workers_[task.worker.id].combiner;
   if (combiner == nullptr) combiner = task.lane().combiner(plan_);
   return *combiner;
 }
 
-// A few groups stay in cache when they are hashed, and would be scattered in slots.
-void HashAggregate::allow_slots(DenseGroupIds slots, bool are_distinct, std::uint64_t key_bytes) {
+// A few groups stay in cache when they are hashed, and would be scattered in the array. So it is used only once a
+// worker's table has grown.
+void HashAggregate::allow_dense_groups(DenseGroupIds ids, bool are_distinct, std::uint64_t key_bytes) {
   constexpr std::uint64_t kMostBytesPerColumn = 32;
-  constexpr std::uint64_t kCachedBytes = 4 << 20;
-  if (slots.count == 0 || slots.count * plan_.width() * kMostBytesPerColumn + key_bytes > worker_room()) return;
-  slots_ = slots;
-  slots_are_distinct_ = are_distinct;
-  slots_pay_bytes_ = run_.setup.hooks.uses_dense_groups_at_once ? 0 : std::max(kCachedBytes, 2 * slots.count);
+  const std::uint64_t bytes = ids.count * plan_.width() * kMostBytesPerColumn + key_bytes;
+  if (ids.count == 0 || bytes > runtime_.budget.group_bytes / 2) return;
+  dense_ = runtime_.engine.dense_groups(plan_, ids, runtime_.pool.lanes());
+  if (dense_ == nullptr) return;
+  dense_count_ = ids.count;
+  dense_groups_are_distinct_ = are_distinct;
+  worker_bytes_ = (runtime_.budget.group_bytes - bytes + key_bytes) / workers_.size() / 2;
+  flush_bytes_ = std::min(flush_bytes_, worker_bytes_);
+  const std::uint64_t pays = std::max(kCachedBytes, 2 * ids.count) / std::max<std::size_t>(workers_.size() / 2, 1);
+  dense_pays_bytes_ = runtime_.hooks.uses_dense_groups_at_once ? 0 : pays;
 }
 
-void HashAggregate::switch_to_slots(Task& task) {
-  if (slotted_[task.worker.id] != nullptr) return;
-  std::unique_ptr<DenseCombiner> slotted = task.lane().dense_combiner(plan_, *slots_);
-  if (slotted == nullptr) return;
-  combiner_of(task).drain(run_.budget.slice_rows(plan_.width()),
-                          [&](const Rows& rows) { slotted->add_partials(rows); });
-  slotted_[task.worker.id] = slotted.get();
-  combiners_[task.worker.id] = std::move(slotted);
-}
-
-void HashAggregate::merge_dense(const Take& take) {
-  constexpr std::uint64_t kRangeSlots = 8192;
-  run_.pool.on_each_worker([&](Task& task) { switch_to_slots(task); });
-  const bool is_final = slots_are_distinct_ && !partials_;
-  if (!is_final && !partials_) partials_.emplace(run_, plan_.width(), partitions_for(combiners_[0]->bytes()));
-  Executor(run_.pool).for_each((slots_->count - 1) / kRangeSlots + 1, [&](Task& task, std::size_t range) {
-    const auto timing = task.time(Stage::kAggregate);
-    const std::uint64_t end = std::min((range + 1) * kRangeSlots, slots_->count);
-    slotted_[task.worker.id]->merge_dense(slotted_, range * kRangeSlots, end, [&](const Rows& groups) {
-      is_final ? hand_over(task, groups, take) : partials_->add_by_key(task, groups, plan_.key, 0);
-    });
-  });
-  for (DenseCombiner* slotted : slotted_) slotted->drop_dense();
-}
-
-void HashAggregate::drain_if_full(Task& task) {
-  if (combiner_of(task).bytes() <= worker_room()) return;
-  std::call_once(has_partials_, [&] { partials_.emplace(run_, plan_.width(), run_.budget.most_partitions()); });
-  drain(task, combiner_of(task), *partials_, 0);
+void HashAggregate::switch_to_dense(Task& task) {
+  WorkerState& state = workers_[task.worker.id];
+  if (state.dense != DenseUse::kNotYet) return;
+  state.dense = DenseUse::kNow;
+  if (const std::unique_ptr<Combiner> hashed = std::move(state.combiner)) {
+    drain(task, *hashed,
+          [&](Task& /*task*/, const Rows& rows) { dense_->add_partials(task.worker.id, rows, combiner_of(task)); });
+  }
 }
 
 Combined HashAggregate::add(Task& task, const Rows& rows) {
   const auto timing = task.time(Stage::kAggregate);
-  Combined combined = combiner_of(task).add_rows(rows);
-  if (slots_ && combiner_of(task).bytes() > slots_pay_bytes_) switch_to_slots(task);
-  drain_if_full(task);
+  WorkerState& state = workers_[task.worker.id];
+  if (dense_pays_.load(std::memory_order_relaxed)) switch_to_dense(task);
+  Combined combined;
+  if (state.dense == DenseUse::kNow) {
+    combined = dense_->add_rows(task.worker.id, rows, combiner_of(task));
+    if (dense_->text_bytes(task.worker.id) > worker_bytes_) state.dense = DenseUse::kNoLonger;
+  } else {
+    combined = combiner_of(task).add_rows(rows);
+    if (dense_ != nullptr && state.combiner->bytes() > dense_pays_bytes_) dense_pays_ = true;
+  }
+  flush_if_full(task);
   return combined;
 }
 
 void HashAggregate::add_partials(Task& task, const Rows& partials) {
   const auto timing = task.time(Stage::kAggregate);
   combiner_of(task).add_partials(partials);
-  drain_if_full(task);
+  flush_if_full(task);
+}
+
+void HashAggregate::flush_if_full(Task& task) {
+  if (combiner_of(task).bytes() <= flush_bytes_) return;
+  std::call_once(has_partials_, [&] {
+    constexpr std::uint32_t kMostSharedTables = 64;
+    const std::uint32_t partitions = runtime_.budget.most_partitions();
+    if (flush_bytes_ < worker_bytes_) shared_tables_.resize(std::min(partitions, kMostSharedTables));
+    partials_.emplace(runtime_, plan_.width(), shared_tables_.empty() ? partitions : shared_tables_.size());
+  });
+  flush(task, combiner_of(task));
+}
+
+void HashAggregate::flush(Task& task, Combiner& combiner) {
+  if (shared_tables_.empty()) return spill(task, combiner, *partials_, 0);
+  drain(task, combiner, [&](Task& /*task*/, const Rows& partials) { add_to_shared_tables(task, partials); });
+}
+
+void HashAggregate::add_to_shared_tables(Task& task, const Rows& partials) {
+  Lane& lane = task.lane();
+  const std::uint32_t count = partials_->partitions();
+  const std::uint64_t table_bytes = worker_bytes_ * workers_.size() / 2 / count;
+  const std::uint32_t* routes = lane.route(lane.probe(partials, plan_.key, nullptr, Mark::kNo), {count}, {});
+  pack_rows(runtime_.budget, lane, partials, routes, count, [&](const Packed& packed) {
+    // Each worker starts at another table, so that they do not queue behind one another.
+    for (std::uint32_t visited = 0; visited < count; ++visited) {
+      const std::uint32_t partition = (task.worker.id * count / workers_.size() + visited) % count;
+      const RowPage page = packed.page(partition);
+      if (page.rows == 0) continue;
+      const Arena::Scope scope(lane.arena());
+      const Rows rows = lane.load({&page, 1}, plan_.width());
+      SharedTable& table = shared_tables_[partition];
+      const std::lock_guard lock(table.mutex);
+      if (table.combiner == nullptr) table.combiner = lane.combiner(plan_);
+      table.combiner->add_partials(rows);
+      if (table.combiner->bytes() > table_bytes) spill(task, *table.combiner, *partials_, 0);
+    }
+  });
 }
 
 std::uint32_t HashAggregate::partitions_for(std::uint64_t bytes) const {
-  const std::uint64_t each = std::min(run_.budget.partition_bytes, worker_room()) / 2 + 1;
-  return static_cast<std::uint32_t>(std::min<std::uint64_t>(bytes / each + 1, run_.budget.most_partitions()));
+  const std::uint64_t each = std::min(runtime_.budget.partition_bytes, worker_bytes_) / 2 + 1;
+  return static_cast<std::uint32_t>(std::min<std::uint64_t>(bytes / each + 1, runtime_.budget.most_partitions()));
 }
 
-void HashAggregate::drain(Task& task, Combiner& combiner, PartitionedRows& store, std::uint64_t seed) const {
+void HashAggregate::drain(Task& task, Combiner& combiner, const Consumer& take) const {
   const auto timing = task.time(Stage::kAggregate);
-  combiner.drain(run_.budget.slice_rows(plan_.width()),
-                 [&](const Rows& partials) { store.add_by_key(task, partials, plan_.key, seed); });
+  combiner.drain(runtime_.budget.slice_rows(plan_.width()), [&](const Rows& partials) {
+    const Arena::Scope scope(task.lane().arena());
+    take(task, partials);
+  });
 }
 
-void HashAggregate::hand_over(Task& task, const Rows& groups, const Take& take) const {
-  const auto timing = task.time(Stage::kFormat);
-  if (run_.engine.device_bytes()) {
-    return for_each_on_host(run_.budget, task.worker, groups,
-                            [&](const HostRow& row) { take(task.worker, row.cells); });
-  }
-  std::vector<Cell> cells(plan_.width());
-  for (std::uint32_t row = 0; row < groups.count; ++row) {
-    std::ranges::transform(groups.columns, cells.begin(), [row](Column column) { return column[row]; });
-    take(task.worker, cells);
-  }
+void HashAggregate::spill(Task& task, Combiner& combiner, PartitionedRows& store, std::uint64_t seed) const {
+  drain(task, combiner,
+        [&](Task& /*task*/, const Rows& partials) { store.add_by_key(task, partials, plan_.key, seed); });
 }
 
-void HashAggregate::hand_over(Task& task, Combiner& combiner, const Take& take) const {
-  const auto timing = task.time(Stage::kAggregate);
-  combiner.drain(run_.budget.slice_rows(plan_.width()), [&](const Rows& groups) { hand_over(task, groups, take); });
-}
-
-// Groups whose hashes are equal never part, so after a few tries they are merged whatever memory that takes.
-void HashAggregate::merge(Task& task, const PageList& partials, std::uint64_t depth, const Take& take) const {
+// A partition whose groups do not fit is split again with another seed. Groups with equal hashes never part, so after
+// a few tries they are merged whatever memory that takes.
+void HashAggregate::merge(Task& task, std::unique_ptr<Combiner> combiner, const PageList& partials, std::uint64_t depth,
+                          const Consumer& take) const {
   constexpr std::uint64_t kMostDepth = 4;
-  const std::unique_ptr<Combiner> combiner = task.lane().combiner(plan_);
+  if (combiner == nullptr && partials.rows == 0) return;
+  if (combiner == nullptr) combiner = task.lane().combiner(plan_);
   std::optional<PartitionedRows> overflow;
-  partials.read(Executor(task), run_.budget.batch_bytes, [&](Task& /*task*/, const Rows& rows) {
+  partials.read(Executor(task), runtime_.budget.batch_bytes, [&](Task& /*task*/, const Rows& rows) {
     const auto timing = task.time(Stage::kAggregate);
     combiner->add_partials(rows);
-    if (combiner->bytes() <= worker_room() || depth == kMostDepth || partials.rows == 1) return;
-    if (!overflow) overflow.emplace(run_, plan_.width(), std::max(partitions_for(2 * partials.bytes), 2U));
-    drain(task, *combiner, *overflow, depth);
+    if (combiner->bytes() <= worker_bytes_ || depth == kMostDepth || partials.rows == 1) return;
+    if (!overflow) overflow.emplace(runtime_, plan_.width(), std::max(partitions_for(2 * partials.bytes), 2U));
+    spill(task, *combiner, *overflow, depth);
   });
-  if (!overflow) return hand_over(task, *combiner, take);
-  drain(task, *combiner, *overflow, depth);
+  if (!overflow) return drain(task, *combiner, take);
+  spill(task, *combiner, *overflow, depth);
+  combiner.reset();
   for (std::uint32_t part = 0; part < overflow->partitions(); ++part) {
-    if (overflow->page_list(part).rows != 0) merge(task, overflow->page_list(part), depth + 1, take);
+    merge(task, nullptr, overflow->page_list(part), depth + 1, take);
   }
 }
 
-void HashAggregate::finish(const Take& take) {
-  if (std::ranges::count(slotted_, nullptr) != std::ssize(slotted_)) merge_dense(take);
+// The array's groups are final unless some of their rows may also lie in a hashed table.
+void HashAggregate::finish_dense(const Consumer& take) {
+  constexpr std::uint64_t kGroupsPerTask = 8192;
+  runtime_.pool.on_each_lane([&](Task& task) { switch_to_dense(task); });
+  dense_->close();
+  const bool are_final = dense_groups_are_distinct_ && !partials_ &&
+                         std::ranges::count(workers_, DenseUse::kNoLonger, &WorkerState::dense) == 0;
+  if (!are_final && !partials_)
+    partials_.emplace(runtime_, plan_.width(), partitions_for(dense_count_ * plan_.width() * sizeof(Cell)));
+  Executor(runtime_.pool).for_each(divide_up(dense_count_, kGroupsPerTask), [&](Task& task, std::size_t range) {
+    const auto timing = task.time(Stage::kAggregate);
+    const std::uint64_t first = range * kGroupsPerTask;
+    dense_->read(task.lane().arena(), first, std::min(first + kGroupsPerTask, dense_count_), [&](const Rows& groups) {
+      are_final ? take(task, groups) : partials_->add_by_key(task, groups, plan_.key, 0);
+    });
+  });
+}
+
+void HashAggregate::finish(const Consumer& take) {
+  if (dense_pays_) finish_dense(take);
+  dense_.reset();
   std::uint64_t bytes = 0;
   unsigned holders = 0;
-  for (const std::unique_ptr<Combiner>& combiner : combiners_) {
-    bytes += combiner == nullptr ? 0 : combiner->bytes();
-    holders += combiner == nullptr ? 0 : 1;
+  for (const WorkerState& state : workers_) {
+    bytes += state.combiner == nullptr ? 0 : state.combiner->bytes();
+    holders += state.combiner == nullptr ? 0 : 1;
   }
-  if (!partials_ && holders > 1) partials_.emplace(run_, plan_.width(), partitions_for(bytes));
-  run_.pool.on_each_worker([&](Task& task) {
-    if (const std::unique_ptr<Combiner> combiner = std::move(combiners_[task.worker.id])) {
-      partials_ ? drain(task, *combiner, *partials_, 0) : hand_over(task, *combiner, take);
+  if (!partials_ && holders > 1) partials_.emplace(runtime_, plan_.width(), partitions_for(bytes));
+  if (holders == 0 && !partials_) return;
+  runtime_.pool.on_each_lane([&](Task& task) {
+    if (const std::unique_ptr<Combiner> combiner = std::move(workers_[task.worker.id].combiner)) {
+      partials_ ? flush(task, *combiner) : drain(task, *combiner, take);
     }
   });
   if (!partials_) return;
-  Executor(run_.pool).for_each(partials_->partitions(), [&](Task& task, std::size_t part) {
-    const PageList& page_list = partials_->page_list(static_cast<std::uint32_t>(part));
-    if (page_list.rows != 0) merge(task, page_list, 1, take);
+  Executor(runtime_.pool).for_each(partials_->partitions(), [&](Task& task, std::size_t part) {
+    merge(task, shared_tables_.empty() ? nullptr : std::move(shared_tables_[part].combiner),
+          partials_->page_list(static_cast<std::uint32_t>(part)), 1, take);
   });
   partials_.reset();
 }

@@ -1,13 +1,17 @@
-// Aggregation in two stages. Each worker combines its own rows, so a hot group has one accumulator for each; their
-// partials then meet in partitions by the group's hash, which may spill.
+// Hash aggregation in two stages. Each worker first combines its own rows, so a hot group has an accumulator for each
+// worker. The workers' partial results then meet in partitions, by the hash of their group, and may spill there.
+//
+// Two things keep memory from growing with the number of workers. Where a lookup row decides the group, all workers
+// share one dense array, indexed by that row's position. Otherwise, on many cores, a worker's own table stays small,
+// and is flushed into tables that all share, one for each partition.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
-#include <functional>
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "storage/partitioned_rows.hpp"
@@ -16,39 +20,53 @@ namespace saltjoin {
 
 class HashAggregate {
  public:
-  // Gets the cells of a finished group, as GroupPlan lays out a partial. Workers call it side by side.
-  using Take = std::function<void(Worker&, std::span<const Cell>)>;
+  HashAggregate(Runtime& runtime, const GroupPlan& plan);
 
-  HashAggregate(Run& run, GroupPlan plan)
-      : run_(run), plan_(std::move(plan)), combiners_(run.pool.size()), slotted_(run.pool.size()) {}
-
-  // Before the first row: a lookup row decides the group. If `are_distinct`, no other rows are in that group.
-  void allow_slots(DenseGroupIds slots, bool are_distinct, std::uint64_t key_bytes);
+  // Before the first row. If `are_distinct`, rows with different ids are in different groups.
+  void allow_dense_groups(DenseGroupIds ids, bool are_distinct, std::uint64_t key_bytes);
   Combined add(Task& task, const Rows& rows);
   void add_partials(Task& task, const Rows& partials);
-  void finish(const Take& take);
+  // Hands over each group once, as GroupPlan lays out a partial.
+  void finish(const Consumer& take);
 
  private:
-  [[nodiscard]] std::uint64_t worker_room() const { return run_.budget.group_bytes / run_.pool.size(); }
-  Combiner& combiner_of(Task& task);
-  void switch_to_slots(Task& task);
-  void merge_dense(const Take& take);
-  void drain_if_full(Task& task);
-  [[nodiscard]] std::uint32_t partitions_for(std::uint64_t bytes) const;
-  void drain(Task& task, Combiner& combiner, PartitionedRows& store, std::uint64_t seed) const;
-  void hand_over(Task& task, const Rows& groups, const Take& take) const;
-  void hand_over(Task& task, Combiner& combiner, const Take& take) const;
-  void merge(Task& task, const PageList& partials, std::uint64_t depth, const Take& take) const;
+  enum class DenseUse : std::uint8_t { kNotYet, kNow, kNoLonger };
+  struct alignas(64) WorkerState {
+    std::unique_ptr<Combiner> combiner;
+    DenseUse dense = DenseUse::kNotYet;
+  };
+  struct SharedTable {
+    std::mutex mutex;
+    std::unique_ptr<Combiner> combiner;
+  };
 
-  Run& run_;
-  GroupPlan plan_;
-  std::vector<std::unique_ptr<Combiner>> combiners_;
-  std::optional<DenseGroupIds> slots_;
-  bool slots_are_distinct_ = false;
-  std::uint64_t slots_pay_bytes_ = 0;    // Of a worker's hashed groups.
-  std::vector<DenseCombiner*> slotted_;  // Those of the combiners that have switched.
+  Combiner& combiner_of(Task& task);
+  void switch_to_dense(Task& task);
+  void finish_dense(const Consumer& take);
+  void flush_if_full(Task& task);
+  void flush(Task& task, Combiner& combiner);
+  void add_to_shared_tables(Task& task, const Rows& partials);
+  [[nodiscard]] std::uint32_t partitions_for(std::uint64_t bytes) const;
+  void drain(Task& task, Combiner& combiner, const Consumer& take) const;
+  void spill(Task& task, Combiner& combiner, PartitionedRows& store, std::uint64_t seed) const;
+  void merge(Task& task, std::unique_ptr<Combiner> combiner, const PageList& partials, std::uint64_t depth,
+             const Consumer& take) const;
+
+  Runtime& runtime_;
+  const GroupPlan& plan_;
+  std::uint64_t worker_bytes_;  // One worker's share of the budget.
+  std::uint64_t flush_bytes_;   // The size at which it flushes its own table.
+  std::vector<WorkerState> workers_;
+
+  std::unique_ptr<DenseGroups> dense_;
+  std::uint64_t dense_count_ = 0;
+  bool dense_groups_are_distinct_ = false;
+  std::uint64_t dense_pays_bytes_ = 0;  // Of a worker's own table.
+  std::atomic<bool> dense_pays_ = false;
+
   std::once_flag has_partials_;
   std::optional<PartitionedRows> partials_;
+  std::deque<SharedTable> shared_tables_;  // None, or one for each partition of `partials_`.
 };
 
 }  // namespace saltjoin

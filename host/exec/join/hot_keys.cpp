@@ -16,14 +16,11 @@ constexpr std::uint32_t kLeastHits = 8;
 constexpr RowCount kLeastHotRows = 128;
 constexpr std::size_t kBytesPerKey = 128;  // Beside its text.
 
-// Unlike a packed record, this does not tell a missing part from an empty one.
-void write_record(std::span<const Cell> parts, std::string& record) {
-  record.clear();
-  for (Cell part : parts) {
-    if (is_null(part)) part = as_null(part);
-    record.resize(record.size() + packed_size(part));
-    copy_cell(write_cell_head(record.data() + record.size() - packed_size(part), part), part);
-  }
+// A missing part is written as a null one, so that equal keys have equal records.
+std::string key_record(std::span<const Cell> parts) {
+  std::vector<Cell> cells(parts.begin(), parts.end());
+  for (Cell& cell : cells) cell = is_null(cell) ? as_null(cell) : cell;
+  return make_record(cells);
 }
 
 }  // namespace
@@ -32,12 +29,35 @@ bool is_hot(RowCount key_rows, RowCount side_rows, std::uint32_t partitions) {
   return partitions > 1 && key_rows >= std::max(side_rows / (kHotShare * partitions), kLeastHotRows);
 }
 
-HotKeys::HotKeys(Run& run, KeyPlan key, Spread spread)
-    : run_(run),
+void sort_by_heat(std::vector<SaltedKey>& keys) {
+  std::ranges::stable_sort(keys, std::greater(),
+                           [](const SaltedKey& key) { return key.rows[kProbe] + key.rows[kBuild]; });
+}
+
+void report_salted_keys(std::vector<SaltedKey> keys, const JoinNode& join, std::uint32_t salts,
+                        StepCounters& counters) {
+  constexpr std::size_t kMostNamed = 10;
+  counters.salted_keys = keys.size();
+  sort_by_heat(keys);
+  const Side left = join.left_side();
+  for (const SaltedKey& key : std::span(keys).first(std::min(keys.size(), kMostNamed))) {
+    counters.hot_keys.push_back(
+        {texts_of_record(key.record, join.sides[left].key.size()), key.rows[left], key.rows[other_side(left)], salts});
+  }
+}
+
+KeyTable::KeyTable(Runtime& runtime, const Executor& executor, std::span<const std::string_view> records,
+                   const KeyPlan& key)
+    : bytes(runtime.engine),
+      keys(make_page(records, bytes)),
+      index(executor.index(runtime.engine, {&keys, 1}, key.parts, key)) {}
+
+HotKeys::HotKeys(Runtime& runtime, KeyPlan key, Spread spread, bool takes_every_repeat)
+    : runtime_(runtime),
       key_(key),
       spread_(spread),
-      takes_every_repeat_(run.job.execution.salts > 1),
-      bytes_left_(std::max<std::uint64_t>(run.budget.host_shelf_bytes / 8, 1 << 20)) {}
+      takes_every_repeat_(takes_every_repeat),
+      bytes_left_(std::max<std::uint64_t>(runtime.budget.host_store_bytes / 8, 1 << 20)) {}
 
 RowCount HotKeys::weigh(const std::string& key, std::uint64_t hash, RowCount weight, Side side) {
   SideState& state = sides_[side];
@@ -58,9 +78,9 @@ RowCount HotKeys::weigh(const std::string& key, std::uint64_t hash, RowCount wei
     candidate = {key};
   }
   candidate.weight += weight;
-  // The bar rises with each claim, or sorted input would make every key hot while few rows have been seen. The right
-  // must clear a higher one: its claim has the left's rows copied, however many those turn out to be.
-  const RowCount least = kLeastHotRows + state.claimed.size() + (side == kRight ? kLeastHotRows * spread_.salts : 0);
+  // The bar rises with each claim, or sorted input would make every key hot while few rows have been seen. The build
+  // side must clear a higher one: its claim has the probe side's rows copied, however many those turn out to be.
+  const RowCount least = kLeastHotRows + state.claimed.size() + (side == kBuild ? kLeastHotRows * spread_.salts : 0);
   if (++candidate.hits < kLeastHits || candidate.weight < least ||
       !is_hot(candidate.weight, state.rows, spread_.partitions)) {
     return 0;
@@ -85,12 +105,11 @@ HotKeys::Advice HotKeys::observe(Task& task, const Rows& rows, Side side, bool m
   const auto step = static_cast<std::uint32_t>(std::min<RowCount>(stride, rows.count));
   if (stride > 1) sample = task.lane().every(sample, row, step);
   Advice advice;
-  std::string key;
   lock.lock();
-  for_each_on_host(run_.budget, task.worker, sample, [&](const HostRow& sampled) {
+  for_each_on_host(runtime_.budget, task.worker, sample, [&](const HostRow& sampled) {
     const std::uint32_t at = std::exchange(row, row + step);
     if (is_null_key(CellsKey{sampled.cells.data()}, key_)) return;
-    write_record(sampled.cells, key);
+    const std::string key = key_record(sampled.cells);
     if (const auto claim = claims_.find(key); claim != claims_.end()) {
       claim->second.rows[side] += stride;
       return;
@@ -105,40 +124,30 @@ HotKeys::Advice HotKeys::observe(Task& task, const Rows& rows, Side side, bool m
   });
   // A large table waits for many new keys, or rebuilding it would take quadratic time.
   constexpr std::size_t kSmallTable = 4096;
-  const std::size_t published = state.table == nullptr ? 0 : state.table->keys.rows;
+  const std::size_t published = state.published().size();
   if (state.claimed.size() > published + (published < kSmallTable ? 0 : published / 4)) publish(task, state);
   advice.table = state.table;
   return advice;
 }
 
 void HotKeys::publish(Task& task, SideState& state) {
-  auto table = std::make_shared<HotTable>(
-      HotTable{.bytes = Buffer(run_.engine), .homes = std::vector<bool>(spread_.partitions)});
   std::vector<std::string_view> records;
-  for (const std::string* key : state.claimed) {
-    records.emplace_back(*key);
-    table->homes[spread_.home(claims_.at(*key).hash)] = true;
-  }
-  table->keys = make_page(records, table->bytes);
-  table->index = Executor(task).index(run_.engine, {&table->keys, 1}, key_.parts, key_);
-  state.table = table;
+  for (const std::string* key : state.claimed) records.emplace_back(*key);
+  state.table = std::make_shared<KeyTable>(runtime_, Executor(task), records, key_);
 }
 
-void HotKeys::report(StepCounters& counters) const {
-  constexpr std::size_t kMostNamed = 10;
-  std::vector<std::pair<RowCount, const std::string*>> salted;
+std::vector<bool> HotKeys::homes(Side side) const {
+  std::vector<bool> homes(spread_.partitions);
+  for (const std::string* key : sides_[side].published()) homes[spread_.home(claims_.at(*key).hash)] = true;
+  return homes;
+}
+
+std::vector<SaltedKey> HotKeys::salted_keys() const {
+  std::vector<SaltedKey> keys;
   for (const SideState& state : sides_) {
-    for (const std::string* key : std::span(state.claimed).first(state.table == nullptr ? 0 : state.table->keys.rows)) {
-      salted.emplace_back(claims_.at(*key).rows[kLeft] + claims_.at(*key).rows[kRight], key);
-    }
+    for (const std::string* key : state.published()) keys.push_back({*key, claims_.at(*key).rows});
   }
-  counters.salted_keys = salted.size();
-  std::ranges::stable_sort(salted, std::greater(), [](const auto& entry) { return entry.first; });
-  for (const auto& [rows, key] : std::span(salted).first(std::min(salted.size(), kMostNamed))) {
-    HotKey hot{{}, claims_.at(*key).rows[kLeft], claims_.at(*key).rows[kRight], spread_.salts};
-    for (const char* at = key->data(); hot.key.size() < key_.parts;) hot.key.emplace_back(text_of(read_cell(at)));
-    counters.hot_keys.push_back(hot);
-  }
+  return keys;
 }
 
 }  // namespace saltjoin

@@ -1,7 +1,8 @@
-// Finds hot keys while rows stream past, so that a key is found wherever in its file it becomes hot.
+// Finds hot keys while rows stream past, so that a key is found wherever in its file it becomes hot. A sample of the
+// rows votes in a table of candidates, each of which keeps the key that has the majority there (Boyer and Moore).
 //
-// A key is salted on the side that claims it first. Some of its rows there always go to its home partition, so the
-// other side's rows, which all go home, know by themselves whether they have a match.
+// A hot key is salted on the side that claims it first: its rows there are spread over many partitions, and the other
+// side's rows of that key are copied to them. A cluster finds its hot keys with this too.
 #pragma once
 
 #include <array>
@@ -13,40 +14,57 @@
 #include <unordered_set>
 #include <vector>
 
-#include "driver/run.hpp"
+#include "plan/plan.hpp"
 #include "runtime/batches.hpp"
+#include "saltjoin/counters.hpp"
 
 namespace saltjoin {
-
-enum Side : std::uint8_t { kLeft, kRight };
 
 // Whether so many of a side's rows on one key would unbalance the partitions.
 bool is_hot(RowCount key_rows, RowCount side_rows, std::uint32_t partitions);
 
-struct HotTable {
+struct SaltedKey {
+  std::string record;
+  std::array<RowCount, 2> rows{};  // Estimates, by Side.
+};
+
+// Puts the hottest keys first.
+void sort_by_heat(std::vector<SaltedKey>& keys);
+// Notes the keys in a join's counters.
+void report_salted_keys(std::vector<SaltedKey> keys, const JoinNode& join, std::uint32_t salts, StepCounters& counters);
+
+// Some keys with an index over them, which tells the rows of those keys from the others.
+struct KeyTable {
+  KeyTable(Runtime& runtime, const Executor& executor, std::span<const std::string_view> records, const KeyPlan& key);
+
   Buffer bytes;
   RowPage keys;
   std::unique_ptr<Index> index;
-  std::vector<bool> homes;  // For each partition, whether it is the home of one of the keys.
 };
 
 class HotKeys {
  public:
   struct Advice {
-    std::shared_ptr<const HotTable> table;  // Null: no key is hot.
-    std::vector<std::uint32_t> anchors;     // Rows that must go home.
+    std::shared_ptr<const KeyTable> table;  // Null: no key is hot on this side.
+    // The rows by which keys were claimed. They must go to their key's home partition. All of the other side's rows of
+    // the key go there too, and so learn there that they have a match.
+    std::vector<std::uint32_t> anchors;
   };
 
-  HotKeys(Run& run, KeyPlan key, Spread spread);
+  // With `takes_every_repeat`, as under --salts N, each key that comes twice counts as hot.
+  HotKeys(Runtime& runtime, KeyPlan key, Spread spread, bool takes_every_repeat);
 
   // Any worker may call this.
   Advice observe(Task& task, const Rows& rows, Side side, bool may_claim);
 
-  [[nodiscard]] const HotTable* table(Side side) const { return sides_[side].table.get(); }
-  void report(StepCounters& counters) const;
+  // The rest are for after the last row.
+  [[nodiscard]] const KeyTable* table(Side side) const { return sides_[side].table.get(); }
+  [[nodiscard]] RowCount rows_seen(Side side) const { return sides_[side].rows; }
+  // For each partition, whether it is the home of a key in that side's table.
+  [[nodiscard]] std::vector<bool> homes(Side side) const;
+  [[nodiscard]] std::vector<SaltedKey> salted_keys() const;
 
  private:
-  // Keeps the key that has the majority of the slot's weight, if there is one.
   struct Candidate {
     std::string key;
     RowCount weight = 0;
@@ -59,16 +77,20 @@ class HotKeys {
   struct SideState {
     RowCount rows = 0;
     std::vector<Candidate> candidates;
-    std::unordered_set<std::string> seen;  // Under --salts N.
+    std::unordered_set<std::string> seen;  // Only if every repeat counts.
     std::vector<const std::string*> claimed;
-    std::shared_ptr<const HotTable> table;
+    std::shared_ptr<const KeyTable> table;  // Of the first so many of `claimed`.
+
+    [[nodiscard]] std::span<const std::string* const> published() const {
+      return std::span(claimed).first(table == nullptr ? 0 : table->keys.rows);
+    }
   };
 
   // Gives the key's rows so far if it should be claimed, or else 0.
   RowCount weigh(const std::string& key, std::uint64_t hash, RowCount weight, Side side);
   void publish(Task& task, SideState& state);
 
-  Run& run_;
+  Runtime& runtime_;
   KeyPlan key_;
   Spread spread_;
   bool takes_every_repeat_;

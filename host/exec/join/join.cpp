@@ -2,184 +2,205 @@
 
 #include <fmt/format.h>
 
-#include "io/fs/job_outputs.hpp"
+#include <algorithm>
+
+#include "job/invariant.hpp"
 #include "job/message.hpp"
-#include "runtime/batches.hpp"
+#include "job/row_limit.hpp"
 
 namespace saltjoin {
 
-void check_unmatched(const InputOptions& input, const SideCounters& rows) {
-  if (!input.max_unmatched || !exceeds(*input.max_unmatched, rows.unmatched, rows.rows)) return;
-  fail(fmt::format("{}: {} of {} have no match, which is more than --max-unmatched allows", printable(input.path),
+void check_unmatched(const JoinSide& side, const SideCounters& rows) {
+  if (!side.max_unmatched || !exceeds(*side.max_unmatched, rows.unmatched, rows.rows)) return;
+  fail(fmt::format("{}: {} of {} have no match, which is more than --max-unmatched allows", printable(side.name),
                    count_text(rows.unmatched), counted(rows.rows, "row")));
 }
 
-JoinStep::JoinStep(Run& run, std::size_t number, Operator& left, Operator& right, const RowSource& right_scan,
-                   const std::vector<OutputColumn>& wanted)
-    : run_(run),
-      number_(number),
-      right_input_(static_cast<std::uint32_t>(number + 1)),
-      left_(left),
-      counters_(run.counters.steps[number]),
-      hints_(run, number),
-      matcher_{run, run.query.steps[number], counters_, hints_, run.key_plan(run.query.steps[number].left.size())},
-      right_columns_(right_key(run.query, number)) {
-  for (const OutputColumn& column : wanted) {
-    for (const ColumnRef& slot : column) {
-      if (slot.input == right_input_) right_columns_.add(OutputColumn{slot});
-    }
+Join::Join(Runtime& runtime, const JoinNode& node, JoinParts parts, StepCounters& counters,
+           std::uint32_t& most_partitions)
+    : runtime_(runtime),
+      node_(node),
+      parts_(std::move(parts)),
+      counters_(counters),
+      most_partitions_(most_partitions),
+      matcher_{runtime, node, counters, parts_.watcher.get(),
+               runtime.key_plan(node.sides[kProbe].key.size(), node.null_keys == NullKeys::kMatch)},
+      build_columns_(node.sides[kBuild].key) {}
+
+RowTraits Join::prepare() {
+  const Side left = node_.left_side();
+  for (const Side side : {left, other_side(left)}) input_traits_[side] = parts_.inputs[side]->open();
+  build_columns_.add_each({parts_.build_columns.begin(), parts_.build_columns.end()});
+  // Whether positions will be needed to restore the order is known only after the build side has been read.
+  if (node_.gives_rows_of(kBuild) || parts_.unmatched[kBuild])
+    build_columns_.add(positions_in(node_.sides[kBuild].inputs));
+  read_build_side();
+  return traits();
+}
+
+RowTraits Join::traits() const {
+  const Side left = node_.left_side();
+  const bool streams_left = index_ && left == kProbe;
+  RowTraits traits = input_traits_[left];
+  traits.is_in_order = traits.is_in_order && streams_left;
+  if (!node_.makes_pairs) return traits;
+  const JoinSide& right = node_.sides[other_side(left)];
+  const bool has_unique_keys = streams_left && index_->index().duplicate_keys == 0;
+  if (!has_unique_keys || right.keeps_unmatched) traits.ordering_inputs.push_back(right.inputs[0]);
+  if (std::optional<DenseLookup> lookup = streams_left ? parts_.build_scan->as_lookup() : std::nullopt) {
+    lookup->has_unique_keys = has_unique_keys;
+    traits.lookups.emplace(right.inputs[0], *lookup);
   }
-  if (number == 0) open_unmatched(kLeft);
-  open_unmatched(kRight);
-  if (unmatched_[kRight]) right_columns_.add(unmatched_[kRight]->columns());
-  // Only after the right has been read is it known whether positions will be needed to restore the order.
-  if (matcher_.step.adds_columns() || unmatched_[kRight]) right_columns_.add(position_in(right_input_));
-  read_right(right, right_scan);
+  return traits;
 }
 
-void JoinStep::open_unmatched(Side side) {
-  const std::uint32_t input = side == kLeft ? 0 : right_input_;
-  const std::string& path = run_.job.inputs[input].unmatched;
-  if (path.empty() || run_.sinks == nullptr) return;
-  const SniffedFormat& shape = run_.setup.inputs[input].shape();
-  const char own_delimiter = shape.dialect.delimiter == kNoDelimiter ? ',' : shape.dialect.delimiter;
-  const Format format = format_for(run_.job, delimiter_of_extension(path).value_or(own_delimiter), shape.schema.width);
-  std::vector<Choices> columns;
-  for (std::uint32_t index = 0; index < shape.schema.width; ++index) columns.push_back({{input, index}});
-  Target& target = run_.sinks->side_file(path, header_line(run_, shape.schema.names, format));
-  unmatched_[side].emplace(run_, target, false, columns, format);
-}
-
-void JoinStep::place_unmatched(Side side, ColumnSet& columns) {
-  std::optional<RowWriter>& writer = unmatched_[side];
-  if (!writer) return;
-  if (repartition_ != nullptr) writer->sort_by({}, {position_in(side == kLeft ? 0 : right_input_)});
-  SideColumns& placed = side == kLeft ? matcher_.left : matcher_.right;
-  placed.unmatched = columns.add(writer->columns());
-  placed.unmatched_writer = &*writer;
-}
-
-void JoinStep::admit(Task& task, const Rows& rows, SideCounters& side, const Consumer& consumer) {
-  // The right's rows so far tell how large it will be.
-  &side == &counters_.right ? run_.count(side.rows, rows.count) : task.worker.count_later(side.rows, rows.count);
-  if (run_.job.null_keys != NullKeys::kDrop) return consumer(task, rows);
+void Join::admit(Task& task, const Rows& rows, Side side, const Consumer& consumer) {
+  SideCounters& counters = counters_of(counters_, node_.sides[side]);
+  task.worker.count_later(counters.rows, rows.count);
+  if (node_.null_keys != NullKeys::kDrop) return consumer(task, rows);
   const Arena::Scope scope(task.lane().arena());
   const Matches matches = task.lane().probe(rows, matcher_.key, nullptr, Mark::kNo);
-  task.worker.count_later(side.null_keys, matches.null_keys);
-  if (&side == &counters_.right) run_.count(dropped_right_rows_, matches.null_keys);
-  keep_rows(run_.budget, task, rows, matches, Emit::keyed(), consumer);
+  task.worker.count_later(counters.null_keys, matches.null_keys);
+  if (side == kBuild) task.worker.count_later(dropped_build_rows_, matches.null_keys);
+  keep_rows(runtime_.budget, task, rows, matches, Emit::keyed(), consumer);
 }
 
-std::unique_ptr<JoinStep::KeyFilter> JoinStep::left_keys() {
-  if (!filters_right(run_, number_)) return nullptr;
-  std::unique_ptr<KeyFilter> filter(new KeyFilter{PartitionedRows(run_, matcher_.key.parts, 1)});
-  InputCounters uncounted;
-  TextScan(run_, 0, uncounted, nullptr)
-      .pull(left_key(run_.query, 0), run_.budget.batch_bytes,
-            [&](Task& task, const Rows& rows) { filter->keys.add(task, rows); });
-  run_.setup.inputs[0].state().bytes = 0;
+std::unique_ptr<Join::KeyFilter> Join::read_probe_keys() {
+  if (parts_.probe_keys == nullptr || !can_filter_by_probe_keys(node_, runtime_.free_index_bytes)) return nullptr;
+  std::unique_ptr<KeyFilter> filter(new KeyFilter{PartitionedRows(runtime_, matcher_.key.parts, 1)});
+  parts_.probe_keys->open();
+  parts_.probe_keys->run(node_.sides[kProbe].key, {runtime_.budget.batch_bytes},
+                         [&](Task& task, const Rows& rows) { filter->keys.add(task, rows); });
   const PageList& keys = filter->keys.page_list();
-  if (index_need(run_.engine, keys.rows, keys.bytes, keys.width) > run_.index_room) return nullptr;
-  filter->lookup.emplace(run_, Executor(run_.pool), keys, matcher_.key);
+  if (index_need(runtime_.engine, keys.rows, keys.bytes, keys.width) > runtime_.free_index_bytes) return nullptr;
+  filter->index.emplace(runtime_, Executor(runtime_.pool), keys, matcher_.key);
   return filter;
 }
 
-void JoinStep::adopt(const StepPlan& plan) {
-  counters_.strategy = plan.strategy();
-  counters_.reason = plan.reason;
-  counters_.partitions = plan.partitions;
-  if (plan.partitions == 0) return;
-  run_.counters.strategy = plan.strategy();
-  repartition_ = std::make_unique<Repartition>(run_, matcher_.step, plan.partitions);
-  repartition_->begin(kRight, right_columns_.width());
+JoinStrategy Join::strategy_for(std::uint64_t need, std::optional<double> growth) const {
+  return choose_strategy(node_, runtime_.budget, runtime_.free_index_bytes, need, growth);
 }
 
-void JoinStep::stage(Task& task, const Rows& rows, const RowSource& scan) {
+void Join::adopt(const JoinStrategy& strategy) {
+  counters_.strategy = strategy.name();
+  counters_.indexes_left = node_.left_side() == kBuild;
+  counters_.reason = strategy.reason;
+  counters_.partitions = strategy.partitions;
+  if (strategy.partitions == 0) return;
+  most_partitions_ = std::max(most_partitions_, strategy.partitions);
+  repartition_ = std::make_unique<Repartition>(runtime_, node_, matcher_.key, strategy.partitions);
+  repartition_->begin(kBuild, build_columns_.width());
+}
+
+void Join::store_build_rows(Task& task, const Rows& rows) {
   std::unique_lock lock(mutex_);
   Repartition* repartition = repartition_.get();
   lock.unlock();
-  if (repartition != nullptr) return repartition->add(task, rows, kRight);
+  if (repartition != nullptr) return repartition->add(task, rows, kBuild);
 
-  staged_->add(task, rows);
-  const PageList size = staged_->size_so_far();
-  std::optional<double> growth = scan.expected_rows();
+  build_rows_->add(task, rows);
+  const PageList size = build_rows_->size_so_far();
+  const JoinStrategy strategy = strategy_for(index_need(runtime_.engine, size.rows, size.bytes, size.width),
+                                             parts_.build_scan != nullptr ? parts_.build_scan->growth() : std::nullopt);
   lock.lock();
-  if (const std::lock_guard counting(run_.counters_mutex); growth) *growth /= static_cast<double>(counters_.right.rows);
-  if (repartition_ != nullptr) return;
-  adopt(plan_step(run_, number_, index_need(run_.engine, size.rows, size.bytes, size.width), growth));
+  if (repartition_ == nullptr) adopt(strategy);
 }
 
-void JoinStep::read_right(Operator& right, const RowSource& scan) {
-  std::unique_ptr<KeyFilter> filter = left_keys();
-  const Consumer keep = [&](Task& task, const Rows& rows) { stage(task, rows, scan); };
+void Join::read_build_side() {
+  std::unique_ptr<KeyFilter> filter = read_probe_keys();
+  const Consumer keep = [&](Task& task, const Rows& rows) { store_build_rows(task, rows); };
   const Consumer keep_if_wanted = [&](Task& task, const Rows& rows) {
     const auto timing = task.time(Stage::kJoin);
-    const Matches matches = task.lane().probe(rows, matcher_.key, &filter->lookup->index(), Mark::kNo);
-    run_.count(counters_.filtered_rows, matches.count - matches.matched);
-    run_.count(counters_.right.null_keys, matches.null_keys);
-    keep_rows(run_.budget, task, rows, matches, Emit::matched(), keep);
+    const Matches matches = task.lane().probe(rows, matcher_.key, &filter->index->index(), Mark::kNo);
+    task.worker.count_later(counters_.filtered_rows, matches.count - matches.matched);
+    task.worker.count_later(counters_of(counters_, node_.sides[kBuild]).null_keys, matches.null_keys);
+    keep_rows(runtime_.budget, task, rows, matches, Emit::matched(), keep);
   };
-  const std::uint64_t bytes = run_.setup.inputs[right_input_].expected_bytes().value_or(run_.index_room);
-  const bool may_partition = filter == nullptr && plan_step(run_, number_, bytes, 8).partitions != 0;
-  staged_.emplace(run_, right_columns_.width(), 1);
-  right.pull(right_columns_.columns(), may_partition ? run_.budget.wide_batch_bytes : run_.budget.batch_bytes,
-             [&](Task& task, const Rows& rows) {
-               hints_.see_right(task, rows);
-               admit(task, rows, counters_.right, filter == nullptr ? keep : keep_if_wanted);
-             });
+  constexpr double kMostBytesPerTextByte = 8;
+  const std::uint64_t text_bytes = node_.sides[kBuild].expected_bytes.value_or(runtime_.free_index_bytes);
+  const bool may_partition = filter == nullptr && strategy_for(text_bytes, kMostBytesPerTextByte).partitions != 0;
+  const Budget& budget = runtime_.budget;
+  build_rows_.emplace(runtime_, build_columns_.width(), 1);
+  parts_.inputs[kBuild]->run(build_columns_.columns(), {may_partition ? budget.wide_batch_bytes : budget.batch_bytes},
+                             [&](Task& task, const Rows& rows) {
+                               if (parts_.watcher) parts_.watcher->see_build_rows(task, rows);
+                               admit(task, rows, kBuild, filter == nullptr ? keep : keep_if_wanted);
+                             });
   filter.reset();
 
-  const PageList& staged = staged_->page_list();
-  const std::uint64_t need = staged.rows == 0 ? 0 : index_need(run_.engine, staged.rows, staged.bytes, staged.width);
-  if (repartition_ == nullptr) adopt(plan_step(run_, number_, need, 1));
+  const PageList& stored = build_rows_->page_list();
+  const std::uint64_t need =
+      stored.rows == 0 ? 0 : index_need(runtime_.engine, stored.rows, stored.bytes, stored.width);
+  if (repartition_ == nullptr) adopt(strategy_for(need, 1));
   if (repartition_ != nullptr) {
-    staged.read(Executor(run_.pool), run_.budget.wide_batch_bytes, keep);
-    return staged_.reset();
+    stored.read(Executor(runtime_.pool), budget.wide_batch_bytes, keep);
+    return build_rows_.reset();
   }
-  run_.index_room -= need;
-  staged_->restore_order();
-  counters_.duplicate_keys = lookup_.emplace(run_, Executor(run_.pool), staged, matcher_.key).index().duplicate_keys;
+  runtime_.free_index_bytes -= index_bytes_ = need;
+  build_rows_->restore_order();
+  counters_.duplicate_keys =
+      index_.emplace(runtime_, Executor(runtime_.pool), stored, matcher_.key).index().duplicate_keys;
 }
 
-void JoinStep::produce(const std::vector<ColumnRef>& slots, std::size_t batch_bytes, const Consumer& consumer) {
-  ColumnSet left_columns(left_key(run_.query, number_));
-  const auto left_slots =
-      std::ranges::count_if(slots, [&](const ColumnRef& slot) { return slot.input != right_input_; });
-  for (const ColumnRef& slot : slots) {
-    const bool is_right = slot.input == right_input_;
-    std::vector<std::uint32_t>& joined = (is_right ? matcher_.right : matcher_.left).joined;
-    matcher_.output.push_back(static_cast<std::uint32_t>((is_right ? left_slots : 0) + joined.size()));
-    joined.push_back((is_right ? right_columns_ : left_columns).add(OutputColumn{slot}));
+void Join::connect_unmatched(Side side, ColumnSet& columns) {
+  Sink* sink = parts_.unmatched[side].get();
+  if (sink == nullptr) return;
+  // Stored rows are put back in order by their batch indexes, which start anew in each round of a join below.
+  const bool stays_in_order = index_ && (side == kProbe || parts_.build_scan != nullptr);
+  if (!stays_in_order || !input_traits_[side].is_in_order) sink->sort_by({}, input_traits_[side].ordering_inputs);
+  matcher_.sides[side].unmatched = columns.add(sink->columns());
+  matcher_.sides[side].unmatched_sink = sink;
+}
+
+void Join::produce(const std::vector<ColumnRef>& columns, Pace pace, const Consumer& consumer) {
+  const std::uint32_t stored_width = build_columns_.width();
+  const auto is_built = [&](const ColumnRef& ref) {
+    return std::ranges::count(node_.sides[kBuild].inputs, ref.input) != 0;
+  };
+  const std::size_t probed_columns = columns.size() - std::ranges::count_if(columns, is_built);
+  ColumnSet probe_columns(node_.sides[kProbe].key);
+  for (const ColumnRef& ref : columns) {
+    std::vector<std::uint32_t>& joined = matcher_.sides[is_built(ref) ? kBuild : kProbe].joined;
+    matcher_.output.push_back(static_cast<std::uint32_t>((is_built(ref) ? probed_columns : 0) + joined.size()));
+    joined.push_back((is_built(ref) ? build_columns_ : probe_columns).add(OutputColumn{ref}));
   }
-  place_unmatched(kLeft, left_columns);
-  place_unmatched(kRight, right_columns_);
-  if (!only_counts_) matcher_.consumer = consumer;
+  connect_unmatched(kProbe, probe_columns);
+  connect_unmatched(kBuild, build_columns_);
+  SJ_ASSERT(build_columns_.width() == stored_width, "a join is asked for a column that it did not keep");
+  if (!node_.only_counts) matcher_.consumer = consumer;
 
   const Consumer take = [&](Task& task, const Rows& rows) {
-    repartition_ != nullptr ? repartition_->add(task, rows, kLeft) : matcher_.join(task, rows, lookup_->index(), {});
+    index_ ? matcher_.probe(task, rows, index_->index(), {}) : repartition_->add(task, rows, kProbe);
   };
-  if (repartition_ != nullptr) repartition_->begin(kLeft, left_columns.width());
-  left_.pull(left_columns.columns(), repartition_ != nullptr ? run_.budget.wide_batch_bytes : batch_bytes,
-             [&](Task& task, const Rows& rows) { admit(task, rows, counters_.left, take); });
-  if (repartition_ != nullptr) {
-    repartition_->join(matcher_);
+  if (!index_) {
+    repartition_->begin(kProbe, probe_columns.width());
+    pace = {runtime_.budget.wide_batch_bytes};
+  }
+  if (parts_.unmatched[kProbe]) pace.ranges = nullptr;
+  parts_.inputs[kProbe]->run(probe_columns.columns(), pace,
+                             [&](Task& task, const Rows& rows) { admit(task, rows, kProbe, take); });
+  if (index_) {
+    matcher_.settle_build_rows(Executor(runtime_.pool), build_rows_->page_list(), index_->index());
   } else {
-    matcher_.finish_right(Executor(run_.pool), staged_->page_list(), lookup_->index());
+    repartition_->join(matcher_);
   }
   finish();
 }
 
-void JoinStep::finish() {
+void Join::finish() {
   repartition_.reset();
-  lookup_.reset();
-  staged_.reset();
-  counters_.right.unmatched = counters_.right.rows - counters_.right.matched - dropped_right_rows_;
-  hints_.warn();
-  for (const Side side : {kLeft, kRight}) {
-    if (side == kLeft && number_ != 0) continue;
-    check_unmatched(run_.job.inputs[side == kLeft ? 0 : right_input_],
-                    side == kLeft ? counters_.left : counters_.right);
-    if (unmatched_[side]) unmatched_[side]->finish();
+  index_.reset();
+  runtime_.free_index_bytes += index_bytes_;
+  build_rows_.reset();
+  SideCounters& built = counters_of(counters_, node_.sides[kBuild]);
+  built.unmatched = built.rows - built.matched - dropped_build_rows_;
+  // With the left indexed, the counts show only that the right repeats some key.
+  const Side left = node_.left_side();
+  if (left == kBuild) counters_.duplicate_keys = counters_.right.matched > counters_.left.matched ? 1 : 0;
+  if (parts_.watcher) parts_.watcher->finish(built.matched != 0);
+  for (const Side side : {left, other_side(left)}) {
+    check_unmatched(node_.sides[side], counters_of(counters_, node_.sides[side]));
+    if (parts_.unmatched[side]) parts_.unmatched[side]->finish();
   }
 }
 

@@ -1,69 +1,74 @@
-// One join of the rows so far with the next input. It reads that input first, and learns from it which strategy fits.
+// A hash join. Opening it reads the build side. If that fits in memory it is indexed whole, and the probe side streams
+// past it (broadcast). Otherwise both sides go to partitions, which are joined one by one (repartition).
 #pragma once
 
-#include <cstddef>
+#include <array>
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <vector>
 
-#include "diagnose/key_hints.hpp"
 #include "exec/join/matcher.hpp"
 #include "exec/join/repartition.hpp"
 #include "exec/join/strategy.hpp"
-#include "exec/text_scan.hpp"
+#include "exec/source.hpp"
 
 namespace saltjoin {
 
 // Applies --max-unmatched.
-void check_unmatched(const InputOptions& input, const SideCounters& rows);
+void check_unmatched(const JoinSide& side, const SideCounters& rows);
 
-class JoinStep final : public Operator {
+// What a join is connected to.
+struct JoinParts {
+  std::array<Operator*, 2> inputs;  // By Side.
+  const Scan* build_scan;           // The scan that all build rows come from, or null.
+  const std::set<ColumnRef>& build_columns;
+  Operator* probe_keys = nullptr;  // A second reading of the probe side, or null.
+  std::array<std::unique_ptr<Sink>, 2> unmatched;
+  std::unique_ptr<JoinWatcher> watcher;
+};
+
+class Join final : public Operator {
  public:
-  // `right` is `right_scan`, or is made from it. `wanted` holds all that will be pulled, but for positions.
-  JoinStep(Run& run, std::size_t number, Operator& left, Operator& right, const RowSource& right_scan,
-           const std::vector<OutputColumn>& wanted);
-
-  [[nodiscard]] bool is_in_order() const override { return repartition_ == nullptr && left_.is_in_order(); }
-
-  // Makes the step throw TooManyRows beyond so many. If it only counts, it gives no rows.
-  void limit_rows(std::uint64_t most, bool only_counts) {
-    matcher_.most_rows = most;
-    only_counts_ = only_counts;
-  }
+  // Sets `most_partitions` to its number of partitions, if that is more.
+  Join(Runtime& runtime, const JoinNode& node, JoinParts parts, StepCounters& counters, std::uint32_t& most_partitions);
 
  private:
   struct KeyFilter {
     PartitionedRows keys;
-    std::optional<IndexedRows> lookup;
+    std::optional<IndexedRows> index;
   };
 
-  void open_unmatched(Side side);
-  void place_unmatched(Side side, ColumnSet& columns);
-  std::unique_ptr<KeyFilter> left_keys();
-  void read_right(Operator& right, const RowSource& scan);
-  void stage(Task& task, const Rows& rows, const RowSource& scan);
-  void adopt(const StepPlan& plan);
+  RowTraits prepare() override;
+  void produce(const std::vector<ColumnRef>& columns, Pace pace, const Consumer& consumer) override;
+
+  std::unique_ptr<KeyFilter> read_probe_keys();
+  void read_build_side();
+  void store_build_rows(Task& task, const Rows& rows);
+  [[nodiscard]] JoinStrategy strategy_for(std::uint64_t need, std::optional<double> growth) const;
+  void adopt(const JoinStrategy& strategy);
+  [[nodiscard]] RowTraits traits() const;
+  void connect_unmatched(Side side, ColumnSet& columns);
   // Counts the rows, and applies --null-keys drop.
-  void admit(Task& task, const Rows& rows, SideCounters& side, const Consumer& consumer);
-  void produce(const std::vector<ColumnRef>& slots, std::size_t batch_bytes, const Consumer& consumer) override;
+  void admit(Task& task, const Rows& rows, Side side, const Consumer& consumer);
   void finish();
 
-  Run& run_;
-  std::size_t number_;
-  std::uint32_t right_input_;
-  Operator& left_;
+  Runtime& runtime_;
+  const JoinNode& node_;
+  JoinParts parts_;
   StepCounters& counters_;
-  KeyHints hints_;
+  std::uint32_t& most_partitions_;
   Matcher matcher_;
-  bool only_counts_ = false;
-  ColumnSet right_columns_;
-  std::array<std::optional<RowWriter>, 2> unmatched_;
-  RowCount dropped_right_rows_ = 0;
+  std::array<RowTraits, 2> input_traits_;
+  ColumnSet build_columns_;
+  std::uint64_t index_bytes_ = 0;
+  RowCount dropped_build_rows_ = 0;
 
   std::mutex mutex_;
-  std::optional<PartitionedRows> staged_;
-  std::optional<IndexedRows> lookup_;
+  std::optional<PartitionedRows> build_rows_;
+  std::optional<IndexedRows> index_;
   std::unique_ptr<Repartition> repartition_;
 };
 

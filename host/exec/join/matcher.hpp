@@ -1,13 +1,13 @@
-// The join kinds: what becomes of probed rows, under any strategy.
+// The kinds of join: what becomes of the rows that meet an index, under either strategy.
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <optional>
 #include <vector>
 
-#include "diagnose/key_hints.hpp"
-#include "driver/run.hpp"
-#include "exec/text_sink.hpp"
+#include "exec/join/join_watcher.hpp"
+#include "exec/sink.hpp"
+#include "saltjoin/counters.hpp"
 #include "storage/partitioned_rows.hpp"
 
 namespace saltjoin {
@@ -17,40 +17,43 @@ class TooManyRows : public Error {
   TooManyRows() : Error(Status::kFailed, "more joined rows than --max-rows") {}
 };
 
-// What a left batch is probed for. A row is settled once, but may meet several indexes for its pairs.
+inline SideCounters& counters_of(StepCounters& step, const JoinSide& side) {
+  return side.is_left ? step.left : step.right;
+}
+
+// What a batch is probed for. A row may meet several indexes for its pairs, but is settled, as matched or unmatched,
+// only once.
 struct Pass {
   bool pairs = true;
   bool settles = true;
   PartitionedRows* undecided = nullptr;  // Takes the rows without a match, if another index may still have one.
 };
 
-// One side's share of a step's output.
+// Where one side's columns go.
 struct SideColumns {
-  std::vector<std::uint32_t> joined;     // Columns of the side's rows that go on.
+  std::vector<std::uint32_t> joined;     // The columns that go into the joined rows.
   std::vector<std::uint32_t> unmatched;  // Those for its --unmatched file.
-  RowWriter* unmatched_writer = nullptr;
+  Sink* unmatched_sink = nullptr;
 };
 
 struct Matcher {
-  void join(Task& task, const Rows& rows, const Index& index, Pass pass) const;
-  // After all left rows have met the index. `rows` are those of its rows that are not copies.
-  void finish_right(const Executor& executor, const PageList& rows, const Index& index) const;
+  void probe(Task& task, const Rows& rows, const Index& index, Pass pass) const;
+  // Settles the index's own rows, after all probe rows have met it. `rows` leaves out the copies of hot keys.
+  void settle_build_rows(const Executor& executor, const PageList& rows, const Index& index) const;
 
-  Run& run;
-  const BoundStep& step;
+  Runtime& runtime;
+  const JoinNode& node;
   StepCounters& counters;
-  KeyHints& hints;
+  JoinWatcher* watcher;  // May be null.
   KeyPlan key;
-  SideColumns left;
-  SideColumns right;
-  std::vector<std::uint32_t> output;  // Picks from the left's joined columns followed by the right's.
-  std::optional<std::uint64_t> most_rows;
-  Consumer consumer;  // Empty: the rows are only counted.
+  std::array<SideColumns, 2> sides;
+  std::vector<std::uint32_t> output;  // Picks from the probe side's joined columns followed by the build side's.
+  Consumer consumer;                  // Empty: the rows are only counted.
 
  private:
-  void join_slice(Task& task, const Rows& rows, const Index& index, Pass pass) const;
+  void probe_slice(Task& task, const Rows& rows, const Index& index, Pass pass) const;
   void count_joined(Task& task, RowCount rows) const;
-  void write_unmatched(Task& task, const Rows& rows, const Matches& matches, Emit emit, const SideColumns& side) const;
+  void write_unmatched(Task& task, const Rows& rows, const Matches& matches, Emit emit, Side side) const;
 };
 
 }  // namespace saltjoin

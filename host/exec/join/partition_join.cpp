@@ -1,6 +1,7 @@
 #include "exec/join/partition_join.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <deque>
 
 #include "exec/join/strategy.hpp"
@@ -12,13 +13,13 @@ constexpr std::uint64_t kMostDepth = 8;
 
 class PartitionJoin {
  public:
-  PartitionJoin(const Matcher& matcher, const Executor& executor, std::uint64_t room)
-      : matcher_(matcher), run_(matcher.run), executor_(executor), room_(room) {}
+  PartitionJoin(const Matcher& matcher, const Executor& executor, std::uint64_t budget_bytes)
+      : matcher_(matcher), runtime_(matcher.runtime), executor_(executor), budget_bytes_(budget_bytes) {}
 
   void join(const Partition& partition, std::uint64_t depth) const {
-    if (partition.rows(kLeft) + partition.own[kRight].rows == 0) return;
-    if (partition.index_need(run_.engine) <= room_) {
-      join_chunk(partition, partition.own[kRight], partition.copies[kRight], nullptr, nullptr);
+    if (partition.rows(kProbe) + partition.own[kBuild].rows == 0) return;
+    if (partition.index_need(runtime_.engine) <= budget_bytes_) {
+      join_chunk(partition, partition.own[kBuild], partition.copies[kBuild], nullptr, nullptr);
     } else if (depth < kMostDepth) {
       split(partition, depth);
     } else {
@@ -28,91 +29,94 @@ class PartitionJoin {
 
  private:
   void read(const PageList& page_list, const Consumer& consumer) const {
-    page_list.read(executor_, run_.budget.batch_bytes, consumer);
+    page_list.read(executor_, runtime_.budget.batch_bytes, consumer);
   }
 
   void split(const Partition& whole, std::uint64_t depth) const {
-    run_.count(matcher_.counters.split_partitions, 1);
-    const auto count = static_cast<std::uint32_t>(
-        std::min<std::uint64_t>(2 * whole.index_need(run_.engine) / (room_ + 1) + 2, run_.budget.most_partitions()));
+    add_shared(matcher_.counters.split_partitions, 1);
+    const auto count = static_cast<std::uint32_t>(std::min<std::uint64_t>(
+        2 * whole.index_need(runtime_.engine) / (budget_bytes_ + 1) + 2, runtime_.budget.most_partitions()));
     std::deque<PartitionedRows> stores;
     std::vector<Partition> parts(count);
     for (const auto kind : {&Partition::own, &Partition::copies}) {
-      for (const Side side : {kLeft, kRight}) {
-        PartitionedRows& store = stores.emplace_back(run_, (whole.*kind)[side].width, count);
-        (whole.*kind)[side].read(executor_, run_.budget.wide_batch_bytes, [&](Task& task, const Rows& rows) {
+      for (const Side side : {kProbe, kBuild}) {
+        PartitionedRows& store = stores.emplace_back(runtime_, (whole.*kind)[side].width, count);
+        (whole.*kind)[side].read(executor_, runtime_.budget.wide_batch_bytes, [&](Task& task, const Rows& rows) {
           store.add_by_key(task, rows, matcher_.key, depth + 1);
         });
         for (std::uint32_t part = 0; part < count; ++part) (parts[part].*kind)[side] = store.page_list(part);
       }
     }
     for (const Partition& part : parts) {
-      const bool is_one_key = part.rows(kRight) >= whole.rows(kRight) - whole.rows(kRight) / 8;
+      const bool is_one_key = part.rows(kBuild) >= whole.rows(kBuild) - whole.rows(kBuild) / 8;
       join(part, is_one_key ? kMostDepth : depth + 1);
     }
   }
 
-  // Every left row meets every chunk. Those without a match so far are passed from one chunk to the next.
+  // Every probe row meets every chunk. Those without a match so far are passed from one chunk to the next.
   void join_in_chunks(const Partition& partition) const {
-    run_.count(matcher_.counters.chunked_partitions, 1);
-    const PageList none{partition.own[kRight].width};
+    add_shared(matcher_.counters.chunked_partitions, 1);
+    const PageList none{partition.own[kBuild].width};
     const auto fits = [&](RowCount rows, std::uint64_t bytes) {
-      return index_need(run_.engine, rows, bytes, none.width) <= room_;
+      return index_need(runtime_.engine, rows, bytes, none.width) <= budget_bytes_;
     };
-    std::vector<PageList> chunks = partition.own[kRight].cut(fits);
+    std::vector<PageList> chunks = partition.own[kBuild].cut(fits);
     const std::size_t own_chunks = chunks.size();
-    for (PageList& chunk : partition.copies[kRight].cut(fits)) chunks.push_back(std::move(chunk));
+    for (PageList& chunk : partition.copies[kBuild].cut(fits)) chunks.push_back(std::move(chunk));
     if (chunks.empty()) chunks.push_back(none);
     std::unique_ptr<PartitionedRows> undecided;
     for (std::size_t chunk = 0; chunk < chunks.size(); ++chunk) {
-      auto next =
-          chunk + 1 == chunks.size() ? nullptr : std::make_unique<PartitionedRows>(run_, partition.own[kLeft].width, 1);
+      auto next = chunk + 1 == chunks.size()
+                      ? nullptr
+                      : std::make_unique<PartitionedRows>(runtime_, partition.own[kProbe].width, 1);
       const bool is_own = chunk < own_chunks;
       join_chunk(partition, is_own ? chunks[chunk] : none, is_own ? none : chunks[chunk], undecided.get(), next.get());
       undecided = std::move(next);
     }
   }
 
-  // `undecided` is null if all left rows are, and `still_undecided` if this is the last chunk.
+  // `undecided` is null if all probe rows are, and `still_undecided` if this is the last chunk.
   void join_chunk(const Partition& partition, const PageList& own, const PageList& copies,
                   const PartitionedRows* undecided, PartitionedRows* still_undecided) const {
     PageList right = own;
     right.add(copies);
-    const IndexedRows lookup(run_, executor_, right, matcher_.key);
+    const IndexedRows lookup(runtime_, executor_, right, matcher_.key);
     const Index& index = lookup.index();
     if (undecided == nullptr) count_duplicates(index);
     // Marked beforehand, copies are neither counted when they match nor written when they do not.
     read(copies, [&](Task& task, const Rows& rows) { task.lane().probe(rows, matcher_.key, &index, Mark::kYes); });
     const auto pass_over = [&](const PageList& left, Pass pass) {
-      read(left, [&](Task& task, const Rows& rows) { matcher_.join(task, rows, index, pass); });
+      read(left, [&](Task& task, const Rows& rows) { matcher_.probe(task, rows, index, pass); });
     };
-    pass_over(partition.own[kLeft], {.settles = undecided == nullptr, .undecided = still_undecided});
-    pass_over(partition.copies[kLeft], {.settles = false});
+    pass_over(partition.own[kProbe], {.settles = undecided == nullptr, .undecided = still_undecided});
+    pass_over(partition.copies[kProbe], {.settles = false});
     if (undecided != nullptr) pass_over(undecided->page_list(), {.pairs = false, .undecided = still_undecided});
-    matcher_.finish_right(executor_, own, index);
+    matcher_.settle_build_rows(executor_, own, index);
   }
 
   // Any salted key may have been counted in another partition.
   void count_duplicates(const Index& index) const {
-    const std::lock_guard lock(run_.counters_mutex);
-    std::uint64_t& total = matcher_.counters.duplicate_keys;
-    total += index.duplicate_keys - std::min({index.duplicate_keys, matcher_.counters.salted_keys, total});
+    std::atomic_ref total(matcher_.counters.duplicate_keys);
+    const std::uint64_t may_repeat = std::min(index.duplicate_keys, matcher_.counters.salted_keys);
+    std::uint64_t before = total;
+    while (!total.compare_exchange_weak(before, before + index.duplicate_keys - std::min(may_repeat, before))) continue;
   }
 
   const Matcher& matcher_;
-  Run& run_;
+  Runtime& runtime_;
   const Executor& executor_;
-  std::uint64_t room_;
+  std::uint64_t budget_bytes_;
 };
 
 }  // namespace
 
 std::uint64_t Partition::index_need(const Engine& engine) const {
-  return saltjoin::index_need(engine, rows(kRight), own[kRight].bytes + copies[kRight].bytes, own[kRight].width);
+  return saltjoin::index_need(engine, rows(kBuild), own[kBuild].bytes + copies[kBuild].bytes, own[kBuild].width);
 }
 
-void join_partition(const Matcher& matcher, const Executor& executor, const Partition& partition, std::uint64_t room) {
-  PartitionJoin(matcher, executor, room).join(partition, 0);
+void join_partition(const Matcher& matcher, const Executor& executor, const Partition& partition,
+                    std::uint64_t budget_bytes) {
+  PartitionJoin(matcher, executor, budget_bytes).join(partition, 0);
 }
 
 }  // namespace saltjoin

@@ -1,4 +1,5 @@
-// Joins one partition in the memory that it is given: whole, split with a new seed, or chunk by chunk.
+// Joins one partition in the memory that it is given. If its index does not fit, it is split again with a new seed. If
+// it is mostly one key, which no seed can split, its build rows are indexed chunk by chunk.
 #pragma once
 
 #include <array>
@@ -19,6 +20,7 @@ struct Partition {
   [[nodiscard]] std::uint64_t index_need(const Engine& engine) const;
 };
 
-void join_partition(const Matcher& matcher, const Executor& executor, const Partition& partition, std::uint64_t room);
+void join_partition(const Matcher& matcher, const Executor& executor, const Partition& partition,
+                    std::uint64_t budget_bytes);
 
 }  // namespace saltjoin

@@ -9,24 +9,13 @@
 namespace saltjoin {
 namespace {
 
-bool asks_for_partitions(const Execution& execution) {
-  if (execution.strategy != Strategy::kAuto) return execution.strategy == Strategy::kRepartition;
-  return execution.partitions != 0 || execution.salts > 1;
-}
-
-// In a chain, each step leaves room for one that may have to repartition.
-std::uint64_t broadcast_room(const Run& run) {
-  const std::uint64_t reserve = run.job.steps.size() > 1 ? run.budget.index_bytes / 4 : 0;
-  return run.index_room - std::min(reserve, run.index_room);
-}
-
-std::uint32_t partitions_for(const Run& run, std::optional<double> need) {
-  const Execution& execution = run.job.execution;
-  const Budget& budget = run.budget;
-  if (execution.partitions != 0) return execution.partitions;
+std::uint32_t partitions_for(const JoinNode& join, const Budget& budget, std::uint64_t free_bytes,
+                             std::optional<double> need) {
+  if (join.partitions != 0) return join.partitions;
   if (!need) return budget.most_partitions();
-  const std::uint64_t each = std::min(budget.partition_bytes, run.index_room / budget.threads / 2) + 1;
-  const double wanted = std::max({*need / static_cast<double>(each), 4.0 * budget.threads, 1.0 * execution.salts});
+  const unsigned workers = budget.pool.lanes;
+  const std::uint64_t each = std::min(budget.partition_bytes, free_bytes / workers / 2) + 1;
+  const double wanted = std::max({*need / static_cast<double>(each), 4.0 * workers, 1.0 * join.salts});
   return static_cast<std::uint32_t>(std::min<double>(wanted, budget.most_partitions()));
 }
 
@@ -36,32 +25,25 @@ std::uint64_t index_need(const Engine& engine, RowCount rows, std::uint64_t reco
   return rows < Engine::kMostIndexRows ? engine.index_bytes(rows, record_bytes, width) : std::uint64_t{1} << 50;
 }
 
-StepPlan plan_step(const Run& run, std::size_t step, std::uint64_t need, std::optional<double> growth) {
+JoinStrategy choose_strategy(const JoinNode& join, const Budget& budget, std::uint64_t free_bytes, std::uint64_t need,
+                             std::optional<double> growth) {
   constexpr double kDoubt = 2;  // A guess from the first rows must be this clear before the rest is not even tried.
   const std::optional<double> expected = growth ? std::optional(static_cast<double>(need) * *growth) : std::nullopt;
-  if (asks_for_partitions(run.job.execution)) return {partitions_for(run, expected), "as asked"};
-  const std::uint64_t room = broadcast_room(run);
-  const char letter = input_letter(step + 1);
-  if (need <= room && expected.value_or(0) <= kDoubt * static_cast<double>(room)) {
-    return {0, fmt::format("the index of {} needs at most {}, and {} is free for it", letter, size_text(need),
-                           size_text(room))};
+  const std::uint32_t partitions = partitions_for(join, budget, free_bytes, expected);
+  if (join.strategy == Strategy::kRepartition) return {partitions, "as asked"};
+  // In a chain, each join leaves some memory for one that may have to repartition.
+  const std::uint64_t usable = free_bytes - std::min(join.shares_memory ? budget.index_bytes / 4 : 0, free_bytes);
+  const std::string name = join.sides[kBuild].letters();
+  if (need <= usable && expected.value_or(0) <= kDoubt * static_cast<double>(usable)) {
+    return {0, fmt::format("the index of {} needs at most {}, and {} is free for it", name, size_text(need),
+                           size_text(usable))};
   }
-  return {partitions_for(run, expected),
-          fmt::format("the index of {} needs more than the {} that is free for it", letter, size_text(room))};
+  return {partitions,
+          fmt::format("the index of {} needs more than the {} that is free for it", name, size_text(usable))};
 }
 
-bool filters_right(const Run& run, std::size_t step) {
-  constexpr std::uint64_t kLeastRatio = 8;  // The left is read twice, so it must be much the smaller.
-  constexpr std::uint64_t kLeastRightBytes = 256 << 10;
-  if (step != 0 || asks_for_partitions(run.job.execution) || run.query.steps[0].keeps_unmatched_right() ||
-      !run.job.inputs[1].unmatched.empty()) {
-    return false;
-  }
-  const TextInput& left = run.setup.inputs[0];
-  const TextInput& right = run.setup.inputs[1];
-  const std::optional<std::uint64_t> left_bytes = left.expected_bytes();
-  return left_bytes && *left_bytes <= run.index_room / 8 &&
-         right.expected_bytes().value_or(~std::uint64_t{0}) >= std::max(kLeastRatio * *left_bytes, kLeastRightBytes);
+bool can_filter_by_probe_keys(const JoinNode& join, std::uint64_t free_bytes) {
+  return join.sides[kProbe].expected_bytes.value_or(free_bytes) <= free_bytes / 8;
 }
 
 }  // namespace saltjoin

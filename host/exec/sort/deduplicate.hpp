@@ -1,32 +1,33 @@
-// --duplicates: an input with one row for each key. Its rows are sorted by key, and those that stay by position.
+// --duplicates: keeps one row for each key. The rows are sorted by key, and those that stay are sorted back by
+// position.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
-#include "driver/run.hpp"
-#include "exec/row_source.hpp"
 #include "exec/sort/external_sort.hpp"
+#include "exec/source.hpp"
 
 namespace saltjoin {
 
 class Deduplicate final : public Operator {
  public:
-  Deduplicate(Run& run, RowSource& scan, std::uint32_t input);
-
-  [[nodiscard]] bool is_in_order() const override { return true; }
+  Deduplicate(Runtime& runtime, const DeduplicateNode& node, Operator& input, const Source& source,
+              std::uint64_t& dropped_rows)
+      : runtime_(runtime), node_(node), input_(input), source_(source), dropped_rows_(dropped_rows) {}
 
  private:
-  void produce(const std::vector<ColumnRef>& slots, std::size_t batch_bytes, const Consumer& consumer) override;
-  void gather(const ColumnSet& columns, std::size_t batch_bytes, ExternalSort& by_key, ExternalSort& by_position);
-  void thin_out(ExternalSort& by_key, ExternalSort& by_position);
+  RowTraits prepare() override;
+  void produce(const std::vector<ColumnRef>& columns, Pace pace, const Consumer& consumer) override;
+  void gather(const ColumnSet& columns, ExternalSort& by_key, ExternalSort& by_position);
+  void keep_first_of_each_key(ExternalSort& by_key, ExternalSort& by_position);
   [[noreturn]] void refuse(Entry first, Entry second) const;
 
-  Run& run_;
-  RowSource& scan_;
-  std::uint32_t input_;
-  Duplicates rule_;
-  std::vector<OutputColumn> key_;
+  Runtime& runtime_;
+  const DeduplicateNode& node_;
+  Operator& input_;
+  const Source& source_;
+  std::uint64_t& dropped_rows_;
 };
 
 }  // namespace saltjoin

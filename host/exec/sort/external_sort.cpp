@@ -1,53 +1,119 @@
 #include "exec/sort/external_sort.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <utility>
 
 namespace saltjoin {
 
-constexpr std::size_t kBytesAhead = 2048;  // For a walk from one entry to the next.
+namespace {
 
-ExternalSort::ExternalSort(Run& run)
-    : run_(run),
-      block_bytes_(std::max<std::size_t>(run.budget.sort_run_bytes / 1024, 128)),
-      blob_bytes_(32 * block_bytes_),
-      desks_(run.pool.size(), Desk{Buffer(run.engine)}),
-      shelf_(std::make_unique<SpillStore>(run)) {}
-
-std::span<char> ExternalSort::room(Worker& worker, std::size_t least) {
-  constexpr std::size_t kFirstBytes = 64 << 10;
-  Desk& desk = desks_[worker.id];
-  const std::size_t run_bytes = run_.budget.sort_run_bytes;
-  if (desk.used + least > run_bytes) end_run(worker);
-  const std::size_t size =
-      std::max(desk.used + least <= kFirstBytes ? std::min(kFirstBytes, run_bytes) : run_bytes, least);
-  return {desk.entries.reserve(size, desk.used) + desk.used, size - desk.used};
+// Under a small limit a small buffer stays in cache, and gives an early cutoff.
+std::size_t run_bytes_for(const Budget& budget, std::optional<std::uint64_t> limit) {
+  constexpr std::uint64_t kSmallLimit = 1024;
+  constexpr std::size_t kSmallRunBytes = 1 << 20;
+  return limit && *limit <= kSmallLimit ? std::min(budget.sort_run_bytes, kSmallRunBytes) : budget.sort_run_bytes;
 }
 
-void ExternalSort::add(Worker& worker, std::string_view key, std::string_view payload) {
+}  // namespace
+
+ExternalSort::ExternalSort(Runtime& runtime, std::optional<std::uint64_t> limit)
+    : runtime_(runtime),
+      limit_(limit),
+      run_bytes_(run_bytes_for(runtime.budget, limit)),
+      block_bytes_(std::max<std::size_t>(runtime.budget.sort_run_bytes / 1024, 128)),
+      blob_bytes_(32 * block_bytes_),
+      buffers_(runtime.pool.threads(), WorkerBuffer{Buffer(runtime.engine, MemorySpace::kHost)}),
+      store_(std::make_unique<SpillStore>(runtime)) {}
+
+std::span<char> ExternalSort::entry_space(Task& task, std::size_t least) {
+  constexpr std::size_t kFirstBytes = 64 << 10;
+  WorkerBuffer& buffer = buffers_[task.worker.id];
+  if (buffer.used + least > run_bytes_ &&
+      !(shrink_to_limit(task.worker, buffer) && buffer.used + least <= run_bytes_)) {
+    if (task.pool.lanes() == task.pool.threads()) {
+      end_run(task.worker, buffer);
+    } else {
+      // The lane goes on with a new buffer while a worker without one sorts this.
+      auto full = std::make_shared<WorkerBuffer>(WorkerBuffer{buffer.entries, std::exchange(buffer.used, 0)});
+      buffer.entries.release();
+      task.pool.hand_over(task, [this, full](Worker& worker) { end_run(worker, *full); });
+    }
+  }
+  const std::size_t size =
+      std::max(buffer.used + least <= kFirstBytes ? std::min(kFirstBytes, run_bytes_) : run_bytes_, least);
+  return {buffer.entries.reserve(size, buffer.used) + buffer.used, size - buffer.used};
+}
+
+void ExternalSort::commit(Worker& worker, std::size_t bytes) {
+  WorkerBuffer& buffer = buffers_[worker.id];
+  if (!buffer.cutoff) {
+    buffer.used += bytes;
+    return;
+  }
+  char* const start = buffer.entries.data();
+  for (std::size_t next = buffer.used, end = next + bytes; next < end;) {
+    const Entry entry(start + next);
+    const std::size_t size = entry.bytes().size();
+    if (entry.key() < *buffer.cutoff) {
+      memmove(start + buffer.used, start + next, size);
+      buffer.used += size;
+    }
+    next += size;
+  }
+}
+
+void ExternalSort::add(Task& task, std::string_view key, std::string_view payload) {
   const std::size_t size = kEntryHeadBytes + key.size() + payload.size();
   check_record_size(size);
-  char* to = write_entry_head(room(worker, size).data(), static_cast<std::uint32_t>(key.size()),
+  char* to = write_entry_head(entry_space(task, size).data(), static_cast<std::uint32_t>(key.size()),
                               static_cast<std::uint32_t>(payload.size()));
   std::ranges::copy(payload, std::ranges::copy(key, to).out);
-  commit(worker, size);
+  commit(task.worker, size);
 }
 
-void ExternalSort::end_run(Worker& worker) {
-  Desk& desk = desks_[worker.id];
-  if (desk.used == 0) return;
+// Gives the buffer's entries in order, up to the limit.
+SortedRange ExternalSort::sort_buffer(Worker& worker, WorkerBuffer& buffer) const {
+  constexpr std::size_t kBytesAhead = 2048;
   const Worker::Timing timing(worker, Stage::kSort);
-  const std::string_view entries(desk.entries.data(), std::exchange(desk.used, 0));
-  desk.offsets.clear();
+  const std::string_view entries(buffer.entries.data(), buffer.used);
+  buffer.offsets.clear();
   for (std::size_t offset = 0; offset < entries.size(); offset += Entry(&entries[offset]).bytes().size()) {
     prefetch(entries.data() + offset + kBytesAhead);
-    desk.offsets.push_back(offset);
+    buffer.offsets.push_back(offset);
   }
-  sort_entries(entries, desk.offsets);
-  SortedRun run = shelve(worker, {entries.data(), desk.offsets}, *shelf_);
+  sort_entries(entries, buffer.offsets);
+  if (limit_ && buffer.offsets.size() > *limit_) {
+    buffer.cutoff = Entry(&entries[buffer.offsets[*limit_]]).key();
+    buffer.offsets.resize(*limit_);
+  }
+  return {entries.data(), buffer.offsets};
+}
+
+// Top-N: drops the entries beyond the limit. False if that does not free half of the buffer.
+bool ExternalSort::shrink_to_limit(Worker& worker, WorkerBuffer& buffer) const {
+  if (!limit_ || *limit_ > buffer.used / (2 * kEntryHeadBytes)) return false;
+  sort_buffer(worker, buffer);
+  std::ranges::sort(buffer.offsets);
+  buffer.used = 0;
+  for (const std::uint64_t offset : buffer.offsets) {
+    const std::string_view entry = Entry(buffer.entries.data() + offset).bytes();
+    memmove(buffer.entries.data() + buffer.used, entry.data(), entry.size());
+    buffer.used += entry.size();
+  }
+  return buffer.used <= run_bytes_ / 2;
+}
+
+void ExternalSort::end_run(Worker& worker, WorkerBuffer& buffer) {
+  if (buffer.used == 0) return;
+  const Worker::Timing timing(worker, Stage::kSort);
+  SortedRun run = store_run(worker, sort_buffer(worker, buffer), *store_);
   const std::lock_guard lock(mutex_);
+  bytes_ += std::exchange(buffer.used, 0);
+  if (run.empty()) return;
   index_bytes_ += index_bytes(run);
   runs_.push_back(std::move(run));
-  if (index_bytes_ > run_.budget.sort_index_bytes && block_bytes_ < blob_bytes_) double_blocks();
+  if (index_bytes_ > runtime_.budget.sort_index_bytes && block_bytes_ < blob_bytes_) double_blocks();
 }
 
 std::size_t ExternalSort::index_bytes(const SortedRun& run) {
@@ -76,7 +142,7 @@ void ExternalSort::double_blocks() {
   }
 }
 
-ExternalSort::SortedRun ExternalSort::shelve(Worker& worker, const SortedRange& range, SpillStore& shelf) const {
+ExternalSort::SortedRun ExternalSort::store_run(Worker& worker, const SortedRange& range, SpillStore& store) const {
   constexpr std::size_t kLeastKeysPerBlock = 8;  // So that long keys do not all stay in memory.
   SortedRun run;
   Block blob;
@@ -99,7 +165,7 @@ ExternalSort::SortedRun ExternalSort::shelve(Worker& worker, const SortedRange& 
       size = copy_over(blob.get() + size, cell_of(entry.bytes())) - blob.get();
       run.back().range.size = static_cast<std::uint32_t>(size) - run.back().range.offset;
     }
-    const Blob& kept = shelf.put(worker, {blob.get(), size});
+    const Blob& kept = store.put(worker, {blob.get(), size});
     for (RunBlock& block : std::span(run).subspan(first_block)) block.range.blob = &kept;
   }
   run.shrink_to_fit();
@@ -114,7 +180,7 @@ std::vector<ExternalSort::Bound> ExternalSort::bounds_of(std::span<const SortedR
   }
   std::ranges::sort(blocks, {}, &RunBlock::first_key);
   const std::size_t range_bytes =
-      std::min(std::max<std::size_t>(4 * runs.size(), 32) * block_bytes_, 2 * run_.budget.sort_run_bytes);
+      std::min(std::max<std::size_t>(4 * runs.size(), 32) * block_bytes_, 2 * runtime_.budget.sort_run_bytes);
   std::vector<Bound> bounds{nullptr};
   std::size_t bytes = 0;
   for (const RunBlock* block : blocks) {
@@ -142,9 +208,9 @@ SortedRange ExternalSort::merge_range(Worker& worker, std::span<const SortedRun>
     for (const RunBlock& block : parts.back()) bytes += block.range.size;
   }
 
-  Desk& desk = desks_[worker.id];
-  SortedRange range{desk.entries.reserve(bytes)};
-  desk.offsets.clear();
+  WorkerBuffer& buffer = buffers_[worker.id];
+  SortedRange range{buffer.entries.reserve(bytes)};
+  buffer.offsets.clear();
   std::size_t size = 0;
   for (const std::span<const RunBlock> part : parts) {
     if (part.empty()) continue;
@@ -152,7 +218,7 @@ SortedRange ExternalSort::merge_range(Worker& worker, std::span<const SortedRun>
     for (auto block = part.begin(); block != part.end();) {
       BlobRange bytes_of_run = block->range;
       while (++block != part.end() && block->range.blob == bytes_of_run.blob) bytes_of_run.size += block->range.size;
-      char* to = desk.entries.data() + size;
+      char* to = buffer.entries.data() + size;
       if (const Bytes fetched = bytes_of_run.fetch(worker, to); fetched.data != to)
         std::copy_n(fetched.data, fetched.size, to);
       size += bytes_of_run.size;
@@ -167,46 +233,65 @@ SortedRange ExternalSort::merge_range(Worker& worker, std::span<const SortedRun>
     const std::size_t last_block = high == nullptr ? size : size - part.back().range.size;
     for (; offset < size; offset += Entry(range.buffer + offset).bytes().size()) {
       if (offset >= last_block && Entry(range.buffer + offset).key() >= *high) break;
-      desk.offsets.push_back(offset);
+      buffer.offsets.push_back(offset);
     }
   }
-  if (runs.size() > 1) sort_entries({range.buffer, size}, desk.offsets);
-  range.offsets = desk.offsets;
+  if (runs.size() > 1) sort_entries({range.buffer, size}, buffer.offsets);
+  range.offsets = buffer.offsets;
   return range;
 }
 
 void ExternalSort::reduce_runs() {
-  const std::size_t fan_in = std::max<std::size_t>(4 * run_.budget.sort_run_bytes / block_bytes_, 2);
+  const std::size_t fan_in = std::max<std::size_t>(4 * runtime_.budget.sort_run_bytes / block_bytes_, 2);
   while (runs_.size() > fan_in) {
-    auto shelf = std::make_unique<SpillStore>(run_);
+    auto store = std::make_unique<SpillStore>(runtime_);
     std::vector<SortedRun> longer;
     for (std::size_t first = 0; first < runs_.size(); first += fan_in) {
       const auto runs = std::span(runs_).subspan(first, std::min(fan_in, runs_.size() - first));
       const std::vector<Bound> bounds = bounds_of(runs);
       std::vector<SortedRun> parts(bounds.size() - 1);
-      Executor(run_.pool).for_each(parts.size(), [&](Task& task, std::size_t part) {
-        parts[part] = shelve(task.worker, merge_range(task.worker, runs, bounds[part], bounds[part + 1]), *shelf);
+      Executor(runtime_.pool).for_each_on_host(parts.size(), [&](Task& task, std::size_t part) {
+        parts[part] = store_run(task.worker, merge_range(task.worker, runs, bounds[part], bounds[part + 1]), *store);
       });
       SortedRun& run = longer.emplace_back();
       for (SortedRun& part : parts) std::ranges::move(part, std::back_inserter(run));
     }
     runs_ = std::move(longer);
-    shelf_ = std::move(shelf);
+    store_ = std::move(store);
   }
 }
 
 void ExternalSort::close() {
-  run_.pool.on_each_worker([&](Task& task) { end_run(task.worker); });
+  std::vector<WorkerBuffer*> unsorted;
+  for (WorkerBuffer& buffer : buffers_) {
+    if (buffer.used != 0) unsorted.push_back(&buffer);
+  }
+  Executor(runtime_.pool).for_each_on_host(unsorted.size(), [&](Task& task, std::size_t item) {
+    end_run(task.worker, *unsorted[item]);
+    unsorted[item]->entries.release();
+  });
   reduce_runs();
+  bounds_ = bounds_of(runs_);
 }
 
-void ExternalSort::merge(const Executor& executor, const Take& take, const std::function<bool()>& wanted) {
-  const std::vector<Bound> bounds = bounds_of(runs_);
-  executor.for_each(bounds.size() - 1, [&](Task& task, std::size_t part) {
-    if (wanted && !wanted()) return;
-    const SortedRange range = merge_range(task.worker, runs_, bounds[part], bounds[part + 1]);
+void ExternalSort::merge_share(Task& task, std::size_t share, std::size_t shares, const Take& take) {
+  const std::size_t ranges = bounds_.size() - 1;
+  std::uint64_t wanted = limit_.value_or(~std::uint64_t{0});
+  for (std::size_t at = share * ranges / shares; at < (share + 1) * ranges / shares && wanted != 0; ++at) {
+    task.check();
+    SortedRange range = merge_range(task.worker, runs_, bounds_[at], bounds_[at + 1]);
+    range.offsets = range.offsets.first(std::min(range.size(), wanted));
+    wanted -= range.size();
     if (range.size() != 0) take(task, range);
-  });
+  }
+}
+
+// Only one task knows how many entries come before its own, so it takes them all if there is a limit.
+void ExternalSort::merge(Workers workers, const Take& take) {
+  const std::size_t shares = limit_ ? 1 : bounds_.size() - 1;
+  const auto work = [&](Task& task, std::size_t share) { merge_share(task, share, shares, take); };
+  const Executor pool(runtime_.pool);
+  workers == Workers::kAll ? pool.for_each_on_host(shares, work) : pool.for_each(shares, work);
 }
 
 }  // namespace saltjoin

@@ -1,5 +1,7 @@
-// An external sort. Each worker sorts what it has gathered into a run, and notes the first key of each block of it.
-// Those keys cut the whole into ranges, which workers merge side by side.
+// An external merge sort of entries, as row/sort_key.hpp lays them out.
+//
+// Each worker gathers entries, sorts them into a run when its buffer is full, and stores the run in blocks. The first
+// key of each block stays in memory. Those keys cut the whole key space into ranges, which workers merge side by side.
 #pragma once
 
 #include <atomic>
@@ -17,6 +19,7 @@
 
 namespace saltjoin {
 
+// Consecutive entries of the sorted whole.
 struct SortedRange {
   const char* buffer = nullptr;
   std::span<const std::uint64_t> offsets;
@@ -32,24 +35,31 @@ struct SortedRange {
 class ExternalSort {
  public:
   using Take = std::function<void(Task&, const SortedRange&)>;
+  enum class Workers : std::uint8_t { kAll, kWithLanes };
 
-  explicit ExternalSort(Run& run);
+  // With a limit, only so many first entries are kept.
+  explicit ExternalSort(Runtime& runtime, std::optional<std::uint64_t> limit = {});
 
-  // Room for at least `least` bytes of entries; commit() says how many were written.
-  std::span<char> room(Worker& worker, std::size_t least);
-  void commit(Worker& worker, std::size_t bytes) { desks_[worker.id].used += bytes; }
-  void add(Worker& worker, std::string_view key, std::string_view payload);
+  // Space for at least `least` bytes of entries; commit() says how many were written.
+  std::span<char> entry_space(Task& task, std::size_t least);
+  void commit(Worker& worker, std::size_t bytes);
+  void add(Task& task, std::string_view key, std::string_view payload);
 
   // Ends the adding.
   void close();
-  // Hands over all ranges, in the order of batch_indexs, while `wanted` holds.
-  void merge(const Executor& executor, const Take& take, const std::function<bool()>& wanted = nullptr);
+  [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
+  [[nodiscard]] bool has_limit() const { return limit_.has_value(); }
+  // Hands over all entries, in ranges whose batch indexes give their order.
+  void merge(Workers workers, const Take& take);
+  // Instead of merge(): one task hands over one of so many equal shares, in order.
+  void merge_share(Task& task, std::size_t share, std::size_t shares, const Take& take);
 
  private:
-  struct alignas(64) Desk {
+  struct alignas(64) WorkerBuffer {
     Buffer entries;
     std::size_t used = 0;
     std::vector<std::uint64_t> offsets;
+    std::optional<std::string> cutoff;  // Under a limit: no entry above this key can be among the first.
   };
   struct RunBlock {
     std::string first_key;
@@ -59,21 +69,27 @@ class ExternalSort {
   using Bound = const std::string*;  // Null: none.
 
   static std::size_t index_bytes(const SortedRun& run);
-  void end_run(Worker& worker);
+  SortedRange sort_buffer(Worker& worker, WorkerBuffer& buffer) const;
+  bool shrink_to_limit(Worker& worker, WorkerBuffer& buffer) const;
+  void end_run(Worker& worker, WorkerBuffer& buffer);
   void double_blocks();
-  SortedRun shelve(Worker& worker, const SortedRange& range, SpillStore& shelf) const;
+  SortedRun store_run(Worker& worker, const SortedRange& range, SpillStore& store) const;
   [[nodiscard]] std::vector<Bound> bounds_of(std::span<const SortedRun> runs) const;
   SortedRange merge_range(Worker& worker, std::span<const SortedRun> runs, Bound low, Bound high);
   void reduce_runs();
 
-  Run& run_;
+  Runtime& runtime_;
+  std::optional<std::uint64_t> limit_;
+  std::size_t run_bytes_;
   std::atomic<std::size_t> block_bytes_;
   std::size_t blob_bytes_;
-  std::vector<Desk> desks_;
-  std::unique_ptr<SpillStore> shelf_;
+  std::vector<WorkerBuffer> buffers_;
+  std::unique_ptr<SpillStore> store_;
   std::mutex mutex_;
   std::vector<SortedRun> runs_;
   std::size_t index_bytes_ = 0;
+  std::uint64_t bytes_ = 0;
+  std::vector<Bound> bounds_;
 };
 
 }  // namespace saltjoin

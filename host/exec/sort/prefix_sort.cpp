@@ -1,5 +1,5 @@
-// Each offset gets above it the next bits in which the keys differ, and these numbers are sorted with SIMD. Ties go on
-// with the bits after those.
+// Prefix sort: packs the first bits in which the keys differ above each entry's offset, and sorts those 64-bit words
+// with SIMD. Entries that tie are sorted again by the bits that follow.
 #include "exec/sort/prefix_sort.hpp"
 
 #include <hwy/contrib/sort/vqsort.h>

@@ -53,6 +53,7 @@ struct StepCounters {
   std::uint64_t chunked_partitions = 0;
   std::uint64_t salted_keys = 0;
   std::vector<HotKey> hot_keys;  // The hottest few.
+  bool indexes_left = false;     // The left side was indexed, and `duplicate_keys` is then at most 1.
 };
 
 struct Counters {
@@ -71,6 +72,8 @@ struct Counters {
   std::vector<std::string> warnings;
   std::map<std::string, double> stage_seconds;  // Summed over the workers.
   double seconds = 0;
+  // The part of `seconds` in which all workers could run, less the work in it that only one at a time can do.
+  double parallel_seconds = 0;
 };
 
 }  // namespace saltjoin

@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cstdio>
 #include <utility>
 
 #include "io/codec/compress.hpp"
@@ -16,7 +18,7 @@ namespace {
 using Kind = Destination::Kind;
 
 constexpr int kNewFile = O_WRONLY | O_CREAT | O_EXCL;
-constexpr unsigned kMostParts = 100'000;  // A sixth digit would sort wrongly, so the last part takes the rest.
+constexpr std::size_t kLeastPartDigits = 5;
 
 }  // namespace
 
@@ -27,6 +29,7 @@ Output::Output(Destination destination, const OutputOptions& options, int standa
       sync_(options.sync),
       part_size_(options.part_size),
       standard_output_(standard_output) {
+  series_.emplace_back(*this, 0);
   if (!destination_.is_published()) return;
   refuse_existing(destination_, overwrite_);
   unnamed_ = destination_.kind == Kind::kFile && holds_unnamed_files(destination_.path.parent_path());
@@ -40,8 +43,9 @@ void Output::start(const std::string& header, const std::string& part_extension)
   header_ = encode(header, buffer);
   part_extension_ = part_extension;
   if (!destination_.is_published()) return;
-  file_.reset();
-  parts_ = 0;
+  series_.clear();
+  series_.emplace_back(*this, 0);
+  has_directory_ = false;
   if (staged_) staged_->clear();
 }
 
@@ -49,57 +53,98 @@ std::string_view Output::encode(std::string_view text, std::string& buffer) cons
   return text.empty() ? text : compress(compression_, text, buffer);
 }
 
-void Output::append(std::string_view encoded) {
+void Output::Series::append(std::string_view encoded) {
   if (encoded.empty()) return;
-  if (file_ && destination_.kind == Kind::kDirectory && file_bytes_ >= part_size_ && parts_ < kMostParts) close_file();
-  if (!file_) open_file();
-  file_bytes_ += encoded.size();
-  file_->write(encoded);
+  if (output.can_split() && file_bytes >= output.part_size_) close();
+  if (!file) output.open_file(*this);
+  file_bytes += encoded.size();
+  file->write(encoded);
 }
 
-void Output::open_file() {
+void Output::Series::close() {
+  if (!file) return;
+  if (output.sync_) file->sync();
+  file->close();
+  file.reset();
+}
+
+std::vector<Target*> Output::split(std::size_t count) {
+  series_.back().close();
+  std::vector<Target*> targets;
+  while (targets.size() < count) targets.push_back(&series_.emplace_back(*this, series_.size()));
+  series_.emplace_back(*this, series_.size());
+  return targets;
+}
+
+// Only the first series knows the numbers of its parts from the start.
+std::string Output::part_name(const Series& series, std::size_t file) const {
+  if (series.number == 0) return fmt::format("part-{:0{}}{}", file, kLeastPartDigits, part_extension_);
+  return fmt::format("part-{}-{}{}", series.number, file, part_extension_);
+}
+
+void Output::open_file(Series& series) {
+  std::optional<Writer>& file = series.file;
   // Opened again, these two would get an offset of their own, and what follows would overwrite our bytes.
   if (destination_.kind == Kind::kStandardOutput || destination_.name == "/dev/stdout") {
-    file_.emplace(destination_.name, standard_output_);
+    file.emplace(destination_.name, standard_output_);
   } else if (destination_.name == "/dev/stderr") {
-    file_.emplace(destination_.name, STDERR_FILENO);
+    file.emplace(destination_.name, STDERR_FILENO);
   } else if (destination_.kind == Kind::kStream) {
-    file_.emplace(destination_.name, destination_.path, O_WRONLY | O_APPEND | O_NOCTTY);
+    file.emplace(destination_.name, destination_.path, O_WRONLY | O_APPEND | O_NOCTTY);
   } else if (unnamed_) {
-    file_.emplace(destination_.name, destination_.path.parent_path(), O_WRONLY | O_TMPFILE);
+    file.emplace(destination_.name, destination_.path.parent_path(), O_WRONLY | O_TMPFILE);
   } else if (const auto held = StagedOutput::hold(); destination_.kind == Kind::kFile) {
-    file_.emplace(destination_.name, staged_->path(), kNewFile);
+    file.emplace(destination_.name, staged_->path(), kNewFile);
   } else {
-    if (parts_ == 0 && ::mkdir(staged_->path().c_str(), ACCESSPERMS) != 0) fail_system(destination_.name, "create");
-    const std::string part = fmt::format("part-{:05}{}", parts_++, part_extension_);
-    file_.emplace(destination_.name + part, staged_->path() / part, kNewFile);
+    if (!has_directory_ && ::mkdir(staged_->path().c_str(), ACCESSPERMS) != 0) fail_system(destination_.name, "create");
+    has_directory_ = true;
+    const std::string part = part_name(series, series.files);
+    file.emplace(destination_.name + part, staged_->path() / part, kNewFile);
   }
-  file_bytes_ = header_.size();
-  file_->write(header_);
+  ++series.files;
+  series.file_bytes = header_.size();
+  file->write(header_);
 }
 
-void Output::close_file() {
-  if (sync_) file_->sync();
-  file_->close();
-  file_.reset();
+// All numbers get as many digits, so that the names sort in the order of the rows.
+void Output::number_parts() {
+  std::size_t parts = 0;
+  for (const Series& series : series_) parts += series.files;
+  const std::size_t digits = std::max(std::to_string(parts - 1).size(), kLeastPartDigits);
+  std::size_t number = 0;
+  const auto held = StagedOutput::hold();
+  for (const Series& series : series_) {
+    for (std::size_t file = 0; file < series.files; ++file) {
+      const std::string from = part_name(series, file);
+      const std::string to = fmt::format("part-{:0{}}{}", number++, digits, part_extension_);
+      if (from != to && ::rename((staged_->path() / from).c_str(), (staged_->path() / to).c_str()) != 0) {
+        fail_system(destination_.name + to, "create");
+      }
+    }
+  }
 }
 
 void Output::complete() {
-  if (!file_) open_file();
-  std::string buffer;
-  if (file_bytes_ == 0) file_->write(compress(compression_, "", buffer));  // No bytes at all are not valid gzip.
+  Series& first = series_.front();
+  if (std::ranges::count(series_, 0, &Series::files) == std::ssize(series_)) {
+    open_file(first);
+    std::string buffer;
+    // No bytes at all are not valid gzip.
+    if (first.file_bytes == 0) first.file->write(compress(compression_, "", buffer));
+  }
   if (unnamed_) {
     const auto held = StagedOutput::hold();
     claim();
-    file_->link(staged_->path());
+    first.file->link(staged_->path());
   }
-  close_file();
+  for (Series& series : series_) series.close();
   if (destination_.kind != Kind::kDirectory) return;
+  number_parts();
   {
     const auto held = StagedOutput::hold();
-    file_.emplace(destination_.name + "_SUCCESS", staged_->path() / "_SUCCESS", kNewFile);
+    first.file.emplace(destination_.name + "_SUCCESS", staged_->path() / "_SUCCESS", kNewFile);
   }
-  close_file();
+  first.close();
   if (sync_) sync_directory(destination_.name, staged_->path());
 }
 

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "io/fs/destination.hpp"
 #include "io/fs/staged_output.hpp"
@@ -22,7 +24,9 @@ class Output final : public Target {
   void start(const std::string& header, const std::string& part_extension = {});
 
   std::string_view encode(std::string_view text, std::string& buffer) const override;
-  void append(std::string_view encoded) override;
+  void append(std::string_view encoded) override { series_.back().append(encoded); }
+  [[nodiscard]] bool can_split() const override { return destination_.kind == Destination::Kind::kDirectory; }
+  std::vector<Target*> split(std::size_t count) override;
 
   // In this order. A job completes all its outputs before it publishes one.
   void complete();
@@ -30,12 +34,30 @@ class Output final : public Target {
   void retract() noexcept;
 
   [[nodiscard]] const Destination& destination() const { return destination_; }
-  [[nodiscard]] bool has_shown_rows() const { return !destination_.is_published() && file_bytes_ != 0; }
+  [[nodiscard]] bool has_shown_rows() const { return !destination_.is_published() && series_.front().files != 0; }
 
  private:
+  // Files that are written one after another. Only a directory has more than one file, or more than one series.
+  struct Series final : Target {
+    Series(Output& its_output, std::size_t its_number) : output(its_output), number(its_number) {}
+
+    std::string_view encode(std::string_view text, std::string& buffer) const override {
+      return output.encode(text, buffer);
+    }
+    void append(std::string_view encoded) override;
+    void close() override;
+
+    Output& output;
+    std::size_t number;
+    std::optional<Writer> file;
+    std::uint64_t file_bytes = 0;
+    std::size_t files = 0;
+  };
+
   void claim();
-  void open_file();
-  void close_file();
+  void open_file(Series& series);
+  [[nodiscard]] std::string part_name(const Series& series, std::size_t file) const;
+  void number_parts();
 
   Destination destination_;
   Compression compression_;
@@ -43,15 +65,14 @@ class Output final : public Target {
   bool sync_;
   std::uint64_t part_size_;
   int standard_output_;
-  // A file has no name, and no draft, until it is complete. Then even kill -9 leaves nothing behind.
+  // A file has no name, not even a hidden one, until it is complete. Then even kill -9 leaves nothing behind.
   bool unnamed_ = false;
   std::optional<StagedOutput> staged_;
 
   std::string header_;  // Encoded. It waits for the first rows, so a job can start again on standard output too.
   std::string part_extension_;
-  std::optional<Writer> file_;
-  std::uint64_t file_bytes_ = 0;
-  unsigned parts_ = 0;
+  bool has_directory_ = false;
+  std::deque<Series> series_;
 };
 
 }  // namespace saltjoin::out

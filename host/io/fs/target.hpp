@@ -1,8 +1,10 @@
 // Where blocks of text go.
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace saltjoin {
 
@@ -15,6 +17,13 @@ class Target {
   virtual std::string_view encode(std::string_view text, std::string& /*buffer*/) const { return text; }
   // Takes what encode() gave, one call at a time.
   virtual void append(std::string_view encoded) = 0;
+
+  // A directory can be split into targets that each write parts of their own, side by side. Their parts follow, in
+  // order, those that were written so far, and precede all that is appended here later.
+  [[nodiscard]] virtual bool can_split() const { return false; }
+  virtual std::vector<Target*> split(std::size_t /*count*/) { return {}; }
+  // Says of such a target that it will get no more, so that it can close its file.
+  virtual void close() {}
 };
 
 }  // namespace saltjoin

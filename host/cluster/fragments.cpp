@@ -1,0 +1,90 @@
+#include "cluster/fragments.hpp"
+
+#include <utility>
+
+#include "job/invariant.hpp"
+
+namespace saltjoin::cluster {
+namespace {
+
+// Every join and aggregation lies on the path through each node's first input, since a cluster indexes right sides.
+template <typename Node, typename IsWanted>
+Node* find_node(Node& root, IsWanted is_wanted) {
+  Node* node = &root;
+  while (node != nullptr && !is_wanted(*node)) node = node->inputs.empty() ? nullptr : &node->inputs[0];
+  return node;
+}
+
+template <typename Node>
+Node& join_node(Node& root, std::uint32_t step) {
+  Node* node = find_node(root, [&](const PlanNode& candidate) {
+    const auto* join = std::get_if<JoinNode>(&candidate.op);
+    return join != nullptr && join->step == step;
+  });
+  SJ_ASSERT(node != nullptr, "a task is assigned a join that it does not run");
+  return *node;
+}
+
+// Duplicates are dropped by the receiver, where all rows of a key meet.
+template <typename Node>
+Node& sender_node(Node& root, std::uint32_t step, Side side) {
+  Node& input = join_node(root, step).inputs[side];
+  return std::holds_alternative<DeduplicateNode>(input.op) ? input.inputs[0] : input;
+}
+
+template <typename Node>
+Node* aggregate_node(Node& root) {
+  return find_node(root, [](const PlanNode& node) { return std::holds_alternative<AggregateNode>(node.op); });
+}
+
+void receive(PlanNode& node, std::uint32_t input) {
+  node.op = ScanNode{input};
+  node.inputs.clear();
+}
+
+}  // namespace
+
+const JoinNode& join_of(const Plan& plan, std::uint32_t step) {
+  return std::get<JoinNode>(join_node(plan.root, step).op);
+}
+
+const PlanNode& sender_of(const Plan& plan, std::uint32_t step, Side side) {
+  return sender_node(plan.root, step, side);
+}
+
+const PlanNode* aggregation_of(const Plan& plan) { return aggregate_node(plan.root); }
+
+Plan with_received_rows(Plan plan, const Assignment& assignment) {
+  if (assignment.input != 0) return plan;
+  for (std::uint32_t step = assignment.first_step; step < assignment.end_step; ++step) {
+    receive(sender_node(plan.root, step, kBuild), step + 1);
+  }
+  if (assignment.share.empty()) receive(sender_node(plan.root, assignment.first_step, kProbe), 0);
+  return plan;
+}
+
+PlanNode partial_aggregation(const Plan& plan) {
+  PlanNode node = *aggregation_of(plan);
+  std::get<AggregateNode>(node.op).phase = AggregateNode::Phase::kPartial;
+  return node;
+}
+
+Plan with_final_aggregation(Plan plan, const std::vector<std::uint32_t>& scales) {
+  PlanNode& node = *aggregate_node(plan.root);
+  auto& aggregate = std::get<AggregateNode>(node.op);
+  aggregate.phase = AggregateNode::Phase::kFinal;
+  aggregate.columns = partial_columns(plan);
+  aggregate.scales = scales;
+  receive(node.inputs[0], 0);
+  return plan;
+}
+
+std::vector<OutputColumn> partial_columns(const Plan& plan) {
+  std::vector<OutputColumn> columns;
+  for (std::uint32_t index = 0; index < std::get<AggregateNode>(aggregation_of(plan)->op).groups.width(); ++index) {
+    columns.push_back(column_as(Role::kValue, {{kPartialInput, index}}));
+  }
+  return columns;
+}
+
+}  // namespace saltjoin::cluster

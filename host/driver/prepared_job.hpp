@@ -1,0 +1,63 @@
+// What all runs of a job share: its sources, its bound query, its warnings and its progress.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "exec/text/text_source.hpp"
+#include "job/warnings.hpp"
+#include "plan/planner.hpp"
+#include "runtime/budget.hpp"
+#include "saltjoin/run_options.hpp"
+
+namespace saltjoin {
+
+class PreparedJob {
+ public:
+  // Checks the job, and lists the files of its inputs unless they are given.
+  PreparedJob(const Job& its_job, const RunOptions& its_options,
+              const std::vector<std::vector<InputFile>>& listed = {});
+
+  // Copies the inputs that are pipes to temporary files, so that they can be read twice.
+  void spool_pipes();
+  // Reads each input's first rows, and binds the job's columns.
+  void sniff();
+  // Instead of sniff(), if another machine has done that.
+  void adopt(const std::vector<SniffedFormat>& formats);
+
+  // These are for after sniff() or adopt().
+  [[nodiscard]] BoundJob bound(BuildSides build_sides = BuildSides::kBest) const {
+    return {job, query, infos_, build_sides};
+  }
+  [[nodiscard]] Workload workload() const;
+
+  // Sets the counters to those of a run that has not begun.
+  void reset(Counters& counters);
+  // Ends any wait for a pipe.
+  void abandon_reading();
+  [[nodiscard]] std::vector<InputFile> files() const;
+  // The size of all input files; none if one is a pipe.
+  [[nodiscard]] std::optional<std::uint64_t> stored_bytes() const;
+
+  const Job& job;
+  const RunOptions& options;
+  const std::string temp_dir;
+  Warnings warnings;
+  std::deque<TextSource> inputs;
+  std::vector<Source*> sources;  // The inputs, unless a cluster's task replaces some.
+  Query query;
+
+ private:
+  void bind();
+  void show_progress();
+
+  std::mutex callback_mutex_;
+  std::vector<SourceInfo> infos_;
+  std::uint64_t total_bytes_ = 0;
+};
+
+}  // namespace saltjoin

@@ -1,0 +1,44 @@
+#include "driver/run.hpp"
+
+#include <chrono>
+
+#include "diagnose/key_hints.hpp"
+
+namespace saltjoin {
+namespace {
+
+RunContext context_of(PreparedJob& prepared, Runtime& runtime, Counters& counters, Targets* targets) {
+  RunContext context{runtime, prepared.sources, counters, prepared.warnings, targets};
+  if (targets == nullptr) return context;
+  context.watch_join = [&](const JoinNode& join) {
+    return std::make_unique<KeyHints>(runtime, join, key_normalization(prepared.job), prepared.sources,
+                                      prepared.warnings);
+  };
+  return context;
+}
+
+}  // namespace
+
+Run::Run(PreparedJob& prepared, const Execution& execution, const Workload& workload, Engine& engine,
+         Counters& counters, Targets* targets)
+    : runtime(engine, make_budget(execution, workload, engine.device_bytes(), hooks_of(prepared.options)),
+              prepared.temp_dir, prepared.options),
+      operators(context_of(prepared, runtime, counters, targets)),
+      counters_(counters) {
+  prepared.reset(counters);
+  counters.threads = runtime.pool.threads();
+  const bool is_select = prepared.job.steps.empty() && !prepared.query.aggregates;
+  counters.strategy = is_select ? "select" : prepared.job.steps.empty() ? "aggregate" : "broadcast";
+}
+
+Run::~Run() {
+  for (unsigned id = 0; id < runtime.pool.threads(); ++id) runtime.pool.worker(id).add_times(counters_.stage_seconds);
+  counters_.parallel_seconds = std::chrono::duration<double>(runtime.pool.parallel_time()).count();
+  counters_.spilled_bytes = runtime.spilled_bytes;
+  for (const StepCounters& step : counters_.steps) {
+    counters_.salted_keys += step.salted_keys;
+    if (step.partitions != 0) counters_.strategy = step.strategy;
+  }
+}
+
+}  // namespace saltjoin

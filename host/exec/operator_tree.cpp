@@ -1,0 +1,77 @@
+#include "exec/operator_tree.hpp"
+
+#include "exec/aggregate/aggregate.hpp"
+#include "exec/join/join.hpp"
+#include "exec/sort/deduplicate.hpp"
+#include "exec/sort/sort.hpp"
+#include "exec/text/text_reader.hpp"
+#include "exec/text/text_sink.hpp"
+
+namespace saltjoin {
+
+template <typename Kind>
+Kind* OperatorTree::keep(std::unique_ptr<Kind> made) {
+  Kind* kept = made.get();
+  operators_.push_back(std::move(made));
+  return kept;
+}
+
+OperatorTree::Built OperatorTree::build(const PlanNode& node, Counters& counters) {
+  return std::visit([&](const auto& op) { return make(op, node, counters); }, node.op);
+}
+
+OperatorTree::Built OperatorTree::make(const ScanNode& op, const PlanNode& /*node*/, Counters& counters) {
+  // Several inputs may share one file for their bad rows.
+  Target*& rejects = rejects_[op.rejects];
+  if (rejects == nullptr && !op.rejects.empty()) rejects = &context_.targets->side_file(op.rejects, kRejectsHeader);
+  Scan* scan = keep(context_.sources[op.input]->scan(context_.runtime, op, counters.inputs[op.input], rejects));
+  return {scan, scan};
+}
+
+OperatorTree::Built OperatorTree::make(const DeduplicateNode& op, const PlanNode& node, Counters& counters) {
+  const Built input = build(node.inputs[0], counters);
+  return {keep(std::make_unique<Deduplicate>(context_.runtime, op, *input.rows, *context_.sources[op.input],
+                                             counters.inputs[op.input].duplicates_dropped)),
+          input.scan};
+}
+
+std::unique_ptr<Sink> OperatorTree::side_sink(const std::optional<TextOutput>& output) {
+  if (!output) return nullptr;
+  return std::make_unique<TextSink>(context_.runtime, *output, *context_.targets, context_.warnings, nullptr);
+}
+
+OperatorTree::Built OperatorTree::make(const JoinNode& op, const PlanNode& node, Counters& counters) {
+  const Built probe = build(node.inputs[kProbe], counters);
+  const Built indexed = build(node.inputs[kBuild], counters);
+  JoinParts parts{{probe.rows, indexed.rows}, indexed.scan, node.inputs[kBuild].columns};
+  if (node.inputs.size() > 2) parts.probe_keys = build(node.inputs[2], unreported_.emplace_back(counters)).rows;
+  for (const Side side : {kProbe, kBuild}) parts.unmatched[side] = side_sink(op.sides[side].unmatched);
+  if (context_.watch_join) parts.watcher = context_.watch_join(op);
+  return {keep(std::make_unique<Join>(context_.runtime, op, std::move(parts), counters.steps[op.step],
+                                      findings_.most_partitions)),
+          nullptr};
+}
+
+OperatorTree::Built OperatorTree::make(const AggregateNode& op, const PlanNode& node, Counters& counters) {
+  return {keep(std::make_unique<Aggregate>(context_.runtime, op, *build(node.inputs[0], counters).rows,
+                                           context_.sources, context_.warnings,
+                                           AggregateResults{counters.groups, counters.bad_numbers, findings_.scales})),
+          nullptr};
+}
+
+OperatorTree::Built OperatorTree::make(const SortNode& op, const PlanNode& node, Counters& counters) {
+  return {keep(std::make_unique<Sort>(context_.runtime, op, *build(node.inputs[0], counters).rows)), nullptr};
+}
+
+void OperatorTree::write(const Plan& plan) {
+  TextSink sink(context_.runtime, plan.result, *context_.targets, context_.warnings, &context_.counters);
+  const auto* order = std::get_if<SortNode>(&plan.root.op);
+  Operator& rows = build(order != nullptr ? plan.root.inputs[0] : plan.root);
+  const RowTraits traits = rows.open();
+  if (order != nullptr && must_sort(*order, traits)) sink.sort_by(*order, traits.ordering_inputs);
+  rows.run(sink.columns(), {context_.runtime.budget.batch_bytes, sink.ranges()},
+           [&](Task& task, const Rows& batch) { sink.take(task, batch); });
+  sink.finish();
+}
+
+}  // namespace saltjoin

@@ -1,0 +1,37 @@
+// Faults in the values of rows, such as a text where a number is needed. The job reports the first in input order,
+// whatever order the rows come in.
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "exec/source.hpp"
+
+namespace saltjoin {
+
+class RowFaults {
+ public:
+  // A row's id is its position in each of `inputs`.
+  RowFaults(Sources sources, std::vector<std::uint32_t> inputs, bool rows_are_in_order)
+      : sources_(sources), inputs_(std::move(inputs)), is_in_order_(rows_are_in_order) {}
+
+  // Throws at once if the rows are in order. The message names the line of the first of `blamed`'s inputs that has a
+  // row, or else of any input. Any worker may call this.
+  void note(std::span<const Cell> row_id, const Choices& blamed, const std::string& cause);
+  // After the last row.
+  void throw_first() const;
+
+ private:
+  Sources sources_;
+  std::vector<std::uint32_t> inputs_;
+  bool is_in_order_;
+  std::mutex mutex_;
+  std::optional<std::vector<std::uint64_t>> first_row_;
+  std::string first_message_;
+};
+
+}  // namespace saltjoin

@@ -1,0 +1,38 @@
+// Where rows go.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "exec/operator.hpp"
+#include "io/fs/target.hpp"
+#include "plan/plan.hpp"
+
+namespace saltjoin {
+
+class Sink {
+ public:
+  virtual ~Sink() = default;
+
+  // Before columns() is called: asks the sink to sort the rows, with ties by the positions of those inputs. A text sink
+  // sorts finished lines, which spares it packing and unpacking each row.
+  virtual void sort_by(const SortNode& order, const std::vector<std::uint32_t>& ordering_inputs) = 0;
+  [[nodiscard]] virtual std::vector<OutputColumn> columns() const = 0;
+  // Null unless it can take ranges.
+  virtual RangeSink* ranges() { return nullptr; }
+
+  // Workers call this side by side. The task's batch index gives the order.
+  virtual void take(Task& task, const Rows& rows) = 0;
+  virtual void finish() = 0;
+};
+
+// Opens the files that sinks write to. `header` is a whole line, or empty.
+class Targets {
+ public:
+  virtual ~Targets() = default;
+
+  virtual Target& result(const std::string& header, char delimiter) = 0;
+  virtual Target& side_file(const std::string& path, const std::string& header) = 0;
+};
+
+}  // namespace saltjoin

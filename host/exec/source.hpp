@@ -1,0 +1,41 @@
+// Where rows come from: text files, or the shuffle of a cluster. A source lasts for the whole job, and each reading of
+// it is a scan.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "exec/operator.hpp"
+#include "io/fs/target.hpp"
+#include "plan/plan.hpp"
+#include "saltjoin/counters.hpp"
+
+namespace saltjoin {
+
+class Scan : public Operator {
+ public:
+  // While it runs: how many times the rows so far it will give in all, if that can be told.
+  [[nodiscard]] virtual std::optional<double> growth() const { return std::nullopt; }
+  // After it has run, if its positions are dense. `has_unique_keys` is left for the join to set.
+  [[nodiscard]] virtual std::optional<DenseLookup> as_lookup() const { return std::nullopt; }
+};
+
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  [[nodiscard]] virtual SourceInfo info() const = 0;
+  // `rejects` takes the bad rows, and may be null. A second scan needs SourceInfo::can_read_twice.
+  virtual std::unique_ptr<Scan> scan(Runtime& runtime, const ScanNode& node, InputCounters& counters,
+                                     Target* rejects) = 0;
+  // "FILE:LINE" of a row that a scan has given. Any thread may call this.
+  [[nodiscard]] virtual std::string locate(std::uint64_t position) const = 0;
+};
+
+// A source for each input.
+using Sources = std::span<Source* const>;
+
+}  // namespace saltjoin

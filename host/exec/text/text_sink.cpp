@@ -1,0 +1,142 @@
+#include "exec/text/text_sink.hpp"
+
+#include <algorithm>
+
+#include "exec/text/ranges.hpp"
+#include "job/message.hpp"
+
+namespace saltjoin {
+
+TextSink::TextSink(Runtime& runtime, const TextOutput& output, Targets& targets, Warnings& warnings, Counters* counters)
+    : runtime_(runtime),
+      output_(output),
+      warnings_(warnings),
+      counters_(counters),
+      target_(output.side_file.empty() ? targets.result(header_line(), output.format.delimiter)
+                                       : targets.side_file(output.side_file, header_line())),
+      columns_(output.columns),
+      layout_{output.format.delimiter} {
+  std::string fill;
+  append_field(fill, output.fill, output.format, layout_.fill_flags);
+  for (const ConvertedColumn& column : columns_) {
+    std::string fills = fill;
+    const Projection& fields = column.source[0].projection;
+    for (auto index = fields.first; index < fields.last; ++index) fills += output.format.delimiter + fill;
+    layout_.fills.add(fills);
+  }
+}
+
+std::string TextSink::header_line() const {
+  std::string line;
+  std::uint32_t flags = 0;
+  for (const std::string& name : output_.header) {
+    append_field(line, name, output_.format, flags);
+    line += &name == &output_.header.back() ? '\n' : output_.format.delimiter;
+  }
+  check_flags(flags);
+  return line;
+}
+
+// Refuses, or warns about, text with these CellFlags.
+void TextSink::check_flags(std::uint32_t flags) const {
+  if ((flags & kUnwritable) != 0) {
+    fail(
+        "a field holds the output's delimiter or a line end, which cannot be written without quotes; give "
+        "--out-quote '\"' or another --out-delimiter");
+  }
+  if ((flags & kHoldsLineEnd) != 0) {
+    warnings_.add(
+        "a field of the output holds a line end, and is quoted; Hadoop will misread it, and saltjoin needs "
+        "--quote '\"' to read it back");
+  }
+}
+
+void TextSink::sort_by(const SortNode& order, const std::vector<std::uint32_t>& ordering_inputs) {
+  std::vector<ConvertedColumn> keys = order.keys;
+  for (const std::uint32_t input : ordering_inputs) keys.push_back({position_in(input)});
+  columns_.insert(columns_.begin(), keys.begin(), keys.end());
+  layout_.sort_texts = static_cast<std::uint32_t>(order.keys.size());
+  layout_.sort_positions = static_cast<std::uint32_t>(ordering_inputs.size());
+  sort_.emplace(runtime_, order.limit);
+}
+
+std::span<char> TextSink::output_space(Task& task, std::size_t least) {
+  const std::size_t block_bytes = runtime_.budget.block_bytes;
+  if (!range_parts_.empty()) {
+    return task.output_space(*range_parts_[task.batch_index], Delivery::kDirect, least, block_bytes);
+  }
+  if (!output_.in_any_order) return task.output_space(target_, Delivery::kInOrder, least, block_bytes);
+  if (!writes_parts()) return task.output_space(target_, Delivery::kAnyOrder, least, block_bytes);
+  std::call_once(has_worker_parts_, [&] { worker_parts_ = target_.split(runtime_.pool.threads()); });
+  return task.output_space(*worker_parts_[task.worker.id], Delivery::kDirect, least, block_bytes);
+}
+
+void TextSink::end_range(Task& task) {
+  task.send();
+  range_parts_[task.batch_index]->close();
+}
+
+void TextSink::count(Task& task, std::uint64_t rows, std::uint64_t bytes) const {
+  if (counters_ == nullptr) return;
+  task.worker.count_later(counters_->rows_written, rows);
+  task.worker.count_later(counters_->bytes_written, bytes);
+}
+
+void TextSink::take(Task& task, const Rows& rows) {
+  const auto timing = task.time(Stage::kFormat);
+  const Arena::Scope conversions(task.lane().arena());
+  const Rows texts = converted(task, rows, columns_);
+  std::size_t least = 1;
+  for (std::uint32_t first = 0; first < texts.count;) {
+    const std::span<char> space = sort_ ? sort_->entry_space(task, least) : output_space(task, least);
+    const Arena::Scope scope(task.lane().arena());
+    const Written written = task.lane().write(first == 0 ? texts : texts.slice(first, texts.count), layout_, space);
+    least = written.rows == 0 ? written.bytes : 1;
+    if (written.rows == 0) continue;
+    first += written.rows;
+    check_flags(written.flags);
+    if (sort_) {
+      sort_->commit(task.worker, written.bytes);
+    } else {
+      task.commit(written.bytes);
+      count(task, written.rows, written.bytes);
+    }
+  }
+}
+
+void TextSink::write_lines(Task& task, const SortedRange& lines) {
+  const auto timing = task.time(Stage::kFormat);
+  for (std::size_t next = 0; next < lines.size();) {
+    const std::span<char> space = output_space(task, lines[next].payload().size());
+    const std::size_t first = next;
+    std::size_t size = 0;
+    for (; next < lines.size() && lines[next].payload().size() <= space.size() - size; ++next) {
+      lines.prefetch_after(next);
+      size = copy_over(space.data() + size, cell_of(lines[next].payload())) - space.data();
+    }
+    task.commit(size);
+    count(task, next - first, size);
+  }
+}
+
+void TextSink::finish() {
+  if (!sort_) return;
+  const auto write = [&](Task& task, const SortedRange& lines) { write_lines(task, lines); };
+  sort_->close();
+  const std::size_t parts = writes_parts() && !sort_->has_limit()
+                                ? range_count(sort_->bytes(), output_.part_bytes, runtime_.pool.threads())
+                                : 1;
+  if (parts == 1) {
+    sort_->merge(ExternalSort::Workers::kAll, write);
+  } else {
+    begin_ranges(parts);
+    Executor(runtime_.pool).for_each_on_host(parts, [&](Task& task, std::size_t part) {
+      sort_->merge_share(task, part, parts, write);
+      end_range(task);
+    });
+    end_ranges();
+  }
+  sort_.reset();
+}
+
+}  // namespace saltjoin

@@ -1,0 +1,54 @@
+// Writes rows as delimited text, sorting the finished lines first if that is asked for.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "exec/sink.hpp"
+#include "exec/sort/external_sort.hpp"
+#include "job/warnings.hpp"
+#include "saltjoin/counters.hpp"
+
+namespace saltjoin {
+
+class TextSink final : public Sink, RangeSink {
+ public:
+  // Opens the target. It adds what it writes to `counters`, unless that is null.
+  TextSink(Runtime& runtime, const TextOutput& output, Targets& targets, Warnings& warnings, Counters* counters);
+
+  void sort_by(const SortNode& order, const std::vector<std::uint32_t>& ordering_inputs) override;
+  [[nodiscard]] std::vector<OutputColumn> columns() const override { return sources_of(columns_); }
+  RangeSink* ranges() override { return writes_parts() && !sort_ ? this : nullptr; }
+  void take(Task& task, const Rows& rows) override;
+  void finish() override;
+
+ private:
+  [[nodiscard]] std::uint64_t best_range_bytes() const override { return output_.part_bytes; }
+  void begin_ranges(std::size_t count) override { range_parts_ = target_.split(count); }
+  void end_range(Task& task) override;
+  void end_ranges() override { range_parts_.clear(); }
+
+  [[nodiscard]] bool writes_parts() const {
+    return output_.part_bytes != 0 && target_.can_split() && runtime_.pool.threads() > 1;
+  }
+  [[nodiscard]] std::string header_line() const;
+  void check_flags(std::uint32_t flags) const;
+  std::span<char> output_space(Task& task, std::size_t least);
+  void count(Task& task, std::uint64_t rows, std::uint64_t bytes) const;
+  void write_lines(Task& task, const SortedRange& lines);
+
+  Runtime& runtime_;
+  const TextOutput& output_;
+  Warnings& warnings_;
+  Counters* counters_;
+  Target& target_;
+  std::vector<ConvertedColumn> columns_;  // The sort keys, if any, come first.
+  Layout layout_;
+  std::optional<ExternalSort> sort_;
+  std::vector<Target*> range_parts_;
+  std::once_flag has_worker_parts_;
+  std::vector<Target*> worker_parts_;  // In any order, each worker writes parts of its own.
+};
+
+}  // namespace saltjoin

@@ -1,0 +1,134 @@
+#include "exec/text/text_source.hpp"
+
+#include <algorithm>
+
+#include "exec/text/ranges.hpp"
+#include "job/message.hpp"
+
+namespace saltjoin {
+
+class TextSource::TextScan final : public Scan {
+ public:
+  TextScan(TextSource& source, Runtime& runtime, const ScanNode& node, InputCounters& counters, Target* rejects)
+      : source_(source),
+        input_(source.input_),
+        runtime_(runtime),
+        node_(node),
+        counters_(counters),
+        rejects_(rejects) {}
+
+  [[nodiscard]] std::optional<double> growth() const override {
+    const std::optional<std::uint64_t> expected = input_.expected_bytes();
+    if (!expected) return std::nullopt;
+    const std::lock_guard lock(source_.progress_->mutex);
+    return std::max(static_cast<double>(*expected) / static_cast<double>(source_.progress_->bytes + 1), 1.0);
+  }
+
+  [[nodiscard]] std::optional<DenseLookup> as_lookup() const override {
+    return DenseLookup{source_.progress_->lines, source_.progress_->bytes};
+  }
+
+ private:
+  RowTraits prepare() override { return {true, {node_.input}}; }
+
+  void produce(const std::vector<ColumnRef>& columns, Pace pace, const Consumer& consumer) override {
+    source_.progress_ = std::make_unique<TextProgress>();
+    input_.state().bytes = 0;
+    if (const std::vector<InputRange> ranges = ranges_for(pace); ranges.size() > 1) {
+      return read_ranges(ranges, columns, pace, consumer);
+    }
+    TextReader(input_, columns, {node_.normalization, rejects_, source_.warn_, source_.on_progress_}, counters_,
+               *source_.progress_)
+        .read_in_parallel(runtime_, pace.batch_bytes, consumer);
+  }
+
+  // Bad rows are reported by their lines, which the reader of a range does not know.
+  [[nodiscard]] std::vector<InputRange> ranges_for(Pace pace) const {
+    const InputOptions& options = input_.options();
+    if (pace.ranges == nullptr || !source_.may_read_in_ranges_ || options.skip_bad_rows || !options.rejects.empty()) {
+      return {};
+    }
+    const std::uint64_t most_bytes = std::max<std::uint64_t>(pace.ranges->best_range_bytes(), pace.batch_bytes);
+    const std::size_t count = range_count(input_.expected_bytes().value_or(0), most_bytes, runtime_.pool.lanes());
+    if (count == 1) return {};
+    std::vector<InputRange> ranges =
+        cut_into_ranges(input_, divide_up(input_.stored_bytes().value_or(0), count), source_.warn_);
+    input_.state().bytes = 0;
+    // A large compressed file cannot be cut, and one worker would have to do all of it.
+    return 2 * ranges.size() >= std::min<std::size_t>(count, runtime_.pool.lanes()) ? ranges
+                                                                                    : std::vector<InputRange>{};
+  }
+
+  void read_ranges(const std::vector<InputRange>& ranges, const std::vector<ColumnRef>& columns, Pace pace,
+                   const Consumer& consumer) {
+    pace.ranges->begin_ranges(ranges.size());
+    try {
+      Executor(runtime_.pool).for_each(ranges.size(), [&](Task& task, std::size_t range) {
+        read_range(task, ranges[range], columns, pace.batch_bytes, consumer);
+        pace.ranges->end_range(task);
+      });
+    } catch (const SystemError&) {
+      throw;
+    } catch (const GpuError&) {
+      throw;
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const Error&) {
+      source_.may_read_in_ranges_ = false;
+      throw ReadInOrderAgain();
+    }
+    pace.ranges->end_ranges();
+  }
+
+  void read_range(Task& task, const InputRange& files, const std::vector<ColumnRef>& columns, std::size_t batch_bytes,
+                  const Consumer& consumer) const {
+    TextInput range(input_.options(), source_.request_, files);
+    range.adopt(input_.shape());
+    const auto on_progress = [&] {
+      input_.state().bytes += range.state().bytes.exchange(0);
+      source_.on_progress_();
+    };
+    InputCounters counted;
+    TextProgress progress;
+    TextReader(range, columns, {node_.normalization, nullptr, source_.warn_, on_progress}, counted, progress)
+        .read_alone(task, batch_bytes, consumer);
+    for (const auto counter : {&InputCounters::bytes_read, &InputCounters::rows_read, &InputCounters::blank_rows}) {
+      task.worker.count_later(counters_.*counter, counted.*counter);
+    }
+  }
+
+  TextSource& source_;
+  TextInput& input_;
+  Runtime& runtime_;
+  const ScanNode& node_;
+  InputCounters& counters_;
+  Target* rejects_;
+};
+
+TextSource::TextSource(const InputOptions& options, HeaderRequest request, std::vector<InputFile> files, Warn warn,
+                       std::function<void()> on_progress)
+    : request_(std::move(request)),
+      input_(options, request_, std::move(files)),
+      warn_(std::move(warn)),
+      on_progress_(std::move(on_progress)),
+      may_read_in_ranges_(input_.stored_bytes().has_value()) {}
+
+SourceInfo TextSource::info() const {
+  const char delimiter = input_.shape().dialect.delimiter;
+  return {input_.shape().schema, delimiter == kNoDelimiter ? std::nullopt : std::optional(delimiter),
+          input_.expected_bytes(), input_.stored_bytes().has_value()};
+}
+
+std::unique_ptr<Scan> TextSource::scan(Runtime& runtime, const ScanNode& node, InputCounters& counters,
+                                       Target* rejects) {
+  return std::make_unique<TextScan>(*this, runtime, node, counters, rejects);
+}
+
+std::string TextSource::locate(std::uint64_t position) const { return progress_->locate(input_, position); }
+
+InputCounters TextSource::fresh_counters() const {
+  return {input_.options().path, input_.files().size(), info().delimiter, input_.shape().has_header,
+          input_.shape().schema.width};
+}
+
+}  // namespace saltjoin

@@ -1,0 +1,43 @@
+// Delimited text files as a source.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "exec/text/text_reader.hpp"
+
+namespace saltjoin {
+
+// Reading in ranges has failed. Only a reading in order can tell whether a cut was wrong, or at which line a fault is.
+struct ReadInOrderAgain : std::exception {};
+
+class TextSource final : public Source {
+ public:
+  TextSource(const InputOptions& options, HeaderRequest request, std::vector<InputFile> files, Warn warn,
+             std::function<void()> on_progress);
+
+  [[nodiscard]] SourceInfo info() const override;
+  std::unique_ptr<Scan> scan(Runtime& runtime, const ScanNode& node, InputCounters& counters, Target* rejects) override;
+  [[nodiscard]] std::string locate(std::uint64_t position) const override;
+
+  TextInput& input() { return input_; }
+  [[nodiscard]] const TextInput& input() const { return input_; }
+  // That of the latest scan.
+  [[nodiscard]] const TextProgress& progress() const { return *progress_; }
+  // The counters of a scan that has not begun.
+  [[nodiscard]] InputCounters fresh_counters() const;
+
+ private:
+  class TextScan;
+
+  HeaderRequest request_;
+  TextInput input_;
+  Warn warn_;
+  std::function<void()> on_progress_;
+  bool may_read_in_ranges_;
+  std::unique_ptr<TextProgress> progress_ = std::make_unique<TextProgress>();
+};
+
+}  // namespace saltjoin

@@ -1,0 +1,151 @@
+// A plan says how a job's rows are made: a tree of operators, as plain data. It is made from the start of each input
+// alone, and without an engine. One machine runs it whole, a cluster runs it in fragments, and --explain prints it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "engine/plans.hpp"
+#include "job/message.hpp"
+#include "job/schema.hpp"
+#include "plan/columns.hpp"
+#include "saltjoin/job.hpp"
+
+namespace saltjoin {
+
+// What the planner knows of an input.
+struct SourceInfo {
+  Schema schema;
+  std::optional<char> delimiter;
+  std::optional<std::uint64_t> expected_bytes;  // Of its rows, uncompressed. None for a pipe.
+  bool can_read_twice = false;
+};
+
+// Rows as delimited text: the result, or a file of unmatched rows.
+struct TextOutput {
+  std::string side_file;            // Its path; empty for the result.
+  std::vector<std::string> header;  // Empty if it has none.
+  Format format;
+  std::string fill;
+  // Fields of an input arrive as finished text, and neighbouring ones as a single column. All else is converted.
+  std::vector<ConvertedColumn> columns;
+  bool in_any_order = false;
+  // If not 0, it is a directory, whose parts may be written side by side. They should have about so many bytes.
+  std::uint64_t part_bytes = 0;
+};
+
+// Reads an input.
+struct ScanNode {
+  std::uint32_t input = 0;
+  KeyNormalization normalization;
+  std::string rejects;  // The file for its bad rows, if any.
+};
+
+// Keeps one row for each key, as --duplicates asks.
+struct DeduplicateNode {
+  std::uint32_t input = 0;
+  Duplicates rule = Duplicates::kFirst;
+  std::vector<OutputColumn> key;
+  bool nulls_match = false;
+};
+
+// A join indexes the rows of its build side, and looks up those of its probe side.
+enum Side : std::uint8_t { kProbe, kBuild };
+
+inline Side other_side(Side side) { return side == kProbe ? kBuild : kProbe; }
+
+struct JoinSide {
+  bool is_left = false;  // In the job's words. The left is usually the probe side.
+  std::string name;      // For messages.
+  std::vector<std::uint32_t> inputs;
+  std::vector<OutputColumn> key;
+  std::optional<std::uint64_t> expected_bytes;
+  bool keeps_matched = false;  // Once each, as a semi join does.
+  bool keeps_unmatched = false;
+  std::optional<TextOutput> unmatched;
+  std::optional<RowLimit> max_unmatched;
+
+  // Such as "b", or "a-c" for the result of joining those.
+  [[nodiscard]] std::string letters() const {
+    return inputs.size() == 1 ? std::string{input_letter(inputs[0])}
+                              : std::string{'a', '-', input_letter(inputs.back())};
+  }
+};
+
+// Its inputs are the probe side, the build side and, if the probe side is small, a second reading of that. The keys of
+// the third then drop the build rows that cannot match.
+struct JoinNode {
+  std::uint32_t step = 0;
+  How how = How::kInner;
+  bool makes_pairs = true;
+  std::vector<JoinSide> sides;  // By Side.
+  NullKeys null_keys = NullKeys::kKeep;
+  Strategy strategy = Strategy::kAuto;  // As asked for. If it is kAuto, the size of the build side decides.
+  std::uint32_t partitions = 0;
+  std::uint32_t salts = 0;
+  bool shares_memory = false;             // With the indexes of other joins.
+  std::optional<std::uint64_t> max_rows;  // Beyond so many, it throws TooManyRows.
+  bool only_counts = false;               // It gives no rows.
+
+  [[nodiscard]] Side left_side() const { return sides[kProbe].is_left ? kProbe : kBuild; }
+  [[nodiscard]] bool gives_rows_of(Side side) const { return makes_pairs || sides[side].is_left; }
+  // A semi or anti join must settle each probe row in one partition, so it cannot copy them for a hot build key.
+  [[nodiscard]] bool may_salt(Side side) const { return salts != 1 && (side == kProbe || makes_pairs); }
+};
+
+// A promise about an aggregation's rows: those that joined the same row of this input are in one group.
+struct GroupedByLookup {
+  std::uint32_t input = 0;
+  bool has_whole_key = false;  // Rows that joined another key of that input are in another group.
+};
+
+// Groups rows. Its own rows have the columns of kGroupedInput, and the id of their group's first row.
+struct AggregateNode {
+  enum class Phase : std::uint8_t {
+    kComplete,
+    kPartial,  // It gives the columns of kPartialInput.
+    kFinal,    // It takes them.
+  };
+
+  GroupPlan groups;
+  std::vector<OutputColumn> columns;  // What it takes, as `groups` lays it out.
+  std::vector<std::uint32_t> inputs;  // Those whose positions make a row id.
+  std::vector<BoundCall> calls;
+  bool drops_null_groups = false;
+  std::vector<GroupedByLookup> lookups;
+  Phase phase = Phase::kComplete;
+  std::vector<std::uint32_t> scales;  // For kFinal: the most decimals that any partial phase saw, for each call.
+};
+
+// Sorts by its keys, and ties by row id. Without keys it restores the input order, and does nothing if that is intact.
+struct SortNode {
+  std::vector<ConvertedColumn> keys;
+  std::optional<std::uint64_t> limit;
+  std::string description;  // For --explain.
+};
+
+struct PlanNode {
+  std::variant<ScanNode, DeduplicateNode, JoinNode, AggregateNode, SortNode> op;
+  std::vector<PlanNode> inputs;
+  // All that later operators may ask of it; they may also ask for any position. A join keeps only these of its build
+  // side.
+  std::set<ColumnRef> columns;
+};
+
+struct Plan {
+  PlanNode root;
+  TextOutput result;
+};
+
+// Calls visit(node) for the node and all below it, inputs first.
+template <typename Node, typename Visit>
+void for_each_node(Node& node, const Visit& visit) {
+  for (Node& input : node.inputs) for_each_node(input, visit);
+  visit(node);
+}
+
+}  // namespace saltjoin

@@ -63,7 +63,7 @@ target_link_libraries(saltjoin-ptx PRIVATE sj_main sj_engine)
 
 add_ptx_program(saltjoin-ptx-tests $<TARGET_OBJECTS:sj_gpu_cuda>)
 target_link_libraries(saltjoin-ptx-tests PRIVATE sj_ptx_engine_tests sj_tests sj_test_support)
-foreach(suite budgets bundle cards)
+foreach(suite budgets bundle cards tasks)
   add_test(NAME ptx-${suite} COMMAND Python3::Interpreter -B -m unittest test_${suite}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_tests_properties(ptx-${suite} PROPERTIES LABELS ptx ENVIRONMENT "SALTJOIN_BUILD=${PROJECT_BINARY_DIR}")

@@ -3,6 +3,7 @@
 from ptx_harness import JOIN, TOTAL, PtxTest
 
 KIB = 1 << 10
+MIB = 1 << 20
 
 
 class Budgets(PtxTest):
@@ -16,7 +17,8 @@ class Budgets(PtxTest):
         return {name: round((counts[1][name] - counts[0][name]) / (batches[1] - batches[0])) for name in counts[0]}
 
     def test_a_plain_join_waits_and_copies_little_for_each_batch(self):
-        each = self.calls_for_each_batch(JOIN)
+        """As in the benchmark, a batch's output is under twice its text, so it fits one block."""
+        each = self.calls_for_each_batch(JOIN.replace("b.2", "b.3"))
         self.assertGreater(each["waits"], 0)
         self.assertLessEqual(each["waits"], 6)
         self.assertLessEqual(each["small_copies"], 6)
@@ -33,3 +35,18 @@ class Budgets(PtxTest):
     def test_a_total_brings_back_its_groups_and_not_its_rows(self):
         self.generate(20_000, 100)
         self.assertLess(self.on_gpu(f"{TOTAL} --threads 1").counts["bytes_to_host"], 64 * KIB)
+
+    def test_a_tiny_job_pins_little(self):
+        self.generate(10, 10)
+        for command in (JOIN, TOTAL, f"{JOIN} --order key", f"{JOIN} --strategy repartition"):
+            with self.subTest(command):
+                self.assertLess(self.on_gpu(f"{command} --threads 16").counts["most_pinned_bytes"], 4 * MIB)
+
+    def test_a_large_join_pins_little_on_many_threads(self):
+        """Its text and its result have the benchmark's proportions, in long rows, which are quicker to interpret."""
+        orders = (f"{order:0500}\t{order % 100}\t1.00\n" for order in range(300_000))
+        (self.root / "orders.tsv").write_text("".join(orders))
+        (self.root / "products.tsv").write_text("".join(f"{product}\t{'x' * 450}\t1\n" for product in range(100)))
+        result = self.on_gpu(f"{JOIN} --threads 32 --memory 16G")
+        self.assertEqual(result.report["threads"], 32)
+        self.assertLess(result.counts["most_pinned_bytes"], 300 * MIB)

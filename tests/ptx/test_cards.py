@@ -1,6 +1,8 @@
 """Several cards, cards that do not start, and errors of the CUDA runtime."""
 
-from ptx_harness import JOIN, PtxTest
+import os
+
+from ptx_harness import JOIN, TOTAL, PtxTest
 
 BROKEN_CARDS = ("busy", "full", "old")
 
@@ -16,6 +18,20 @@ class Cards(PtxTest):
     def test_a_small_job_starts_none_unless_it_is_told_to(self):
         result = self.saltjoin(JOIN)
         self.assertEqual((result.status, result.report["device"], result.counts), (0, "cpu", {}))
+
+    def test_auto_plans_the_gpu_for_large_inputs_unless_the_host_would_sort_or_repartition_them(self):
+        self.generate(100_000, 10)
+        os.truncate(self.root / "orders.tsv", 1 << 30)  # A plan reads only an input's start.
+        for command, device in {
+            JOIN: "gpu",
+            f"{TOTAL} --order key": "gpu",
+            f"{JOIN} --order key": "cpu",
+            f"{JOIN} --strategy repartition": "cpu",
+        }.items():
+            with self.subTest(command):
+                result = self.saltjoin(f"{command} --threads 1 --explain")
+                self.assertRegex(result.out.decode(), f"^device {device} ", result.messages)
+                self.assertEqual(result.counts.get("contexts", 0), 0)
 
     def test_info_lists_a_card_that_does_not_start(self):
         lines = self.saltjoin("info", cards="busy,ready").out.decode().splitlines()

@@ -76,7 +76,7 @@ class Tasks:
         with tempfile.TemporaryDirectory(prefix="saltjoin-", dir=disks[number % len(disks)]) as name:
             directory = Path(name)
             assignment = self.common | self.assignments[number]
-            assignment.update(directory=name, cores=context.cpus())
+            assignment.update(directory=name, cores=context.cpus(), is_retry=context.attemptNumber() > 0)
             records = iter(records)
             assignment["share"] = fetch_share(assignment["share"], records, directory)
             spool(records, directory)

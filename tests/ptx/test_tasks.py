@@ -1,0 +1,55 @@
+"""A cluster's task on a card that does not serve. The tests talk to `saltjoin task` as saltjoin-spark does."""
+
+import sys
+
+from ptx_harness import PROGRAM, SOURCES, PtxTest
+
+sys.path.append(str(SOURCES / "tools/spark"))
+from saltjoin_spark.program import Failure, Program  # noqa: E402
+
+ROWS = b"1\ttea\n2\tjam\n1\toil\n"
+
+
+class Tasks(PtxTest):
+    def combine(self, device, is_retry=False, **settings):
+        """Plans a count of each key, and runs its first task. Gives the frames of partial totals, and the report."""
+        path = self.root / "rows.tsv"
+        path.write_bytes(ROWS)
+        words = f"aggregate {path} --group-by 1 --agg count --device {device} -o {self.root}/out/"
+        program = Program(str(PROGRAM), tuple(words.split()))
+        file = {"path": str(path), "end": len(ROWS)}
+        sizes = {"split_bytes": 1 << 20, "broadcast_bytes": 1 << 20, "cores": 1}
+        survey = {"files": [[file]], "output_exists": False, "output_entries": {}} | sizes
+        planned = program.ask("plan", survey, lambda _, offset, size: ROWS[offset : offset + size])
+        share = [portion | {"local_path": str(path)} for portion in planned["shares"][0][0]]
+        assignment = {"plan": planned["plan"], "input": 0, "share": share, "directory": str(self.root)}
+        assignment["is_retry"] = is_retry
+        task, frames = program.stream("combine", assignment, self.environment(**settings)), []
+        try:
+            while True:
+                frames.append(next(task))
+        except StopIteration as end:
+            return frames, end.value
+
+    def test_a_task_takes_a_card_that_starts(self):
+        frames, report = self.combine("auto")
+        self.assertEqual((report["device"], report["error"], len(frames)), ("gpu", "", 1))
+
+    def test_a_task_takes_the_cpu_if_its_card_does_not_start(self):
+        expected, _ = self.combine("cpu")
+        for cards in ("busy", "full", "old", ""):
+            with self.subTest(cards):
+                frames, report = self.combine("auto", cards=cards)
+                self.assertEqual((report["device"], report["error"], frames), ("cpu", "", expected))
+
+    def test_a_task_takes_the_cpu_if_its_card_fails_before_a_row_is_sent(self):
+        frames, report = self.combine("auto", fail_at=30)
+        self.assertEqual((report["device"], frames), ("cpu", self.combine("cpu")[0]))
+
+    def test_a_second_attempt_takes_the_gpu_only_if_it_must(self):
+        self.assertEqual(self.combine("auto", is_retry=True)[1]["device"], "cpu")
+        self.assertEqual(self.combine("gpu", is_retry=True)[1]["device"], "gpu")
+
+    def test_a_task_that_must_take_the_gpu_fails_so_that_spark_tries_another(self):
+        with self.assertRaisesRegex(Failure, "busy"):
+            self.combine("gpu", cards="busy")

@@ -8,7 +8,7 @@ FUZZ_SECONDS ?= 600
 NODE_PYTHON ?= 3.12
 
 BUILD_PACKAGES := cmake g++ ninja-build pkg-config libbz2-dev libcli11-dev libfmt-dev libhwy-dev libisal-dev \
-  libzstd-dev nlohmann-json3-dev
+  liblz4-dev liblzma-dev libsnappy-dev libzstd-dev nlohmann-json3-dev
 TEST_PACKAGES := $(BUILD_PACKAGES) libbenchmark-dev libgtest-dev python3 xz-utils
 
 install_packages := tools/install-packages.sh

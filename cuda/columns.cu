@@ -19,6 +19,11 @@ Column missing(Work work, std::uint32_t count) {
   return tabulate<Cell>(work, count, [] SJ_DEVICE(std::uint32_t /*row*/) { return missing_cell(); }).data();
 }
 
+Column repeat(Work work, Cell cell, std::uint32_t count) {
+  cell.data = cell.size == 0 ? nullptr : work.upload(cell.data, cell.size).data();
+  return tabulate<Cell>(work, count, [=] SJ_DEVICE(std::uint32_t /*row*/) { return cell; }).data();
+}
+
 Column coalesce(Work work, Column first, Column second, std::uint32_t count) {
   const Span<Cell> cells = tabulate<Cell>(work, count, [=] SJ_DEVICE(std::uint32_t row) {
     return (first[row].flags & kMissing) != 0 ? second[row] : first[row];

@@ -25,6 +25,7 @@ class GpuLane final : public Lane {
     return run("positions", gpu::positions, parsed, first_line);
   }
   Column missing(std::uint32_t count) override { return run("missing", gpu::missing, count); }
+  Column repeat(Cell cell, std::uint32_t count) override { return run("repeat", gpu::repeat, cell, count); }
   Column coalesce(Column first, Column second, std::uint32_t count) override {
     return run("coalesce", gpu::coalesce, first, second, count);
   }

@@ -19,6 +19,11 @@ struct Delimiters {
   char own;
   char first_other;
   char second_other;
+  // Few dialects give these a meaning.
+  bool has_rare;
+  char quote;
+  char escape;
+  char second_own;
 };
 
 struct Masks {
@@ -32,6 +37,11 @@ struct Masks {
     const std::uint64_t delimiter = equal_bytes(word, delimiters.own) | equal_bytes(word, delimiters.first_other) |
                                     equal_bytes(word, delimiters.second_other);
     stops |= packed_bits(feed | carriage_return | delimiter | equal_bytes(word, '"')) << offset;
+    if (delimiters.has_rare) {
+      stops |= packed_bits(equal_bytes(word, delimiters.quote) | equal_bytes(word, delimiters.escape) |
+                           equal_bytes(word, delimiters.second_own))
+               << offset;
+    }
     feeds |= packed_bits(feed) << offset;
     returns |= packed_bits(carriage_return) << offset;
   }
@@ -94,7 +104,9 @@ Span<std::uint32_t> mark_path(Work work, Span<std::uint32_t> jumps) {
 }  // namespace
 
 Lines find_lines(Work work, Text text, Dialect dialect, std::array<char, 2> other_delimiters) {
-  const Delimiters delimiters{dialect.delimiter, other_delimiters[0], other_delimiters[1]};
+  const Delimiters delimiters{
+      dialect.delimiter, other_delimiters[0],   other_delimiters[1],       dialect.has_rare_structurals(),
+      dialect.quote,     dialect.escape_byte(), dialect.second_delimiter()};
   const std::uint32_t blocks = (text.size - 1) / kMaskBytes + 1;
   const Span<std::uint64_t> stops = work.take<std::uint64_t>(blocks);
   const Span<std::uint64_t> ends = work.take<std::uint64_t>(blocks);

@@ -1,4 +1,6 @@
 // Text to cells: a verdict for each line, then the fields of the good rows, then their cells.
+#include <utility>
+
 #include "cuda/cells.hpp"
 #include "cuda/lines.hpp"
 #include "cuda/stages.hpp"
@@ -7,7 +9,7 @@ namespace saltjoin::gpu {
 namespace {
 
 // What became of a line.
-enum class Fate : std::uint8_t { kGood, kBlank, kBad, kIncomplete, kInsideRow };
+enum class Fate : std::uint8_t { kGood, kBlank, kComment, kBad, kIncomplete, kInsideRow };
 
 constexpr std::uint32_t kUnusedField = ~std::uint32_t{0};
 
@@ -24,6 +26,7 @@ SJ_DEVICE Split judge_line(const Lines& lines, const RowRules& rules, std::uint3
 
 SJ_DEVICE Fate fate_of(Verdict verdict) {
   if (is_fault(verdict)) return Fate::kBad;
+  if (verdict == Verdict::kComment) return Fate::kComment;
   return verdict == Verdict::kGood ? Fate::kGood : verdict == Verdict::kBlank ? Fate::kBlank : Fate::kIncomplete;
 }
 
@@ -88,10 +91,11 @@ Parsed sort_out(Work work, const Lines& lines, const RowRules& rules, Span<const
 
   const Arena::Scope scope(work.arena());
   const std::uint32_t read = lesser(stop.line + 1, lines.count());
-  const Sums<2> others = sum_each<2>(work, read, [=] SJ_DEVICE(std::uint32_t line) {
-    return Sums<2>{{fates[line] == Fate::kBlank, fates[line] == Fate::kBad}};
+  const Sums<3> others = sum_each<3>(work, read, [=] SJ_DEVICE(std::uint32_t line) {
+    return Sums<3>{{fates[line] == Fate::kBlank, fates[line] == Fate::kBad, fates[line] == Fate::kComment}};
   });
   parsed.blank_rows = static_cast<std::uint32_t>(others.of[0]);
+  parsed.comment_lines = static_cast<std::uint32_t>(others.of[2]);
   if (others.of[1] != 0)
     parsed.bad_rows = describe(work, lines, rules, lines_with(work, fates.part(0, read), Fate::kBad));
   return parsed;
@@ -114,6 +118,10 @@ struct FieldPlan {
       projection.first = slots[projection.first];
       projection.last = slots[projection.last];
     }
+    if (plan.column_order.empty()) return;
+    std::vector<std::uint32_t> by_column = std::exchange(slots, {});
+    by_column.resize(plan.column_order.size(), kUnusedField);
+    for (const std::uint32_t column : plan.column_order) slots.push_back(by_column[column]);
   }
 };
 

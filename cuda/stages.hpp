@@ -13,6 +13,7 @@ Parsed parse(Work work, Text text, const ParsePlan& plan, bool cr_ends_rows, std
 
 Column positions(Work work, const Parsed& parsed, std::uint64_t first_line);
 Column missing(Work work, std::uint32_t count);
+Column repeat(Work work, Cell cell, std::uint32_t count);
 Column coalesce(Work work, Column first, Column second, std::uint32_t count);
 Converted convert_column(Work work, Column values, std::uint32_t count, const Conversion& conversion);
 Rows every(Work work, const Rows& rows, std::uint32_t first, std::uint32_t stride);

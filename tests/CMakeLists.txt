@@ -8,7 +8,7 @@ target_include_directories(sj_naive PUBLIC .)
 add_library(sj_test_support OBJECT support/command.cpp support/report.cpp support/sandbox.cpp)
 target_link_libraries(sj_test_support PUBLIC sj_naive sj_tools PRIVATE nlohmann_json::nlohmann_json)
 
-set(case_tables aggregate bad_row column dialect join key output usage)
+set(case_tables aggregate bad_row column dialect foreign_text join key output table_layout usage)
 list(TRANSFORM case_tables REPLACE "^.+$" "cases/\\0_cases.cpp")
 set_property(SOURCE ${case_tables} engines_test.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)  # They reuse names.
 
@@ -17,7 +17,8 @@ add_library(sj_tests OBJECT
   support/expect.cpp support/orders.cpp support/ways.cpp
   cases/register.cpp ${case_tables}
   random/input.cpp random/scenario.cpp random/trial.cpp
-  compression_test.cpp engines_test.cpp gen_test.cpp long_inputs_test.cpp planner_test.cpp random_test.cpp
+  compression_test.cpp engines_test.cpp first_rows_test.cpp gen_test.cpp long_inputs_test.cpp
+  planner_test.cpp random_test.cpp
   report_test.cpp saved_files_test.cpp shortcuts_test.cpp skew_page_test.cpp skew_test.cpp threaded_test.cpp
   verify_test.cpp)
 target_link_libraries(sj_tests PUBLIC

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <optional>
 
 #include "command.hpp"
@@ -35,7 +37,8 @@ void run_skew(const Arguments& arguments, RunOptions options, std::ostream& mess
     return measure_skew(job, key, top, options);
   }();
   if (page) page->publish(skew_page(skew));  // First, because the reader of the table may leave early.
-  print(options.standard_output, skew_table(skew));
+  print(options.standard_output,
+        skew_table(skew, ::isatty(options.standard_output) != 0 ? Reader::kTerminal : Reader::kProgram));
   if (!quiet) messages << skew_summary(skew);
 }
 

@@ -15,11 +15,11 @@ cluster::CommandLine read_command_line(std::span<const std::string> words) {
     fail_usage("a cluster runs join or aggregate; 'saltjoin join --help' lists the options");
   }
   const bool joins = words[0] == "join";
-  const Arguments arguments =
-      parse_arguments(joins ? join_command() : aggregate_command(), "saltjoin " + words[0], words.subspan(1));
+  const Command named = joins ? join_command() : aggregate_command();
+  const Arguments arguments = parse_arguments(named, "saltjoin " + words[0], words.subspan(1));
   if (arguments.has("--part-size")) fail_usage("--part-size cannot work on a cluster: each task writes one part");
   cluster::CommandLine command{joins ? read_join(arguments) : read_aggregate(arguments), "", arguments.has("--quiet"),
-                               version_line()};
+                               version_line(), repeated_options(named, arguments)};
   if (const auto path = arguments.one("--report")) command.report = parse_text("--report", *path);
   if (!arguments.has("--order")) command.job.order = Order::kAny;
   return command;

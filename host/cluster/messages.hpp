@@ -26,6 +26,7 @@ struct FilePortion {
   std::uint64_t end = 0;
   Portion portion;
   std::string local_path;  // Where a task finds those bytes, at the same offsets.
+  std::string folders;     // As in InputFile.
 };
 
 // What one task reads: whole files, or one portion of a file.

@@ -17,8 +17,8 @@ std::vector<std::uint64_t*> summands(Counters& all) {
   std::vector<std::uint64_t*> counts{&all.groups, &all.bad_numbers, &all.rows_written, &all.bytes_written,
                                      &all.spilled_bytes};
   for (InputCounters& input : all.inputs) {
-    counts.insert(counts.end(),
-                  {&input.bytes_read, &input.rows_read, &input.blank_rows, &input.bad_rows, &input.duplicates_dropped});
+    counts.insert(counts.end(), {&input.bytes_read, &input.rows_read, &input.blank_rows, &input.bad_rows,
+                                 &input.duplicates_dropped, &input.comment_lines});
   }
   for (StepCounters& step : all.steps) {
     counts.insert(counts.end(),
@@ -81,14 +81,17 @@ void sum_up(const Ending& ending, const Plan& plan, Counters& counters) {
   counters.warnings = warnings_of(ending, counters);
 }
 
-void check_limits(const Job& job, const Plan& plan, const Ending& ending, const Counters& counters) {
+void check_limits(const Job& job, const Plan& plan, const Ending& ending, Counters& counters) {
+  std::vector<std::string> first_bad_rows(job.inputs.size());
   for (std::size_t input = 0; input < job.inputs.size(); ++input) {
     const auto first = std::ranges::find_if(
         ending.reports, [&](const Report& report) { return !report.first_bad_rows[input].empty(); });
     if (first != ending.reports.end()) {
-      check_bad_rows(job.inputs[input], counters.inputs[input], first->first_bad_rows[input], true);
+      check_bad_rows(job.inputs[input], counters.inputs[input], first_bad_rows[input] = first->first_bad_rows[input],
+                     true);
     }
   }
+  std::ranges::copy(dropped_data_warnings(job, counters, first_bad_rows), std::back_inserter(counters.warnings));
   for (std::uint32_t step = 0; step < job.steps.size(); ++step) {
     check_unmatched(join_of(plan, step).sides[kProbe], counters.steps[step].left);
     check_unmatched(join_of(plan, step).sides[kBuild], counters.steps[step].right);

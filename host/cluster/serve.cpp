@@ -15,10 +15,14 @@
 
 namespace saltjoin {
 
-MESSAGE(Dialect, delimiter, quotes, cr_ends_rows, max_row_bytes)
-MESSAGE(Schema, path, names, has_names, width, hint, lacks_delimiter)
-MESSAGE(SniffedFormat, dialect, has_rows, has_header, header, header_file, schema, preamble_lines, preamble_hint)
-MESSAGE(Portion, begin, cr_ends_rows, goes_on, first_position)
+MESSAGE(ShortText, low, high, size)
+MESSAGE(Dialect, delimiter, quotes, cr_ends_rows, max_row_bytes, quote, escapes, is_aligned, trims, keeps_empty_text,
+        ends_in_delimiter, long_delimiter, comment)
+MESSAGE(HeaderRequest::Wanted, whole, parts)
+MESSAGE(Schema, path, names, has_names, width, hint, lacks_delimiter, first_is_unnamed, partition_names)
+MESSAGE(SniffedFormat, dialect, has_rows, has_header, header, header_file, header_line, key_names, schema, letter,
+        preamble_lines, preamble_hint)
+MESSAGE(Portion, begin, cr_ends_rows, goes_on, first_position, column_order)
 MESSAGE(SaltedKey, record, rows)
 MESSAGE(Warning, kind, text)
 
@@ -36,7 +40,7 @@ void from_json(const Json& json, Sealed<Value>& sealed) {
   Json::from_cbor(json.get<std::vector<std::uint8_t>>()).get_to(sealed.value);
 }
 
-MESSAGE(FilePortion, path, end, portion, local_path)
+MESSAGE(FilePortion, path, end, portion, local_path, folders)
 MESSAGE(Survey, files, output_exists, output_entries, split_bytes, broadcast_bytes, cores)
 MESSAGE(PlannedStep, partitions, reason, may_salt, hot_keys)
 MESSAGE(Stages, version, shapes, files, steps, reducers, extension, gzips, warnings)
@@ -66,6 +70,7 @@ Planned plan(const CommandLine& command, const Survey& survey, std::istream& ans
     };
   });
   planned.plan.version = command.version;
+  planned.plan.warnings.insert(planned.plan.warnings.begin(), command.warnings.begin(), command.warnings.end());
   return planned;
 }
 

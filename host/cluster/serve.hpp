@@ -3,6 +3,7 @@
 
 #include <istream>
 #include <string>
+#include <vector>
 
 #include "saltjoin/job.hpp"
 
@@ -16,6 +17,7 @@ struct CommandLine {
   std::string report;
   bool quiet = false;
   std::string version;
+  std::vector<std::string> warnings;
 };
 
 void serve(const std::string& kind, const CommandLine& command, std::istream& requests, int standard_output);

@@ -9,6 +9,7 @@
 #include "exec/text/ranges.hpp"
 #include "io/fs/destination.hpp"
 #include "io/fs/job_outputs.hpp"
+#include "io/fs/partitions.hpp"
 #include "job/checks.hpp"
 #include "job/message.hpp"
 
@@ -26,7 +27,7 @@ std::vector<Share> share_out(PreparedJob& prepared, TextInput& input, const Surv
   for (const InputRange& range :
        cut_into_ranges(input, std::min(survey.split_bytes, even_bytes), prepared.warnings.adder())) {
     Share& share = shares.emplace_back();
-    for (const InputFile& file : range) share.push_back({file.path, *file.size, file.portion});
+    for (const InputFile& file : range) share.push_back({file.path, *file.size, file.portion, "", file.folders});
   }
   return shares;
 }
@@ -95,13 +96,16 @@ void check_cluster_job(const Job& job) {
 
 Planned plan_stages(const Job& job, const Survey& survey, const std::function<ReadAt(const std::string&)>& reader_of) {
   const out::Destination output{out::Destination::Kind::kDirectory, job.output.path};
+  refuse_unwritten_format(job.output.path);
   if (survey.output_exists) out::refuse_unless_overwriting(output, job.output.overwrite);
   for (const auto& [name, is_file] : survey.output_entries) out::refuse_unless_part(output, name, is_file);
 
   std::vector<std::vector<InputFile>> listed;
   for (const std::vector<FilePortion>& files : survey.files) {
     listed.emplace_back();
-    for (const FilePortion& file : files) listed.back().push_back({file.path, file.end, {}, reader_of(file.path)});
+    for (const FilePortion& file : files)
+      listed.back().push_back({file.path, file.end, {}, reader_of(file.path), file.folders});
+    drop_hidden_partitions(listed.back());
   }
   const RunOptions options;
   PreparedJob prepared(job, options, listed);

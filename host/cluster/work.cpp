@@ -75,7 +75,8 @@ std::vector<std::vector<InputFile>> files_of(const Job& job, const Assignment& a
         {portion.begin == 0 ? file.path : unknown_place(assignment.input, portion.first_position), file.end, portion,
          [&file](std::uint64_t offset, std::span<char> to) {
            File({file.local_path, file.end}).read_at(offset, to);
-         }});
+         },
+         file.folders});
   }
   return files;
 }

@@ -29,6 +29,13 @@ class CpuLane final : public Lane {
     return fill(count, [](std::uint32_t /*row*/) { return kMissingCell; });
   }
 
+  Column repeat(Cell cell, std::uint32_t count) override {
+    char* const copy = arena().take<char>(cell.size);
+    copy_cell(copy, cell);
+    cell.data = copy;
+    return fill(count, [cell](std::uint32_t /*row*/) { return cell; });
+  }
+
   Column coalesce(Column first, Column second, std::uint32_t count) override {
     return fill(count,
                 [=](std::uint32_t row) { return (first[row].flags & kMissing) != 0 ? second[row] : first[row]; });

@@ -1,5 +1,7 @@
-// A batch in which every line is a good row is a grid: its separators say where each field is, so it is cut column by
-// column. Only fields that hold a special byte go through the rules for one row.
+// The fast path of parsing. If every line of a batch is a good row, field f of row r ends at separator r * width + f, so
+// the cells are cut column by column, without the grammar. Only the fields that hold a quote, an escape or some
+// delimiter then go through project().
+#include <algorithm>
 #include <bit>
 
 #include "cpu/cells.hpp"
@@ -33,10 +35,11 @@ class FastParser {
     if (found_.structurals != found_.line_feeds * width) return false;
     const char* text = text_.data;
     const std::uint32_t most_bytes = rules_.dialect.max_row_bytes;
-    // The first bytes of rows that may be blank or repeat the header.
+    if (rules_.dialect.ends_in_delimiter && !last_fields_are_empty()) return false;
+    // The first bytes of rows that may be blank, be a comment or repeat the header.
     std::array<bool, 256> is_suspect{};
     const char header_start = rules_.header.count == 0 ? ' ' : *rules_.header[0].data;
-    for (const unsigned char byte : {' ', '\r', '\n', '"', '\xEF', rules_.dialect.delimiter, header_start}) {
+    for (const unsigned char byte : {' ', '\r', '\n', '"', '\xEF', rules_.dialect.delimiter, header_start, rules_.dialect.escape_byte(), rules_.dialect.comment[0]}) {
       is_suspect[byte] = true;
     }
     for (const std::uint32_t *row = structurals_, *last = structurals_ + found_.structurals; row != last;
@@ -64,20 +67,26 @@ class FastParser {
   }
 
  private:
-  // `stop` is the one that ends the field.
-  [[nodiscard]] Field field_before(const std::uint32_t* stop) const {
-    const std::uint32_t begin = stop[-1] + 1;
-    const std::uint32_t end = *stop - (found_.has_returns && *stop != begin && text_.data[*stop - 1] == '\r' ? 1 : 0);
+  // The field that ends at this separator.
+  [[nodiscard]] Field field_before(const std::uint32_t* separator) const {
+    const std::uint32_t begin = separator[-1] + 1;
+    const std::uint32_t end = *separator - (found_.has_returns && *separator != begin && text_.data[*separator - 1] == '\r' ? 1 : 0);
     const std::uint32_t quotes = found_.has_quoted && text_.data[begin] == '"' ? 1 : 0;
     return {begin + quotes, end - quotes, quotes != 0, false};
   }
 
   [[nodiscard]] bool is_good(const std::uint32_t* row) const {
-    const char delimiter = rules_.dialect.delimiter;
-    RowSplitter splitter(text_, rules_.dialect, ByteFinder{text_, delimiter, {delimiter, delimiter}});
+    RowSplitter splitter(text_, rules_.dialect, ByteFinder{text_, rules_.dialect});
     const std::uint32_t begin = row[-1] + 1;
-    return !splitter.is_blank(begin, field_before(row + plan_.width - 1).end) &&
+    return !splitter.is_comment(begin) && !splitter.is_blank(begin, field_before(row + plan_.width - 1).end) &&
            judge_row(splitter, text_, begin, plan_.width, field_before(row), rules_) == Verdict::kGood;
+  }
+
+  [[nodiscard]] bool last_fields_are_empty() const {
+    for (std::size_t end = plan_.width - 1; end < found_.structurals; end += plan_.width) {
+      if (const Field last = field_before(structurals_ + end); last.begin != last.end) return false;
+    }
+    return true;
   }
 
   void cut_spans(std::span<Cell> cells, const Projection& projection) const {
@@ -111,7 +120,7 @@ class FastParser {
     } else if (projection.format.only_field) {
       for (Cell& cell : cells) {
         const Field field{0, cell.size, false, false};
-        cell = project_text(cell.data, &field, {.format = projection.format}, kNoDelimiter, From{&pool_});
+        cell = project_text(cell.data, &field, {.format = projection.format}, rules_, From{&pool_});
       }
     }
   }
@@ -176,11 +185,18 @@ class FastParser {
   std::vector<Cell*> columns_;
 };
 
+bool has_fast_path(const ParsePlan& plan) {
+  const Dialect& dialect = plan.dialect;
+  const auto escapes_all = [](const Projection& projection) { return projection.format.escapes == EscapeRule::kAll; };
+  return !dialect.has_wide_gaps() && dialect.quote == '"' && dialect.comment[0] != '"' && plan.column_order.empty() &&
+         std::ranges::none_of(plan.projections, escapes_all);
+}
+
 }  // namespace
 
 std::optional<Rows> fast_parse(Arena& arena, Text text, const ParsePlan& plan, const RowRules& rules,
                                std::uint32_t* structurals) {
-  if (text.size == 0 || text.data[text.size - 1] != '\n') return std::nullopt;
+  if (text.size == 0 || text.data[text.size - 1] != '\n' || !has_fast_path(plan)) return std::nullopt;
   auto* special = arena.take<std::uint64_t>(text.size / kBlockBytes + 1);
   const std::optional<Separators> found =
       find_separators(text, plan.dialect, plan.other_delimiters(), structurals, special);

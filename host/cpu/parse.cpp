@@ -1,4 +1,6 @@
-// Text to cells, by the grammar, which jumps from stop to stop. Most batches are a grid, and never get that far.
+// Text to cells, row by row, by the grammar in row/split.hpp. Most batches are simple enough for fast_parse() instead.
+#include <algorithm>
+
 #include "cpu/cells.hpp"
 #include "cpu/stages.hpp"
 #include "cpu/structural_index.hpp"
@@ -6,22 +8,33 @@
 namespace saltjoin::cpu {
 namespace {
 
-// The stops lie between two sentinels: the position before the text, and the text's size.
+// A cursor in the positions of the structural bytes. These lie between two sentinels: -1, and the text's size. It mostly
+// moves on by one. After a quote fault it jumps far, and then searches, or a run of bad rows would take quadratic time.
 struct StructuralFinder {
-  const std::uint32_t* stop;
+  std::span<const std::uint32_t> positions;
+  const std::uint32_t* next = positions.data();
 
   std::uint32_t operator()(std::uint32_t at) {
-    if (stop[-1] + 1 > at) [[unlikely]] {
-      while (stop[-1] + 1 > at) --stop;
+    if (*next < at) ++next;
+    if (*next < at || next[-1] + 1 > at) [[unlikely]] {
+      seek(at);
     }
-    while (*stop < at) ++stop;
-    return *stop;
+    return *next;
+  }
+
+  [[gnu::noinline]] void seek(std::uint32_t at) {
+    const std::uint32_t* const end = positions.data() + positions.size();
+    const std::uint32_t* first = next;
+    const std::uint32_t* last = next;
+    for (std::ptrdiff_t step = 2; first[-1] + 1 > at; step *= 2) first -= std::min(step, first - positions.data());
+    for (std::ptrdiff_t step = 2; *last < at; step *= 2) last += std::min(step, end - last);
+    next = std::lower_bound(first, last, at);
   }
 };
 
 [[gnu::flatten]] Parsed split_rows(Arena& arena, Text text, const ParsePlan& plan, const RowRules& rules,
                                    std::uint32_t* structurals) {
-  const StructuralCounts counts = find_structurals(text, plan.dialect.delimiter, plan.other_delimiters(), structurals);
+  const StructuralCounts counts = find_structurals(text, plan.dialect, plan.other_delimiters(), structurals);
   structurals[counts.structurals] = text.size;
   std::size_t most_rows = (counts.structurals + 1) / plan.width + 1;
   if (!rules.dialect.cr_ends_rows) most_rows = std::min<std::size_t>(most_rows, counts.line_feeds + 1);
@@ -29,18 +42,22 @@ struct StructuralFinder {
   for (Cell*& column : columns) column = arena.take<Cell>(most_rows);
   auto* row_lines = arena.take<std::uint32_t>(most_rows);
   auto* fields = arena.take<Field>(plan.width + 1);
-  const auto keep_field = [fields, width = plan.width](std::uint32_t index, Field field) {
-    fields[lesser(index, width)] = field;
+  const auto column_of = [order = plan.column_order.data(), ordered = plan.column_order.size(),
+                          width = plan.width](std::uint32_t field) {
+    return field < ordered ? order[field] : lesser(field, width);
   };
+  const auto keep_field = [fields, column_of](std::uint32_t index, Field field) { fields[column_of(index)] = field; };
 
   TextPool pool(arena);
   Parsed parsed{.rows = {0, {columns.begin(), columns.end()}}, .row_lines = row_lines};
-  RowSplitter splitter(text, rules.dialect, StructuralFinder{structurals});
+  RowSplitter splitter(text, rules.dialect, StructuralFinder{{structurals, counts.structurals}});
   for (std::uint32_t quoted_until = 0; parsed.consumed < text.size;) {
     const std::uint32_t begin = parsed.consumed;
     Split row = splitter.split(begin, keep_field, quoted_until);
     if (row.lines > 1 && quoted_until > begin) row = splitter.split(begin, keep_field);
-    if (row.verdict == Verdict::kGood) row.verdict = judge_row(splitter, text, begin, row.fields, fields[0], rules);
+    if (row.verdict == Verdict::kGood) {
+      row.verdict = judge_row(splitter, text, begin, row.fields, fields[column_of(0)], rules);
+    }
 
     if (row.verdict == Verdict::kGood) [[likely]] {
       for (std::size_t column = 0; column < columns.size(); ++column) {
@@ -49,6 +66,8 @@ struct StructuralFinder {
       row_lines[parsed.rows.count++] = parsed.lines;
     } else if (row.verdict == Verdict::kBlank) {
       ++parsed.blank_rows;
+    } else if (row.verdict == Verdict::kComment) {
+      ++parsed.comment_lines;
     } else if (row.verdict == Verdict::kIncomplete) {
       break;
     } else {

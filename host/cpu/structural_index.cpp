@@ -1,6 +1,7 @@
 #include "cpu/structural_index.hpp"
 
 #include <bit>
+#include <utility>
 
 // Highway compiles this file once for each instruction set, and picks one when it is first called.
 #undef HWY_TARGET_INCLUDE
@@ -23,8 +24,8 @@ HWY_INLINE std::uint64_t mask_bits(hn::Mask<Lanes> mask) {
 // Writing eight positions whether or not they exist is cheaper than a branch that depends on the text.
 HWY_INLINE void write_eight(std::uint64_t& bits, std::uint32_t block, std::uint32_t* to) {
 #pragma GCC unroll 8
-  for (int stop = 0; stop < 8; ++stop) {
-    to[stop] = block + static_cast<std::uint32_t>(std::countr_zero(bits));
+  for (int index = 0; index < 8; ++index) {
+    to[index] = block + static_cast<std::uint32_t>(std::countr_zero(bits));
     bits &= bits - 1;
   }
 }
@@ -68,11 +69,27 @@ HWY_INLINE Masks masks_at(Text text, std::uint32_t block, char delimiter, std::a
           masks.others & inside};
 }
 
-StructuralCounts find_structurals_here(Text text, char delimiter, std::array<char, 2> others,
+HWY_INLINE std::uint64_t bytes_equal(Text text, std::uint32_t block, char byte) {
+  constexpr Lanes kLanes;
+  std::uint64_t bits = 0;
+  for (std::size_t at = 0; at < kBlockBytes; at += hn::Lanes(kLanes)) {
+    const auto bytes = hn::LoadU(kLanes, reinterpret_cast<const std::uint8_t*>(text.data) + block + at);
+    bits |= mask_bits(hn::Eq(bytes, hn::Set(kLanes, static_cast<std::uint8_t>(byte)))) << at;
+  }
+  return text.size - block >= kBlockBytes ? bits : bits & ((std::uint64_t{1} << (text.size - block)) - 1);
+}
+
+StructuralCounts find_structurals_here(Text text, const Dialect& dialect, std::array<char, 2> others,
                                        std::uint32_t* structurals) {
+  const char delimiter = dialect.delimiter;
+  const bool has_rare = dialect.has_rare_structurals();
+  const std::array rare{dialect.quote, dialect.escape_byte(), dialect.second_delimiter()};
   StructuralCounts counts;
   for (std::uint32_t block = 0; block < text.size; block += kBlockBytes) {
-    const Masks masks = masks_at(text, block, delimiter, others);
+    Masks masks = masks_at(text, block, delimiter, others);
+    if (has_rare) {
+      for (const char byte : rare) masks.others |= byte == '"' ? 0 : bytes_equal(text, block, byte);
+    }
     counts.line_feeds += static_cast<std::uint32_t>(std::popcount(masks.feeds));
     write_positions(masks.delimiters | masks.feeds | masks.returns | masks.quotes | masks.others, block, structurals,
                     counts);
@@ -86,10 +103,38 @@ HWY_INLINE std::uint64_t parity(std::uint64_t bits) {
   return bits;
 }
 
+// The bytes that follow an odd number of backslashes. `carry` says so of the block's first byte, and then of the next's.
+HWY_INLINE std::uint64_t escaped_bytes(std::uint64_t backslashes, std::uint64_t& carry) {
+  std::uint64_t escaped = std::exchange(carry, 0);
+  for (backslashes &= ~escaped; backslashes != 0;) {
+    const std::uint64_t first = backslashes & (0 - backslashes);
+    escaped |= first << 1;
+    carry = first >> 63;
+    backslashes &= ~(first | first << 1);
+  }
+  return escaped;
+}
+
+// Hides the escaped quotes and delimiters, and makes fields special that hold a backslash or may be an empty text. False
+// if a line end is escaped.
+HWY_INLINE bool apply_rare_rules(Text text, std::uint32_t block, const Dialect& dialect, Masks& masks,
+                                 std::uint64_t& carry) {
+  if (dialect.keeps_empty_text) masks.others |= masks.quotes & (masks.quotes << 1 | 1);
+  if (dialect.escapes == EscapeRule::kNone) return true;
+  const std::uint64_t backslashes = bytes_equal(text, block, '\\');
+  const std::uint64_t escaped = escaped_bytes(backslashes, carry);
+  masks.others |= backslashes;
+  masks.quotes &= ~escaped;
+  if (dialect.escapes == EscapeRule::kQuoted) return true;
+  masks.delimiters &= ~escaped;
+  return ((masks.feeds | masks.returns) & escaped) == 0;
+}
+
 // Quote parity alone would misread `9" nail`. It is trusted only where every quote that it takes to open or close a
 // field stands where the grammar would have one.
-std::optional<Separators> find_separators_here(Text text, Dialect dialect, std::array<char, 2> others,
-                                               std::uint32_t* structurals, std::uint64_t* special) {
+template <bool kHasRareRules>
+HWY_INLINE std::optional<Separators> separators_of(Text text, const Dialect dialect, std::array<char, 2> others,
+                                                   std::uint32_t* structurals, std::uint64_t* special) {
   const std::uint64_t may_quote = dialect.quotes == QuoteRule::kNone ? 0 : ~std::uint64_t{0};
   StructuralCounts counts;
   bool has_quoted = false;
@@ -100,8 +145,10 @@ std::optional<Separators> find_separators_here(Text text, Dialect dialect, std::
   std::uint64_t last_returns = 0;
   std::uint64_t last_closing = 0;
   std::uint64_t last_quoted = 0;
+  std::uint64_t last_escapes = 0;
   for (std::uint32_t block = 0; block < text.size; block += kBlockBytes) {
-    const Masks masks = masks_at(text, block, dialect.delimiter, others);
+    Masks masks = masks_at(text, block, dialect.delimiter, others);
+    if (kHasRareRules && !apply_rare_rules(text, block, dialect, masks, last_escapes)) return std::nullopt;
     std::uint64_t ends = masks.delimiters | masks.feeds;
     std::uint64_t odd = masks.quotes | masks.others;
     std::uint64_t wrong = (masks.returns << 1 | last_returns >> 63) & ~masks.feeds;
@@ -129,6 +176,13 @@ std::optional<Separators> find_separators_here(Text text, Dialect dialect, std::
   return Separators{counts, any_return != 0, has_quoted, any_special != 0};
 }
 
+std::optional<Separators> find_separators_here(Text text, const Dialect& dialect, std::array<char, 2> others,
+                                               std::uint32_t* structurals, std::uint64_t* special) {
+  return dialect.escapes != EscapeRule::kNone || dialect.keeps_empty_text
+             ? separators_of<true>(text, dialect, others, structurals, special)
+             : separators_of<false>(text, dialect, others, structurals, special);
+}
+
 }  // namespace saltjoin::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -138,12 +192,12 @@ namespace saltjoin::cpu {
 HWY_EXPORT(find_structurals_here);
 HWY_EXPORT(find_separators_here);
 
-StructuralCounts find_structurals(Text text, char delimiter, std::array<char, 2> other_delimiters,
+StructuralCounts find_structurals(Text text, const Dialect& dialect, std::array<char, 2> other_delimiters,
                                   std::uint32_t* structurals) {
-  return HWY_DYNAMIC_DISPATCH(find_structurals_here)(text, delimiter, other_delimiters, structurals);
+  return HWY_DYNAMIC_DISPATCH(find_structurals_here)(text, dialect, other_delimiters, structurals);
 }
 
-std::optional<Separators> find_separators(Text text, Dialect dialect, std::array<char, 2> other_delimiters,
+std::optional<Separators> find_separators(Text text, const Dialect& dialect, std::array<char, 2> other_delimiters,
                                           std::uint32_t* structurals, std::uint64_t* special) {
   return HWY_DYNAMIC_DISPATCH(find_separators_here)(text, dialect, other_delimiters, structurals, special);
 }

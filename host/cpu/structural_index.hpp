@@ -22,16 +22,16 @@ struct Separators : StructuralCounts {
   bool has_special = false;
 };
 
-// In both, `structurals` has room for a position for each byte of the text, and kBlockBytes more.
+// Both write positions to `structurals`, which has space for one for each byte of the text, and kBlockBytes more.
 
-// Every delimiter, quote, CR and LF, and each of the outputs' delimiters.
-StructuralCounts find_structurals(Text text, char delimiter, std::array<char, 2> other_delimiters,
+// Finds every structural byte of the dialect, as row/split.hpp defines them, and each of the outputs' delimiters.
+StructuralCounts find_structurals(Text text, const Dialect& dialect, std::array<char, 2> other_delimiters,
                                   std::uint32_t* structurals);
 
-// Only the delimiters and LFs that end a field. Gives none unless the text is simple: it has no lone CR, and each
-// quoted field is well formed and on one line. `special` gets a word for each block, with a bit for each other stop in
-// a field.
-std::optional<Separators> find_separators(Text text, Dialect dialect, std::array<char, 2> other_delimiters,
+// Finds only the separators: the delimiters and LFs that end a field. Gives none unless the text is simple: it has no
+// lone CR and no escaped line end, and each quoted field is well formed and on one line. `special` gets a word for each
+// block of the text, with a bit set in each field that is Field::special.
+std::optional<Separators> find_separators(Text text, const Dialect& dialect, std::array<char, 2> other_delimiters,
                                           std::uint32_t* structurals, std::uint64_t* special);
 
 }  // namespace saltjoin::cpu

@@ -75,6 +75,43 @@ std::string KeyHints::example(KeyNormalization how) const {
 void KeyHints::finish(bool has_any_match) {
   if (!has_any_match) warn_of_no_match();
   warn_of_near_matches();
+  warn_of_encodings();
+}
+
+// The build side's sample has matched keys too, so an odd key there counts only if some probe key is unmatched, or if
+// it has a BOM, which hardly any other key will.
+void KeyHints::warn_of_encodings() const {
+  const auto first_part = [](const Sample& sample, auto is_wanted) {
+    for (std::size_t part = 0; part + 1 < sample.starts.size(); ++part) {
+      const std::string_view text(sample.text.data() + sample.starts[part],
+                                  sample.text.data() + sample.starts[part + 1]);
+      if (is_wanted(text)) return text;
+    }
+    return std::string_view();
+  };
+  const auto is_foreign = [](std::string_view text) { return !is_utf8(text); };
+  const auto has_bom = [](std::string_view text) { return text.starts_with("\xEF\xBB\xBF"); };
+  for (const Side side : {kProbe, kBuild}) {
+    const Sample& own = side == kProbe ? unmatched_ : built_;
+    const Sample& other = side == kProbe ? built_ : unmatched_;
+    const std::string name = printable(join_.sides[side].name);
+    if (const std::string_view key = first_part(own, has_bom); !key.empty()) {
+      warnings_.add(
+          fmt::format("{}: the key {} begins with a BOM and does not match; files that were joined end to end "
+                      "can be given as a directory",
+                      name, shown(key.substr(3))),
+          WarningKind::kKeyWithBom);
+    }
+    const std::string_view key = first_part(own, is_foreign);
+    if (key.empty() || other.keys == 0 || !first_part(other, is_foreign).empty()) continue;
+    const auto is_ascii = [](char byte) { return static_cast<unsigned char>(byte) < 0x80; };
+    if (side == kBuild && std::ranges::all_of(other.text, is_ascii)) continue;
+    warnings_.add(
+        fmt::format("{}: unmatched keys such as {} are not UTF-8, as the other side's are; give its encoding after "
+                    "its letter, as in --encoding {}=WINDOWS-1252",
+                    name, shown(key), input_letter(join_.sides[side].inputs[0])),
+        WarningKind::kKeyEncoding);
+  }
 }
 
 void KeyHints::warn_of_no_match() const {

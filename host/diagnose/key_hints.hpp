@@ -1,4 +1,5 @@
-// Keeps samples of a join's keys, and warns if no row matches or if unmatched keys would match under --key-match.
+// Keeps samples of a join's keys, and warns if no row matches or if unmatched keys would match under --key-match
+// or in another encoding.
 #pragma once
 
 #include <atomic>
@@ -46,6 +47,7 @@ class KeyHints final : public JoinWatcher {
   [[nodiscard]] std::string example(KeyNormalization how) const;
   void warn_of_no_match() const;
   void warn_of_near_matches() const;
+  void warn_of_encodings() const;
 
   Runtime& runtime_;
   const JoinNode& join_;

@@ -11,6 +11,7 @@
 #include "driver/forecast.hpp"
 #include "driver/run.hpp"
 #include "engine/gpu.hpp"
+#include "io/fs/destination.hpp"
 #include "io/fs/job_outputs.hpp"
 #include "job/message.hpp"
 #include "plan/explain.hpp"
@@ -58,8 +59,20 @@ void run_to_the_end(PreparedJob& prepared, Counters& counters) {
   const std::stop_callback cancel(prepared.options.stop, [&] { prepared.abandon_reading(); });
   JobOutputs outputs(job, prepared.files(), prepared.options.standard_output);
   if (job.execution.verify || job.max_rows) prepared.spool_pipes();
-  prepared.sniff();
-  execute_on_best_device(prepared, outputs, counters);
+  for (const out::Destination& destination : out::job_destinations(job)) {
+    const std::string warning = misleading_extension_warning(destination.name);
+    if (!warning.empty()) prepared.warnings.add(warning);
+  }
+  try {
+    prepared.sniff();
+    execute_on_best_device(prepared, outputs, counters);
+  } catch (const Error&) {
+    // A file that has changed is the cause of whatever seemed wrong in it.
+    for (const TextSource& source : prepared.inputs)
+      source.input().check_unchanged([](const std::string& /*warning*/) {});
+    throw;
+  }
+  prepared.check_inputs_at_end(counters);
   if (prepared.options.stop.stop_requested()) throw Cancelled();
   outputs.publish();
 }

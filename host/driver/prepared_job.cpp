@@ -1,9 +1,14 @@
 #include "driver/prepared_job.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cstdlib>
 
+#include "io/fs/partitions.hpp"
 #include "job/checks.hpp"
+#include "job/message.hpp"
 #include "plan/binder.hpp"
 
 namespace saltjoin {
@@ -28,10 +33,16 @@ PreparedJob::PreparedJob(const Job& its_job, const RunOptions& its_options,
       }) {
   check_job(job);
   check_memory(job.execution);
-  const std::vector<HeaderRequest> requests = header_requests(job);
+  header_requests(job);  // Wrong usage is told before a missing file.
+  std::vector<std::vector<InputFile>> files = listed;
+  std::vector<std::vector<std::string>> partitions;
+  for (std::size_t input = 0; input < job.inputs.size(); ++input) {
+    if (listed.empty()) files.push_back(list_files(job.inputs[input].path));
+    partitions.push_back(partition_names(files[input]));
+  }
+  const std::vector<HeaderRequest> requests = header_requests(job, partitions);
   for (std::size_t input = 0; input < requests.size(); ++input) {
-    const InputOptions& own = job.inputs[input];
-    sources.push_back(&inputs.emplace_back(own, requests[input], listed.empty() ? list_files(own.path) : listed[input],
+    sources.push_back(&inputs.emplace_back(job.inputs[input], requests[input], std::move(files[input]),
                                            warnings.adder(), [this] { show_progress(); }));
   }
 }
@@ -43,6 +54,14 @@ void PreparedJob::spool_pipes() {
 void PreparedJob::sniff() {
   for (TextSource& source : inputs) source.input().sniff(warnings.adder());
   bind();
+  if (!job.select.empty() || query.aggregates) return;
+  for (const std::uint32_t input : query.present_inputs(job.steps.size())) {
+    const Schema& schema = infos_[input].schema;
+    if (schema.partition_names.empty()) continue;
+    warnings.add(fmt::format("{}: its partition columns ({}) are not among the default columns; --select names them",
+                             printable(schema.path),
+                             printable(fmt::to_string(fmt::join(schema.partition_names, ", ")))));
+  }
 }
 
 void PreparedJob::adopt(const std::vector<SniffedFormat>& formats) {
@@ -82,6 +101,30 @@ void PreparedJob::reset(Counters& counters) {
     source.input().state().bytes = 0;
     source.input().state().abandoned = options.stop.stop_requested();
   }
+}
+
+void PreparedJob::check_inputs_at_end(const Counters& counters) {
+  for (const TextSource& source : inputs) source.input().check_unchanged(warnings.adder());
+  std::vector<std::string> first_bad_rows;
+  for (const TextSource& source : inputs) first_bad_rows.push_back(source.progress().first_bad_row);
+  for (const std::string& warning : dropped_data_warnings(job, counters, first_bad_rows)) warnings.add(warning);
+}
+
+std::vector<std::string> dropped_data_warnings(const Job& job, const Counters& counters,
+                                               const std::vector<std::string>& first_bad_rows) {
+  std::vector<std::string> warnings;
+  for (std::size_t input = 0; input < job.inputs.size(); ++input) {
+    const InputOptions& options = job.inputs[input];
+    if (const std::uint64_t rows = counters.inputs[input].bad_rows; rows != 0) {
+      warnings.push_back(fmt::format(
+          "{}: {} skipped{}; the first is {}", printable(options.path), counted(rows, "bad row"),
+          options.rejects.empty() ? "" : " and kept in " + printable(options.rejects), first_bad_rows[input]));
+    }
+  }
+  if (counters.bad_numbers != 0) {
+    warnings.push_back(fmt::format("--bad-numbers null has ignored {}", counted(counters.bad_numbers, "non-number")));
+  }
+  return warnings;
 }
 
 void PreparedJob::abandon_reading() {

@@ -38,6 +38,8 @@ class PreparedJob {
   // Sets the counters to those of a run that has not begun.
   void reset(Counters& counters);
   // Ends any wait for a pipe.
+  // Throws if an input has changed, and warns of what the job has left out.
+  void check_inputs_at_end(const Counters& counters);
   void abandon_reading();
   [[nodiscard]] std::vector<InputFile> files() const;
   // The size of all input files; none if one is a pipe.
@@ -59,5 +61,9 @@ class PreparedJob {
   std::vector<SourceInfo> infos_;
   std::uint64_t total_bytes_ = 0;
 };
+
+// Tells of skipped rows and ignored values. `first_bad_rows` has the place and cause of each input's first.
+std::vector<std::string> dropped_data_warnings(const Job& job, const Counters& counters,
+                                               const std::vector<std::string>& first_bad_rows);
 
 }  // namespace saltjoin

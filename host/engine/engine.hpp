@@ -66,6 +66,7 @@ struct Parsed {
   std::uint32_t lines = 0;
   std::uint32_t blank_rows = 0;
   std::vector<BadRow> bad_rows;  // In order.
+  std::uint32_t comment_lines = 0;
 };
 
 // Records, as row/record.hpp lays them out.
@@ -217,6 +218,8 @@ class Lane {
   virtual Parsed parse(Text text, const ParsePlan& plan, bool cr_ends_rows) = 0;
   virtual Column positions(const Parsed& parsed, std::uint64_t first_line) = 0;
   virtual Column missing(std::uint32_t count) = 0;
+  // A column that has this cell, which is in host memory, in every row.
+  virtual Column repeat(Cell cell, std::uint32_t count) = 0;
   // For each row, `first` unless that is missing.
   virtual Column coalesce(Column first, Column second, std::uint32_t count) = 0;
   virtual Converted convert(Column values, std::uint32_t count, const Conversion& how) = 0;

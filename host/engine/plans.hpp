@@ -35,6 +35,8 @@ struct ParsePlan {
   Texts value_nulls;
   std::vector<Projection> projections;
   bool skips_bad_rows = false;  // Otherwise parsing stops at the first.
+  // For each field, the column that the projections know it as. Empty if the two are the same.
+  std::vector<std::uint32_t> column_order;
 
   [[nodiscard]] RowRules rules(bool cr_ends_rows) const;
   // The outputs' delimiters, at which a finder must stop too: the result's and that of the unmatched rows.

@@ -17,13 +17,32 @@ void require(bool holds, const std::string& message) {
   if (!holds) fail_usage(message);
 }
 
-void check_delimiter(std::optional<char> delimiter, Quoting quote, const std::string& option) {
-  require(!delimiter || (*delimiter != '\n' && *delimiter != '\r'), option + " cannot be a line end");
-  require(delimiter != '"' || quote == Quoting::kNone, option + " can be a quote only where quoting is off");
+void check_delimiter(const std::string& delimiter, Quoting quote, Escape escape, const std::string& option) {
+  const auto holds = [&](char byte) { return delimiter.find(byte) != std::string::npos; };
+  require(!holds('\n') && !holds('\r'), option + " cannot be a line end");
+  require(!holds(quote == Quoting::kSingleQuote ? '\'' : '"') || quote == Quoting::kNone,
+          option + " can be a quote only where quoting is off");
+  require(!holds('\\') || escape == Escape::kNone, option + " can be a backslash only where that escapes nothing");
+}
+
+void check_output(const OutputOptions& output) {
+  const std::string delimiter = output.delimiter ? std::string{*output.delimiter} : "";
+  check_delimiter(delimiter, output.quote, output.escape, "--out-delimiter");
+  require(output.quote != Quoting::kSingleQuote, "--out-quote cannot be a single quote");
+  require(output.escape != Escape::kAll || output.quote != Quoting::kDoubleQuote, "--out-escape all never quotes");
+  require(output.escape != Escape::kAll || delimiter.find_first_of("tnrbfv0N") == std::string::npos,
+          "--out-escape all cannot escape that --out-delimiter");
 }
 
 void check_input(const InputOptions& input, bool is_joined) {
-  check_delimiter(input.delimiter, input.quote, "--delimiter");
+  constexpr std::size_t kMostDelimiterBytes = 8;
+  constexpr std::size_t kMostCommentBytes = 16;
+  check_delimiter(input.delimiter ? std::string{*input.delimiter} : input.long_delimiter, input.quote, input.escape,
+                  "--delimiter");
+  require(input.long_delimiter.size() <= (input.delimiter ? 0 : kMostDelimiterBytes),
+          "--delimiter has at most 8 bytes");
+  require(input.comment.size() <= kMostCommentBytes && input.comment.find_first_of("\r\n") == std::string::npos,
+          "--comment has at most 16 bytes, and no line end");
   require(input.max_row_size >= 1 && input.max_row_size <= kMostRowBytes, "--max-row-size is from 1 to 1G");
   require(is_joined || (input.duplicates == Duplicates::kAll && input.unmatched.empty() && !input.max_unmatched),
           "--duplicates, --unmatched and --max-unmatched need a join");
@@ -69,7 +88,7 @@ void check_job(const Job& job) {
   require(std::ranges::count(job.inputs, "-", &InputOptions::path) <= 1,
           "standard input can be only one of the inputs");
   for (const InputOptions& input : job.inputs) check_input(input, inputs > 1);
-  check_delimiter(job.output.delimiter, job.output.quote, "--out-delimiter");
+  check_output(job.output);
   check_syntax(job);
 }
 

@@ -1,6 +1,7 @@
 // Whether an input has a header follows from how the options name its columns. That is decided before the input is
 // read, when it is still open whether `unit-price` is one name or two.
 #include <algorithm>
+#include <iterator>
 
 #include "job/checks.hpp"
 #include "job/message.hpp"
@@ -20,12 +21,17 @@ class Mentions {
     return wanted_.empty() && !has_position_ ? constants_ : wanted_;
   }
 
+  [[nodiscard]] bool has_position() const { return has_position_; }
+  [[nodiscard]] const std::vector<ColumnName>& columns() const { return columns_; }
+
   // A column or an expression. Without `groups_or_joins`, one that reads no column is taken for a constant.
   void add_item(OptionText source, std::string_view item, bool groups_or_joins) {
     const ColumnName whole = parse_column(source, item, inputs_);
     has_position_ |= whole.position.has_value();
+    if (whole.position) columns_.push_back(whole);
     if (!whole.is_name() || trim_spaces(item).empty()) return;
     const std::optional<Syntax> syntax = try_parse(source, item, inputs_);
+    if (!syntax) columns_.push_back(whole);
     if (!syntax) return wanted_.push_back({whole.name, {whole.name}});
     if (!nodes_of(*syntax, Syntax::Kind::kName).empty()) {
       if (const std::vector<std::string> parts = names_in(source, *syntax); !parts.empty())
@@ -66,6 +72,7 @@ class Mentions {
     for (const Syntax* node : nodes_of(syntax, Syntax::Kind::kName)) {
       const ColumnName column = column_of(source, *node, inputs_);
       has_position_ |= !column.is_name();
+      columns_.push_back(column);
       if (column.is_name() && (column.input || !is_hidden(column.name))) names.push_back(column.name);
     }
     return names;
@@ -76,6 +83,7 @@ class Mentions {
   std::vector<HeaderRequest::Wanted> wanted_;
   std::vector<HeaderRequest::Wanted> constants_;
   std::vector<std::string> hidden_;
+  std::vector<ColumnName> columns_;
 };
 
 // The nested reading, unless only the plain one makes sense of it.
@@ -109,18 +117,24 @@ Mentions mentions_in_key(const Job& job, std::size_t input, Reading reading) {
   return mentions;
 }
 
+void add_aggregation(const Job& job, Mentions& mentions) {
+  const Aggregation& aggregation = job.aggregation;
+  for (const Pick& pick : split_picks(aggregation.group_by, Reading::kNested)) {
+    mentions.add_item({"--group-by", aggregation.group_by}, pick.item, true);
+  }
+  const OptionText agg{"--agg", aggregation.agg};
+  for (const AggregateItem& item : aggregate_items(agg, job.inputs.size())) {
+    item.call ? mentions.add_call(agg, *item.call) : mentions.add_calls_in(agg, item.pick.item);
+  }
+}
+
 Mentions mentions_in_lone_input(const Job& job) {
   constexpr Reading kReading = Reading::kNested;
   const Aggregation& aggregation = job.aggregation;
   Mentions mentions(1);
   mentions.add_filters("--filter", job.inputs[0].filters);
   mentions.add_filters("--where", job.where);
-  for (const Pick& pick : split_picks(aggregation.group_by, kReading))
-    mentions.add_item({"--group-by", aggregation.group_by}, pick.item, true);
-  const OptionText agg{"--agg", aggregation.agg};
-  for (const AggregateItem& item : aggregate_items(agg, 1)) {
-    item.call ? mentions.add_call(agg, *item.call) : mentions.add_calls_in(agg, item.pick.item);
-  }
+  add_aggregation(job, mentions);
   for (const std::string& text : aggregation.having) mentions.add_calls_in({"--having", text}, text);
   if (has_aggregation(job)) return mentions;
 
@@ -137,15 +151,46 @@ Mentions mentions_in_lone_input(const Job& job) {
   return mentions;
 }
 
-}  // namespace
-
-bool HeaderRequest::is_met_by(const std::set<std::string>& fields) const {
-  const auto is_held = [&fields](const std::string& name) { return fields.contains(loose_name(name)); };
-  return std::ranges::all_of(
-      wanted, [&](const Wanted& item) { return is_held(item.whole) || std::ranges::all_of(item.parts, is_held); });
+// The columns that a join names after the key by which the input comes in.
+std::vector<ColumnName> later_columns(const Job& job, std::size_t input) {
+  Mentions mentions(job.inputs.size());
+  for (std::size_t step = std::max<std::size_t>(input, 1); step < job.steps.size(); ++step) {
+    const OptionText source{"--on", job.steps[step].on};
+    for (const KeyPart& part : split_key_parts(source, Reading::kNested, job.inputs.size())) {
+      mentions.add_item(source, part.left, false);
+    }
+  }
+  add_aggregation(job, mentions);
+  return mentions.columns();
 }
 
-std::vector<HeaderRequest> header_requests(const Job& job) {
+// The name of a partition column does not show whether the files have a header. Another column must.
+void allow_for_partitions(const Job& job, std::size_t input, const std::vector<std::string>& partitions,
+                          bool has_position, HeaderRequest& request) {
+  const auto is_partition = [&](const std::string& name) {
+    return std::ranges::count(partitions, loose_name(name), loose_name) != 0;
+  };
+  for (HeaderRequest::Wanted& item : request.wanted) {
+    if (is_partition(item.whole)) item.parts = {item.whole};
+    std::ranges::copy_if(item.parts, std::back_inserter(request.possible_names), is_partition);
+    std::erase_if(item.parts, is_partition);
+  }
+  std::erase_if(request.wanted, [](const HeaderRequest::Wanted& item) { return item.parts.empty(); });
+  if (request.possible_names.empty() || !request.wanted.empty() || job.inputs[input].header) return;
+  request.is_decided = has_position;
+  if (has_position || job.steps.empty()) return;
+  for (const ColumnName& column : later_columns(job, input)) {
+    const bool is_own = column.input.value_or(column.position ? 0 : job.inputs.size()) == input;
+    if (column.is_name() && is_own && !is_partition(column.name))
+      request.wanted.push_back({column.name, {column.name}});
+    if (column.is_name() && !column.input) request.possible_names.push_back(column.name);
+    request.is_decided |= is_own && column.position;
+  }
+}
+
+}  // namespace
+
+std::vector<HeaderRequest> header_requests(const Job& job, const std::vector<std::vector<std::string>>& partitions) {
   std::vector<HeaderRequest> requests(job.inputs.size());
   for (std::size_t input = 0; input < requests.size(); ++input) {
     const InputOptions& options = job.inputs[input];
@@ -158,8 +203,9 @@ std::vector<HeaderRequest> header_requests(const Job& job) {
     }
     HeaderRequest& request = requests[input];
     if (options.columns.empty() && options.header != false) request.wanted = mentions.wanted();
-    for (const HeaderRequest::Wanted& wanted : request.wanted) request.names.push_back(wanted.whole);
-    request.has_header = options.header.value_or(!request.names.empty());
+    if (!partitions.empty()) allow_for_partitions(job, input, partitions[input], mentions.has_position(), request);
+    if (requests.size() > 1) request.letter = input_letter(input);
+    request.has_header = options.header.value_or(!request.wanted.empty());
   }
   return requests;
 }

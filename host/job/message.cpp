@@ -8,25 +8,44 @@
 namespace saltjoin {
 namespace {
 
-// The length of the character that `text` begins with, or 0 if that is a control character or not UTF-8.
-std::size_t printable_length(std::string_view text) {
+struct Character {
+  std::uint32_t code = 0;
+  std::size_t length = 0;  // 0: not UTF-8.
+};
+
+Character first_character(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return lead >= 0x20 && lead != 0x7F ? 1 : 0;
-  if (lead < 0xC2 || lead > 0xF4) return 0;
+  if (lead < 0x80) return {lead, 1};
   const std::size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-  if (text.size() < length) return 0;
+  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return {};
   std::uint32_t code = lead & (0x7FU >> length);
   for (const char byte : text.substr(1, length - 1)) {
-    if ((byte & 0xC0) != 0x80) return 0;
+    if ((byte & 0xC0) != 0x80) return {};
     code = code << 6 | (byte & 0x3F);
   }
-  const std::uint32_t least = length == 2 ? 0xA0 : length == 3 ? 0x800 : 0x10000;
+  const std::uint32_t least = length == 2 ? 0x80 : length == 3 ? 0x800 : 0x10000;
   const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
+  return code >= least && code <= 0x10FFFF && !surrogate ? Character{code, length} : Character{};
+}
+
+// The length of the character that `text` begins with, or 0 if that is a control character or not UTF-8.
+std::size_t printable_length(std::string_view text) {
+  const auto [code, length] = first_character(text);
+  const bool controls = code < 0x20 || (code >= 0x7F && code < 0xA0);
   const bool reorders = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-  return code >= least && code <= 0x10FFFF && !surrogate && !reorders ? length : 0;
+  return controls || reorders ? 0 : length;
 }
 
 }  // namespace
+
+bool is_utf8(std::string_view text) {
+  while (!text.empty()) {
+    const std::size_t length = first_character(text).length;
+    if (length == 0) return false;
+    text.remove_prefix(length);
+  }
+  return true;
+}
 
 std::string printable(std::string_view text) {
   std::string out;

@@ -10,6 +10,8 @@
 
 namespace saltjoin {
 
+bool is_utf8(std::string_view text);
+
 // Shows control characters and bytes that are not UTF-8 as \xHH, so that they cannot act on a terminal or a page.
 std::string printable(std::string_view text);
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -17,20 +16,26 @@ struct HeaderRequest {
   };
 
   bool has_header = false;
-  std::vector<std::string> names;  // Those that the header must hold, if each item is one name.
-  std::vector<Wanted> wanted;
-
-  // Whether a row holds all that is wanted. `fields` are as loose_name() gives them.
-  [[nodiscard]] bool is_met_by(const std::set<std::string>& fields) const;
+  std::vector<Wanted> wanted;  // What the header must hold.
+  // Names that may also mean a partition column, or a column of another input. If the first rows hold one, the input
+  // has a header after all.
+  std::vector<std::string> possible_names;
+  bool is_decided = true;  // If not, and the first rows hold no possible name, the job must be given --header.
+  char letter = 0;         // For hints; 0 if the job has no other input.
 };
+
+// Partition column i has the index kPartitionColumns + i.
+constexpr std::uint32_t kPartitionColumns = 1U << 29;
 
 struct Schema {
   std::string path;
   std::vector<std::string> names;  // Empty if unknown.
   bool has_names = false;
-  std::uint32_t width = 0;       // 0: unknown, since the input has no rows. It then has any column that is asked for.
-  std::string hint;              // Why a column might be missing.
-  bool lacks_delimiter = false;  // It was read as one column, though its rows hold what might be a delimiter.
+  std::uint32_t width = 0;        // 0: unknown, since the input has no rows. It then has any column that is asked for.
+  std::string hint;               // Why a column might be missing, if the reader has seen a likely cause.
+  bool lacks_delimiter = false;   // It was read as one column, though its rows hold what might be a delimiter.
+  bool first_is_unnamed = false;  // The header has no name for it, as R writes it; names[0] only holds its place.
+  std::vector<std::string> partition_names;  // Outermost first. `width` does not count them.
 };
 
 }  // namespace saltjoin

@@ -12,7 +12,7 @@
 namespace saltjoin {
 
 // The tasks of a cluster word some warnings differently, each from its own rows. The kind tells that they are one.
-enum class WarningKind : std::uint8_t { kOther, kNoRowMatches, kKeysNearlyMatch };
+enum class WarningKind : std::uint8_t { kOther, kNoRowMatches, kKeysNearlyMatch, kKeyEncoding, kKeyWithBom };
 
 struct Warning {
   WarningKind kind = WarningKind::kOther;

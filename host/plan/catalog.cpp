@@ -25,7 +25,11 @@ std::string list_of_columns(const Schema& schema) {
   for (std::size_t index = 0; index < std::min(schema.names.size(), kMostListed); ++index) {
     list += (index == 0 ? ": " : ", ") + shown(schema.names[index]);
   }
-  return schema.names.size() > kMostListed ? list + ", ..." : list;
+  if (schema.names.size() > kMostListed) list += ", ...";
+  for (const std::string& name : schema.partition_names) {
+    list += (&name == schema.partition_names.data() ? "; from its folders: " : ", ") + shown(name);
+  }
+  return list;
 }
 
 }  // namespace
@@ -44,8 +48,12 @@ void Catalog::Table::add_name(const std::string& name, std::uint32_t index) {
 Catalog::Catalog(std::vector<Schema> schemas, const Query& query) : query_(query) {
   for (Schema& schema : schemas) {
     Table& table = tables_.emplace_back(Table{std::move(schema)});
-    for (std::uint32_t index = 0; index < table.schema.names.size(); ++index)
+    for (std::uint32_t index = table.schema.first_is_unnamed ? 1 : 0; index < table.schema.names.size(); ++index) {
       table.add_name(table.schema.names[index], index);
+    }
+    for (std::uint32_t index = 0; index < table.schema.partition_names.size(); ++index) {
+      table.names.emplace(kPartitionColumns + index, table.schema.partition_names[index]);
+    }
   }
 }
 
@@ -59,7 +67,20 @@ std::vector<InputColumn> Catalog::columns_named(const std::string& name, const I
       for (auto entry = first; entry != last; ++entry) found.push_back({input, entry->second});
     }
   }
-  return found;
+  return found.empty() ? partition_columns_named(name, inputs) : found;
+}
+
+std::vector<InputColumn> Catalog::partition_columns_named(const std::string& name, const Inputs& inputs) const {
+  std::vector<InputColumn> exact;
+  std::vector<InputColumn> loose;
+  for (const std::uint32_t input : inputs) {
+    const std::vector<std::string>& names = schema(input).partition_names;
+    for (std::uint32_t index = 0; index < names.size(); ++index) {
+      if (loose_name(names[index]) != loose_name(name)) continue;
+      (names[index] == name ? exact : loose).push_back({input, kPartitionColumns + index});
+    }
+  }
+  return exact.empty() ? loose : exact;
 }
 
 std::optional<InputColumn> Catalog::look_up(const ColumnName& name, const Inputs& inputs) const {
@@ -75,6 +96,9 @@ std::optional<InputColumn> Catalog::look_up(const ColumnName& name, const Inputs
   const std::set<InputColumn> joined = joined_to(found[0]);
   for (const InputColumn other : found) {
     if (joined.contains(other)) continue;
+    if (other.index >= kPartitionColumns) {
+      refuse_name(name, fmt::format("could be {} or {}; give its input's letter", label(found[0]), label(other)));
+    }
     refuse_name(name, fmt::format("could be {} (column {}) or {} (column {}); give its input's letter or its position",
                                   label(found[0]), found[0].index + 1, label(other), other.index + 1));
   }
@@ -134,7 +158,9 @@ std::string Catalog::likeliest_cause(const ColumnName& name, const Inputs& input
     return fmt::format("a bare number is a position in {}, and ({}) is the number itself", input_letter(inputs[0]),
                        *name.position);
   }
-  for (std::uint32_t input = 0; name.is_name() && input < tables_.size(); ++input) {
+  const bool has_hint =
+      std::ranges::any_of(inputs, [this](std::uint32_t input) { return !schema(input).hint.empty(); });
+  for (std::uint32_t input = 0; name.is_name() && !has_hint && input < tables_.size(); ++input) {
     if (!columns_named(name.name, {input}).empty()) {
       return fmt::format("{} has such a column, but is not meant here", input_letter(input));
     }

@@ -59,6 +59,7 @@ class Catalog {
   };
 
   [[nodiscard]] std::vector<InputColumn> columns_named(const std::string& name, const Inputs& inputs) const;
+  [[nodiscard]] std::vector<InputColumn> partition_columns_named(const std::string& name, const Inputs& inputs) const;
   [[nodiscard]] std::string label(InputColumn column) const;
   [[nodiscard]] bool may_be_missing(std::uint32_t input) const;
   [[nodiscard]] std::string likeliest_cause(const ColumnName& name, const Inputs& inputs) const;

@@ -7,7 +7,7 @@ namespace saltjoin {
 bool operator<(const ColumnRef& a, const ColumnRef& b) {
   const auto members = [](const ColumnRef& ref) {
     const auto& [role, first, last, format] = ref.projection;
-    return std::tuple(ref.input, role, first, last, format.delimiter, format.quotes, format.only_field);
+    return std::tuple(ref.input, role, first, last, format.delimiter, format.quotes, format.only_field, format.escapes);
   };
   return members(a) < members(b);
 }

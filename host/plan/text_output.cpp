@@ -2,25 +2,31 @@
 
 #include <algorithm>
 
-#include "io/fs/job_outputs.hpp"
+#include "io/fs/extensions.hpp"
 
 namespace saltjoin {
 namespace {
 
-Format format_for(const Job& job, char delimiter, std::size_t columns) {
-  const bool none_quotes =
+// Text that was read without quoting is written so too, unless a .csv name has turned it into something else.
+Format format_for(const Job& job, const std::string& path, char delimiter, std::optional<char> read_delimiter,
+                  std::size_t columns) {
+  const bool is_unquoted =
       std::ranges::all_of(job.inputs, [](const auto& input) { return input.quote == Quoting::kNone; });
-  const bool quotes = job.output.quote == Quoting::kAuto ? !none_quotes : job.output.quote != Quoting::kNone;
-  return {delimiter, quotes, columns == 1};
+  const bool becomes_csv = delimiter == ',' && delimiter_of_extension(path) == ',' && read_delimiter != ',';
+  const bool needs_quotes = !is_unquoted || becomes_csv || job.output.escape == Escape::kQuoted;
+  const bool quotes = job.output.quote == Quoting::kAuto ? needs_quotes : job.output.quote != Quoting::kNone;
+  return {delimiter, quotes, columns == 1, static_cast<EscapeRule>(job.output.escape)};
+}
+
+std::optional<char> first_delimiter(std::span<const SourceInfo> sources) {
+  const auto first =
+      std::ranges::find_if(sources, [](const SourceInfo& source) { return source.delimiter.has_value(); });
+  return first == sources.end() ? std::nullopt : first->delimiter;
 }
 
 char result_delimiter(const OutputOptions& output, std::span<const SourceInfo> sources) {
   if (output.delimiter) return *output.delimiter;
-  if (const std::optional<char> delimiter = delimiter_of_extension(output.path)) return *delimiter;
-  for (const SourceInfo& source : sources) {
-    if (source.delimiter) return *source.delimiter;
-  }
-  return ',';
+  return delimiter_of_extension(output.path).value_or(first_delimiter(sources).value_or(','));
 }
 
 // Whether the column is the field after those that `before` holds.
@@ -60,7 +66,8 @@ std::uint64_t parallel_part_bytes(const OutputOptions& output, std::span<const S
 }  // namespace
 
 TextOutput plan_result(const Job& job, const Query& query, std::span<const SourceInfo> sources) {
-  const Format format = format_for(job, result_delimiter(job.output, sources), query.columns.size());
+  const Format format = format_for(job, job.output.path, result_delimiter(job.output, sources),
+                                   first_delimiter(sources), query.columns.size());
   return {"",
           query.has_header ? query.names : std::vector<std::string>{},
           format,
@@ -73,7 +80,7 @@ TextOutput plan_result(const Job& job, const Query& query, std::span<const Sourc
 TextOutput plan_unmatched(const Job& job, const Query& query, std::uint32_t input, const SourceInfo& source) {
   const std::string& path = job.inputs[input].unmatched;
   const char delimiter = delimiter_of_extension(path).value_or(source.delimiter.value_or(','));
-  const Format format = format_for(job, delimiter, source.schema.width);
+  const Format format = format_for(job, path, delimiter, source.delimiter, source.schema.width);
   std::vector<Choices> columns;
   for (std::uint32_t index = 0; index < source.schema.width; ++index) columns.push_back({{input, index}});
   return {path, source.schema.names, format, job.fill, text_columns(job, query, columns, format)};

@@ -35,11 +35,12 @@ std::string load_text(const std::vector<std::uint64_t>& loads) {
 
 }  // namespace
 
-std::string skew_table(const Skew& skew) {
+std::string skew_table(const Skew& skew, Reader reader) {
   std::string table = header(skew);
   const auto total = static_cast<double>(std::max<std::uint64_t>(skew.total_weight, 1));
   for (const KeyRows& rows : skew.top) {
-    for (const std::string& part : rows.key) table += field(part) + '\t';
+    for (const std::string& part : rows.key)
+      table += (reader == Reader::kTerminal ? printable(part) : field(part)) + '\t';
     if (skew.inputs.size() > 1) table += fmt::format("{}\t{}\t", rows.left, rows.right);
     table += fmt::format("{}\t{:.6f}\n", rows.weight, static_cast<double>(rows.weight) / total);
   }

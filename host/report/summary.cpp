@@ -16,15 +16,19 @@ std::string if_any(std::uint64_t count, std::string_view noun, std::string_view 
   return count == 0 ? "" : fmt::format(", {} {}", counted(count, noun), rest);
 }
 
+std::string delimiter_text(const InputCounters& input) {
+  if (!input.long_delimiter.empty()) return "delimiter " + shown(input.long_delimiter);
+  return input.delimiter ? "delimiter " + delimiter_name(*input.delimiter) : "no delimiter";
+}
+
 std::string input_line(std::size_t index, const InputCounters& input) {
-  return fmt::format("{}: {}{}: {}, {}, {}; {} read{}{}{}\n", input_letter(index),
-                     input.path == "-" ? "standard input" : printable(input.path),
-                     input.files > 1 ? " (" + counted(input.files, "file") + ")" : "",
-                     input.delimiter ? "delimiter " + delimiter_name(*input.delimiter) : "no delimiter",
-                     input.header ? "header" : "no header", counted(input.width, "column"),
-                     counted(input.rows_read, "row"), if_any(input.blank_rows, "blank row", "skipped"),
-                     if_any(input.bad_rows, "bad row", "skipped"),
-                     if_any(input.duplicates_dropped, "duplicate", "dropped"));
+  return fmt::format(
+      "{}: {}{}: {}, {}, {}; {} read{}{}{}{}\n", input_letter(index),
+      input.path == "-" ? "standard input" : printable(input.path),
+      input.files > 1 ? " (" + counted(input.files, "file") + ")" : "", delimiter_text(input),
+      input.header ? "header" : "no header", counted(input.width, "column"), counted(input.rows_read, "row"),
+      if_any(input.blank_rows, "blank row", "skipped"), if_any(input.comment_lines, "comment line", "skipped"),
+      if_any(input.bad_rows, "bad row", "skipped"), if_any(input.duplicates_dropped, "duplicate", "dropped"));
 }
 
 std::string side_line(std::string_view name, const SideCounters& side) {

@@ -1,4 +1,4 @@
-// How an input's field is written to an output.
+// How a value is written to a text output: when it is quoted, and what is escaped.
 #pragma once
 
 #include "row/split.hpp"
@@ -8,65 +8,148 @@ namespace saltjoin {
 struct Format {
   char delimiter = ',';
   bool quotes = true;
-  bool only_field = false;  // An empty one is then quoted, or it would be an empty line.
+  bool only_field = false;  // The row has no other field. An empty one is then quoted, or it would be an empty line.
+  EscapeRule escapes = EscapeRule::kNone;
 
+  // Hadoop's readers know no quotes, so with their delimiters a field is quoted as seldom as can be.
   [[nodiscard]] SJ_HOST_DEVICE bool for_hadoop() const { return delimiter == '\t' || delimiter == '\x01'; }
   friend bool operator==(const Format&, const Format&) = default;
 };
 
-struct FieldShape {
-  std::uint32_t size;   // When written.
+// How one field will be written. It is measured first, so that its space can be allocated.
+struct OutputField {
+  enum class Form : std::uint8_t { kBare, kQuoted, kNullMarker };
+
+  std::uint32_t size;
   std::uint32_t flags;  // CellFlag
-  bool quoted;          // When written.
-  bool as_it_came;      // The written bytes are in the input already, with or without the quotes there.
+  Form form;
+  bool is_in_input;  // The input has these very bytes, with or without the quotes there, so they need no copy.
+
+  // Where they are then.
+  [[nodiscard]] SJ_HOST_DEVICE std::uint32_t begin_in_input(Field field) const {
+    return field.begin - (form == Form::kQuoted ? 1 : 0);
+  }
 };
 
-SJ_HOST_DEVICE inline FieldShape shape_of(const char* text, Field field, Format format) {
-  const std::uint32_t raw_size = field.end - field.begin;
-  if (raw_size == 0 && format.only_field && format.quotes) return {2, 0, true, field.quoted};
-  if (!field.special) return {raw_size, 0, false, true};
+SJ_HOST_DEVICE inline OutputField null_marker() { return {2, 0, OutputField::Form::kNullMarker, false}; }
 
+// What a value holds of the bytes that decide how it is written.
+struct ValueBytes {
+  std::uint32_t size = 0;
   std::uint32_t quotes = 0;
-  bool line_end = false;
-  bool delimiter = false;
-  for (std::uint32_t at = field.begin; at < field.end; ++at) {
-    quotes += text[at] == '"' ? 1 : 0;
-    line_end |= text[at] == '\n' || text[at] == '\r';
-    delimiter |= text[at] == format.delimiter;
+  std::uint32_t backslashes = 0;
+  bool has_line_end = false;
+  bool has_delimiter = false;
+  bool looks_quoted = false;
+
+  SJ_HOST_DEVICE void add(char byte, char delimiter) {
+    ++size;
+    quotes += byte == '"' ? 1 : 0;
+    backslashes += byte == '\\' ? 1 : 0;
+    has_line_end |= byte == '\n' || byte == '\r';
+    has_delimiter |= byte == delimiter;
   }
-  if (field.quoted) quotes /= 2;
-  const std::uint32_t size = field.quoted ? raw_size - quotes : raw_size;
-  const bool looks_quoted = quotes != 0 && text[field.begin] == '"' && text[field.end - 1] == '"';
-  if (format.quotes && (line_end || delimiter || (format.for_hadoop() ? looks_quoted : quotes != 0))) {
-    return {size + quotes + 2, line_end && format.for_hadoop() ? kHoldsLineEnd : 0U, true, field.quoted};
+
+  [[nodiscard]] SJ_HOST_DEVICE OutputField written_as(Format format) const {
+    const bool splits = has_line_end || has_delimiter;
+    const bool is_empty_line = size == 0 && format.only_field;
+    if (!format.quotes || !(splits || is_empty_line || (format.for_hadoop() ? looks_quoted : quotes != 0))) {
+      return {size, splits ? kUnwritable : 0U, OutputField::Form::kBare, false};
+    }
+    return {size + quotes + (format.escapes == EscapeRule::kQuoted ? backslashes : 0) + 2,
+            has_line_end && format.for_hadoop() ? kHoldsLineEnd : 0U, OutputField::Form::kQuoted, false};
   }
-  return {size, line_end || delimiter ? kUnwritable : 0U, false, size == raw_size};
+};
+
+// What follows the backslash for this byte under EscapeRule::kAll, or -1 if it is written as it is.
+SJ_HOST_DEVICE inline int escape_for(char byte, char delimiter) {
+  if (byte == '\t') return 't';
+  if (byte == '\n') return 'n';
+  if (byte == '\r') return 'r';
+  return byte == '\\' || byte == delimiter ? static_cast<unsigned char>(byte) : -1;
+}
+
+// The slow way, for a field that is read or written with other escapes than doubled quotes.
+SJ_HOST_DEVICE inline OutputField measure_decoded(FieldDecoder decoder, Format format) {
+  ValueBytes value;
+  std::uint32_t escapes = 0;
+  for (bool begins_with_quote = false; decoder.has_more();) {
+    const char byte = decoder.take();
+    begins_with_quote |= value.size == 0 && byte == '"';
+    value.looks_quoted = begins_with_quote && byte == '"';
+    value.add(byte, format.delimiter);
+    if (format.escapes == EscapeRule::kAll && escape_for(byte, format.delimiter) >= 0) ++escapes;
+  }
+  if (format.escapes == EscapeRule::kAll) return {value.size + escapes, 0, OutputField::Form::kBare, false};
+  return value.written_as(format);
+}
+
+// Does not look for nulls.
+SJ_HOST_DEVICE inline OutputField measure_field(const char* text, Field field, const Dialect& dialect, Format format) {
+  if (format.escapes == EscapeRule::kAll) return measure_decoded({text, field, dialect}, format);
+  const std::uint32_t raw_size = field.end - field.begin;
+  if (raw_size == 0 && format.quotes && (format.only_field || is_empty_text(field, dialect))) {
+    return {2, 0, OutputField::Form::kQuoted, field.quoted && dialect.quote == '"'};
+  }
+  if (!field.special || raw_size == 0) return {raw_size, 0, OutputField::Form::kBare, true};
+
+  ValueBytes value;
+  for (std::uint32_t at = field.begin; at < field.end; ++at) value.add(text[at], format.delimiter);
+  if (dialect.quote != '"' || (dialect.escapes != EscapeRule::kNone && value.backslashes != 0)) {
+    return measure_decoded({text, field, dialect}, format);
+  }
+  value.looks_quoted = text[field.begin] == '"' && text[field.end - 1] == '"';
+  if (field.quoted) value.size -= value.quotes /= 2;
+  OutputField output = value.written_as(format);
+  output.is_in_input =
+      output.form == OutputField::Form::kBare
+          ? output.size == raw_size
+          : field.quoted && (format.escapes == EscapeRule::kNone || value.quotes + value.backslashes == 0);
+  return output;
 }
 
 // Returns the end of what it wrote.
-SJ_HOST_DEVICE inline char* write_field(const char* text, Field field, FieldShape shape, char* to) {
-  if (shape.as_it_came) return copy_cell(to, {text + field.begin - (shape.quoted ? 1 : 0), shape.size, 0});
-  if (!shape.quoted) return to + unquote(text, field, to);
-  *to++ = '"';
-  for (std::uint32_t at = field.begin; at < field.end; ++at) {
-    if (text[at] == '"') *to++ = '"';
-    *to++ = text[at];
+SJ_HOST_DEVICE inline char* write_field(const char* text, Field field, const Dialect& dialect, Format format,
+                                        OutputField output, char* to) {
+  if (output.is_in_input) return copy_cell(to, {text + output.begin_in_input(field), output.size, 0});
+  FieldDecoder decoder(text, field, dialect);
+  if (output.form == OutputField::Form::kNullMarker) {
+    *to++ = '\\';
+    *to++ = 'N';
+  } else if (output.form == OutputField::Form::kQuoted) {
+    const char escape = format.escapes == EscapeRule::kQuoted ? '\\' : '"';
+    for (*to++ = '"'; decoder.has_more();) {
+      const char byte = decoder.take();
+      if (byte == '"' || byte == escape) *to++ = escape;
+      *to++ = byte;
+    }
+    *to++ = '"';
+  } else {
+    while (decoder.has_more()) {
+      const char byte = decoder.take();
+      const int escape = format.escapes == EscapeRule::kAll ? escape_for(byte, format.delimiter) : -1;
+      if (escape >= 0) *to++ = '\\';
+      *to++ = escape >= 0 ? static_cast<char>(escape) : byte;
+    }
   }
-  *to++ = '"';
   return to;
 }
 
-// Writes a value that is no field of an input, such as a name or a total. A null is an empty field, so an empty text
-// is written in quotes. `allocate(size)` gives a buffer if the bytes must change.
+// Writes a value that is no field of a text input, such as a name or a total. A null is an empty field or the null
+// marker, so an empty text is written in quotes where there are any. `allocate(size)` gives a buffer if the bytes must
+// change, and is asked for at most twice their size and 2.
 template <typename Allocate>
 SJ_HOST_DEVICE Cell format_value(Cell value, Format format, Allocate allocate) {
   if (value.size == 0 && !is_null(value)) format.only_field = true;
   const Field field{0, value.size, false, true};
-  const FieldShape shape = shape_of(value.data, field, format);
-  if (shape.as_it_came) return {value.data, shape.size, shape.flags};
-  char* to = allocate(shape.size);
-  write_field(value.data, field, shape, to);
-  return {to, shape.size, shape.flags};
+  const Dialect verbatim;
+  const OutputField output = is_null(value) && format.escapes == EscapeRule::kAll
+                                 ? null_marker()
+                                 : measure_field(value.data, field, verbatim, format);
+  if (output.size == value.size) return {value.data, output.size, output.flags};
+  char* to = allocate(output.size);
+  write_field(value.data, field, verbatim, format, output, to);
+  return {to, output.size, output.flags};
 }
 
 }  // namespace saltjoin

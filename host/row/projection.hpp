@@ -1,4 +1,5 @@
-// Turns a row's fields into cells. All rules about text are applied here, once; later stages only move bytes.
+// Turns a row's fields into the cells that the job needs. All rules about text are applied here, once; later stages only
+// move bytes.
 #pragma once
 
 #include "row/format.hpp"
@@ -7,11 +8,12 @@
 
 namespace saltjoin {
 
+// What a column is needed for, which decides the form of its cells.
 enum class Role : std::uint8_t {
-  kText,      // Fields `first` to `last`, ready to be written.
-  kKey,       // Unquoted and normalized, or null.
-  kValue,     // Unquoted, or null.
-  kPosition,  // The row's line. Not a projection: it is known only after parsing.
+  kText,      // Fields `first` to `last` as the output will have them, with the delimiters between them.
+  kKey,       // Decoded and normalized, or null.
+  kValue,     // Decoded, or null.
+  kPosition,  // The row's line number. The scan makes it after parsing, from no field.
 };
 
 struct Projection {
@@ -40,9 +42,10 @@ struct TextsView {
   }
 };
 
+// What an input's rows are held to, and what counts as null in them.
 struct RowRules {
   Dialect dialect;
-  std::uint32_t width = 0;
+  std::uint32_t width = 0;  // Fields in a good row.
   KeyNormalization normalization;
   TextsView header;  // Empty if the input has none.
   TextsView key_nulls;
@@ -57,67 +60,96 @@ SJ_HOST_DEVICE inline bool starts_with_bom(Text text, std::uint32_t at) {
 SJ_HOST_DEVICE inline bool may_be_header(char first_byte, const RowRules& rules) {
   if (rules.header.count == 0) return false;
   const Cell name = rules.header[0];
-  return first_byte == (name.size == 0 ? rules.dialect.delimiter : name.data[0]) || first_byte == '"' ||
-         first_byte == '\xEF';
+  return first_byte == (name.size == 0 ? rules.dialect.delimiter : name.data[0]) || first_byte == rules.dialect.quote ||
+         first_byte == '\xEF' || first_byte == rules.dialect.escape_byte() || rules.dialect.has_wide_gaps();
 }
 
 struct HeaderComparer {
   const char* text;
-  TextsView header;
+  const RowRules* rules;
   bool* same;
 
   SJ_HOST_DEVICE void operator()(std::uint32_t index, Field field) const {
-    *same = *same && index < header.count && field_equals(text, field, header[index]);
+    *same = *same && index < rules->header.count && field_equals(text, field, rules->dialect, rules->header[index]);
   }
 };
 
 // Files that were joined with `cat` repeat their header, each with its BOM.
 template <typename Finder>
-SJ_HOST_DEVICE bool repeats_header(RowSplitter<Finder>& splitter, Text text, std::uint32_t begin, TextsView header) {
+SJ_HOST_DEVICE bool repeats_header(RowSplitter<Finder>& splitter, Text text, std::uint32_t begin,
+                                   const RowRules& rules) {
   bool same = true;
   if (starts_with_bom(text, begin)) begin += 3;
-  const Split row = splitter.split(begin, HeaderComparer{text.data, header, &same});
-  return same && row.verdict == Verdict::kGood && row.fields == header.count;
+  const Split row = splitter.split(begin, HeaderComparer{text.data, &rules, &same});
+  return same && row.verdict == Verdict::kGood && row.fields == rules.header.count;
 }
+
+struct KeepLastField {
+  Field* last;
+
+  SJ_HOST_DEVICE void operator()(std::uint32_t /*index*/, Field field) const { *last = field; }
+};
 
 // The verdict on a row that split well. `first` is its first field.
 template <typename Finder>
 SJ_HOST_DEVICE Verdict judge_row(RowSplitter<Finder>& splitter, Text text, std::uint32_t begin, std::uint32_t fields,
                                  Field first, const RowRules& rules) {
   if (may_be_header(text.data[begin], rules) &&
-      (starts_with_bom(text, begin) || field_equals(text.data, first, rules.header[0])) &&
-      repeats_header(splitter, text, begin, rules.header)) {
+      (starts_with_bom(text, begin) || field_equals(text.data, first, rules.dialect, rules.header[0])) &&
+      repeats_header(splitter, text, begin, rules)) {
     return Verdict::kRepeatsHeader;
   }
-  return fields == rules.width ? Verdict::kGood : Verdict::kWrongWidth;
+  if (fields != rules.width) return Verdict::kWrongWidth;
+  Field last{};
+  if (rules.dialect.ends_in_delimiter) splitter.split(begin, KeepLastField{&last});
+  return last.begin == last.end ? Verdict::kGood : Verdict::kFilledLastField;
 }
 
-template <typename Allocate>
-SJ_HOST_DEVICE Cell project_text(const char* text, const Field* fields, Projection run, char delimiter,
-                                 Allocate allocate) {
-  Cell cell{nullptr, run.last - run.first, 0};
-  bool as_it_came = delimiter == run.format.delimiter;
-  for (std::uint32_t index = run.first; index <= run.last; ++index) {
-    const FieldShape shape = shape_of(text, fields[index], run.format);
-    if (run.first == run.last && shape.as_it_came) {
-      return {text + fields[index].begin - (shape.quoted ? 1 : 0), shape.size, shape.flags};
-    }
-    cell.size += shape.size;
-    cell.flags |= shape.flags;
-    as_it_came = as_it_came && shape.as_it_came && shape.quoted == fields[index].quoted;
+// Whether an output that marks its nulls has the marker for this field. An input that marks them too has said which of
+// its fields are only empty, and those stay so.
+SJ_HOST_DEVICE inline bool gets_null_marker(const char* text, Field field, const RowRules& rules) {
+  const Dialect& dialect = rules.dialect;
+  for (std::uint32_t null = 0; null < rules.value_nulls.count; ++null) {
+    if (field_equals(text, field, dialect, rules.value_nulls[null])) return true;
   }
-  if (as_it_came) return {text + fields[run.first].begin - (fields[run.first].quoted ? 1 : 0), cell.size, cell.flags};
+  if (dialect.escapes == EscapeRule::kAll) return is_null_marker(text, field, dialect);
+  return field.begin == field.end && !is_empty_text(field, dialect);
+}
+
+SJ_HOST_DEVICE inline OutputField measure_for(const char* text, Field field, const RowRules& rules, Format format) {
+  if (format.escapes == EscapeRule::kAll && gets_null_marker(text, field, rules)) return null_marker();
+  return measure_field(text, field, rules.dialect, format);
+}
+
+// Makes one cell of output text from neighbouring columns. If the input has just those bytes, the cell points there.
+template <typename Allocate>
+SJ_HOST_DEVICE Cell project_text(const char* text, const Field* fields, Projection run, const RowRules& rules,
+                                 Allocate allocate) {
+  const OutputField first = measure_for(text, fields[run.first], rules, run.format);
+  const std::uint32_t begin = first.begin_in_input(fields[run.first]);
+  Cell cell{text + begin, first.size, first.flags};
+  bool is_in_input = first.is_in_input;
+  for (std::uint32_t index = run.first + 1; index <= run.last; ++index) {
+    const OutputField output = measure_for(text, fields[index], rules, run.format);
+    const std::uint32_t end = begin + cell.size;
+    is_in_input = is_in_input && output.is_in_input && output.begin_in_input(fields[index]) == end + 1 &&
+                  text[end] == run.format.delimiter;
+    cell.size += 1 + output.size;
+    cell.flags |= output.flags;
+  }
+  if (is_in_input) return cell;
   char* to = allocate(cell.size);
   if (to == nullptr) return {};
   cell.data = to;
   for (std::uint32_t index = run.first; index <= run.last; ++index) {
     if (index != run.first) *to++ = run.format.delimiter;
-    to = write_field(text, fields[index], shape_of(text, fields[index], run.format), to);
+    const OutputField output = index == run.first ? first : measure_for(text, fields[index], rules, run.format);
+    to = write_field(text, fields[index], rules.dialect, run.format, output, to);
   }
   return cell;
 }
 
-// Takes a field that is unquoted already.
+// Takes a field that is decoded already.
 template <typename Allocate>
 SJ_HOST_DEVICE Cell project_value(Cell value, Role role, const RowRules& rules, Allocate allocate) {
   if (role == Role::kKey && rules.normalization.any()) value = normalized(value, rules.normalization, allocate);
@@ -125,17 +157,18 @@ SJ_HOST_DEVICE Cell project_value(Cell value, Role role, const RowRules& rules, 
   return value.size == 0 || nulls.contains(value) ? as_null(value) : value;
 }
 
-// `allocate` is as for normalized().
+// `allocate(size)` gives a buffer for bytes that must change, or null if there is no space; the cell is then void.
 template <typename Allocate>
 SJ_HOST_DEVICE Cell project(const char* text, const Field* fields, Projection projection, const RowRules& rules,
                             Allocate allocate) {
-  if (projection.role == Role::kText) return project_text(text, fields, projection, rules.dialect.delimiter, allocate);
+  if (projection.role == Role::kText) return project_text(text, fields, projection, rules, allocate);
   const Field field = fields[projection.first];
   Cell value{text + field.begin, field.end - field.begin, 0};
-  if (field.quoted && field.special) {
+  if (is_empty_text(field, rules.dialect)) return rules.value_nulls.contains(value) ? as_null(value) : value;
+  if (field.special && (field.quoted || rules.dialect.escapes == EscapeRule::kAll)) {
     char* to = allocate(value.size);
     if (to == nullptr) return {};
-    value = {to, unquote(text, field, to), 0};
+    value = {to, decode_field(text, field, rules.dialect, to), 0};
   }
   return project_value(value, projection.role, rules, allocate);
 }

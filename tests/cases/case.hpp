@@ -34,6 +34,8 @@ struct Case {
 std::span<const Case> join_cases();
 std::span<const Case> key_cases();
 std::span<const Case> dialect_cases();
+std::span<const Case> foreign_text_cases();
+std::span<const Case> table_layout_cases();
 std::span<const Case> column_cases();
 std::span<const Case> bad_row_cases();
 std::span<const Case> aggregate_cases();

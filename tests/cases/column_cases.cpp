@@ -114,7 +114,7 @@ const Case kCases[] = {
      gives("2\tcup\tblue\n1\tpot\tred\n"),
      {"warning", "in.tsv", "--header"}},
     {"PartsWithDifferentHeaders",
-     {{"in/1.csv", "id,item\n2,cup\n"}, {"in/2.csv", "item,id\npot,1\n"}, kColours},
+     {{"in/1.csv", "id,item\n2,cup\n"}, {"in/2.csv", "thing,id\npot,1\n"}, kColours},
      "join in colours.csv --on id",
      kFails,
      {"in/2.csv"}},

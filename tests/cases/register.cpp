@@ -43,9 +43,16 @@ class CaseTest : public WayFixture {
 
 void register_cases() {
   const std::pair<const char*, std::span<const Case>> tables[] = {
-      {"JoinCases", join_cases()},     {"KeyCases", key_cases()},        {"DialectCases", dialect_cases()},
-      {"ColumnCases", column_cases()}, {"BadRowCases", bad_row_cases()}, {"AggregateCases", aggregate_cases()},
-      {"OutputCases", output_cases()}, {"UsageCases", usage_cases()},
+      {"JoinCases", join_cases()},
+      {"KeyCases", key_cases()},
+      {"DialectCases", dialect_cases()},
+      {"ColumnCases", column_cases()},
+      {"BadRowCases", bad_row_cases()},
+      {"AggregateCases", aggregate_cases()},
+      {"OutputCases", output_cases()},
+      {"UsageCases", usage_cases()},
+      {"ForeignTextCases", foreign_text_cases()},
+      {"TableLayoutCases", table_layout_cases()},
   };
   for (const auto& [suite, table] : tables) {
     for (const Case& job : table) {

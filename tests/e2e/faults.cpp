@@ -1,5 +1,5 @@
 // Loaded with LD_PRELOAD, this counts a program's file calls and disturbs the nth. The environment says which and how:
-//   FAULT_CALLS   some of open, create, read, write, fsync, close, link, rename, mkdir, remove
+//   FAULT_CALLS   some of open, create, read, write, fsync, close, link, rename, mkdir, remove, lock
 //   FAULT_BELOW   only calls on paths that begin so are counted
 //   FAULT_AT      the call to disturb, from 1
 //   FAULT_ERRNO   it fails with this error, or
@@ -8,6 +8,7 @@
 //   FAULT_LOG     gets a line for each counted call: number, kind and path
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -121,6 +122,8 @@ int renameat2(int from_directory, const char* from, int to_directory, const char
 int rename(const char* from, const char* to) noexcept {
   return fails("rename", path_of(AT_FDCWD, to)) ? -1 : REAL(rename)(from, to);
 }
+
+int flock(int file, int how) noexcept { return fails("lock", path_of(file)) ? -1 : REAL(flock)(file, how); }
 
 int mkdir(const char* path, mode_t mode) noexcept {
   return fails("mkdir", path_of(AT_FDCWD, path)) ? -1 : REAL(mkdir)(path, mode);

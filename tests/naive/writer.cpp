@@ -9,11 +9,17 @@ bool needs_quotes(const std::string& field, char delimiter) {
   return field.find('"') != std::string::npos;
 }
 
-std::string write_row(const Row& row, char delimiter) {
-  if (row.size() == 1 && row[0].empty()) return "\"\"\n";
+std::string write_field(const std::string& field, char delimiter, Escapes escapes) {
+  if (escapes == Escapes::kAll) return escaped(field, delimiter);
+  if (field == kEmptyText) return "\"\"";
+  return needs_quotes(field, delimiter) ? quoted(field, escapes) : field;
+}
+
+std::string write_row(const Row& row, char delimiter, Escapes escapes) {
+  if (row.size() == 1 && row[0].empty() && escapes != Escapes::kAll) return "\"\"\n";
   std::string text;
   for (const std::string& field : row) {
-    text += needs_quotes(field, delimiter) ? quoted(field) : field;
+    text += write_field(field, delimiter, escapes);
     text += &field == &row.back() ? '\n' : delimiter;
   }
   return text;
@@ -21,15 +27,31 @@ std::string write_row(const Row& row, char delimiter) {
 
 }  // namespace
 
-std::string quoted(const std::string& field) {
-  std::string text = "\"";
-  for (const char byte : field) text.append(byte == '"' ? 2 : 1, byte);
-  return text + '"';
+std::string quoted(const std::string& field, Escapes escapes, char quote) {
+  const char escape = escapes == Escapes::kNone ? quote : '\\';
+  std::string text{quote};
+  for (const char byte : field) {
+    if (byte == quote || byte == escape) text += escape;
+    text += byte;
+  }
+  return text + quote;
 }
 
-std::string write_table(const Row& names, const std::vector<Row>& rows, char delimiter) {
-  std::string text = write_row(names, delimiter);
-  for (const Row& row : rows) text += write_row(row, delimiter);
+std::string escaped(const std::string& field, char delimiter) {
+  if (field.empty()) return "\\N";
+  if (field == kEmptyText) return "";
+  std::string text;
+  for (const char byte : field) {
+    const std::size_t named = std::string_view("\t\n\r").find(byte);
+    if (named != std::string_view::npos || byte == '\\' || byte == delimiter) text += '\\';
+    text += named == std::string_view::npos ? byte : "tnr"[named];
+  }
+  return text;
+}
+
+std::string write_table(const Row& names, const std::vector<Row>& rows, char delimiter, Escapes escapes) {
+  std::string text = write_row(names, delimiter, escapes);
+  for (const Row& row : rows) text += write_row(row, delimiter, escapes);
   return text;
 }
 

@@ -1,6 +1,7 @@
 #include "random/input.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <string_view>
 
 #include "naive/writer.hpp"
@@ -13,6 +14,12 @@ struct Format {
   std::string line_end;
   bool header = false;
   bool fields_span_lines = true;
+  naive::Escapes escapes = naive::Escapes::kNone;
+  char quote = '"';
+  bool is_doubled = false;  // The delimiter is.
+  bool is_padded = false;
+  bool has_comments = false;
+  bool has_footer = false;
 };
 
 std::string draw_key(Dice& dice, const InputShape& shape, std::size_t hot_percent) {
@@ -48,7 +55,7 @@ std::string draw_number(Dice& dice, const InputShape& shape) {
 std::string draw_text(Dice& dice, const Format& format) {
   std::string text;
   for (std::size_t pieces = dice.below(5); pieces > 0; --pieces) {
-    text += dice.pick({"a", "B", "é", "\"", ",", ";", "|", "\t", " x", "a few more words "});
+    text += dice.pick({"a", "B", "é", "\"", ",", ";", "|", "\t", "\\", "'", " x", "a few more words "});
     if (format.fields_span_lines && dice.percent(10)) text += dice.pick({"\n", "\r\n", "\r"});
   }
   return text;
@@ -70,33 +77,68 @@ naive::Row draw_row(Dice& dice, const std::string& id, const std::vector<Role>& 
   return row;
 }
 
-std::string row_text(Dice& dice, const naive::Row& row, const Format& format) {
+std::string field_text(Dice& dice, const std::string& field, const Format& format) {
+  if (format.escapes == naive::Escapes::kAll) return naive::escaped(field, format.delimiter);
+  const bool splits = field.find_first_of(std::string{format.delimiter, '\r', '\n'}) != std::string::npos;
+  const bool has_outer_space = format.is_padded && (field.starts_with(' ') || field.ends_with(' '));
+  const bool is_quoted = splits || has_outer_space || field.starts_with(format.quote) || dice.percent(5);
+  const std::string text = is_quoted ? naive::quoted(field, format.escapes, format.quote) : field;
+  return format.is_padded ? std::string(dice.below(3), ' ') + text + " " : text;
+}
+
+// `order` lists the columns as this file has them.
+std::string row_text(Dice& dice, const naive::Row& row, const std::vector<std::size_t>& order, const Format& format) {
   std::string text;
-  for (const std::string& field : row) {
-    if (&field != row.data()) text += format.delimiter;
-    const bool splits = field.find_first_of(std::string{format.delimiter, '\r', '\n'}) != std::string::npos;
-    text += splits || field.starts_with('"') || dice.percent(5) ? naive::quoted(field) : field;
+  for (const std::size_t column : order) {
+    if (column != order[0]) text.append(format.is_doubled ? 2 : 1, format.delimiter);
+    text += field_text(dice, row[column], format);
   }
   return text;
 }
 
-std::string file_text(Dice& dice, const naive::Table& table, std::size_t from, std::size_t to, const Format& format) {
-  std::string text = format.header ? row_text(dice, table.names, format) + format.line_end : "";
+std::string file_text(Dice& dice, const naive::Table& table, std::size_t from, std::size_t to, const Format& format,
+                      const std::vector<std::size_t>& order) {
+  std::string text = format.header ? row_text(dice, table.names, order, format) + format.line_end : "";
   for (std::size_t row = from; row < to; ++row) {
-    text += row_text(dice, table.rows[row], format);
-    if (row + 1 < to || dice.percent(70)) text += format.line_end;
+    if (format.has_comments && dice.percent(10)) text += "# a comment, \"with a quote" + format.line_end;
+    text += row_text(dice, table.rows[row], order, format);
+    if (row + 1 < to || format.has_footer || dice.percent(70)) text += format.line_end;
     if (dice.percent(2)) text += format.line_end;
   }
+  if (format.has_footer) text += "the end" + format.line_end;
   return dice.percent(10) ? std::string(naive::kBom) + text : text;
 }
 
 void draw_files(Dice& dice, const Format& format, RandomInput& input) {
   const std::size_t rows = input.table.rows.size();
   const std::size_t parts = dice.percent(25) ? dice.between(2, 4) : 1;
+  std::vector<std::size_t> order(kRoles);
+  std::iota(order.begin(), order.end(), 0);
   for (std::size_t part = 0; part < parts; ++part) {
     const std::string path = parts == 1 ? input.path : input.path + "/part-" + std::to_string(part);
-    input.files[path] = file_text(dice, input.table, rows * part / parts, rows * (part + 1) / parts, format);
+    input.files[path] = file_text(dice, input.table, rows * part / parts, rows * (part + 1) / parts, format, order);
+    if (format.header && dice.percent(40)) dice.shuffle(order);
   }
+}
+
+// The ways in which other systems write text. Gives the flags for them.
+std::string draw_rare_rules(Dice& dice, const std::string& prefix, Format& format) {
+  std::string flags;
+  const std::size_t style = dice.below(5);
+  if (style == 0 || style == 1) {
+    format.escapes = style == 0 ? naive::Escapes::kQuoted : naive::Escapes::kAll;
+    flags += " --escape " + prefix + (style == 0 ? "quoted" : "all");
+  } else {
+    format.quote = style == 2 ? '\'' : '"';
+    flags += " --quote " + prefix + (style == 2 ? "\\'" : "\"");
+  }
+  format.is_doubled = dice.percent(25);
+  format.is_padded = format.escapes != naive::Escapes::kAll && dice.percent(25);
+  format.has_comments = dice.percent(25);
+  format.has_footer = dice.percent(25);
+  if (format.is_padded) flags += " --trim " + prefix.substr(0, 1);
+  if (format.has_comments) flags += " --comment " + prefix + "#";
+  return flags + " --footer " + prefix + (format.has_footer ? "1" : "0");
 }
 
 }  // namespace
@@ -120,11 +162,14 @@ RandomInput draw_input(Dice& dice, char letter, const InputShape& shape) {
   dice.shuffle(input.roles);
 
   Format format{draw_delimiter(dice), dice.pick({"\n", "\n", "\r\n", "\r"}), dice.percent(50)};
-  input.flags = " --delimiter '" + prefix + hex_byte(format.delimiter) + "'";
-  if (format.delimiter == '\t' || format.delimiter == '\x01') {
+  if (dice.percent(40)) {
+    input.flags = draw_rare_rules(dice, prefix, format);
+  } else if (format.delimiter == '\t' || format.delimiter == '\x01') {
     format.fields_span_lines = dice.percent(50);
     if (format.fields_span_lines) input.flags += " --quote '" + prefix + "\"'";
   }
+  const std::string delimiter = hex_byte(format.delimiter);
+  input.flags += " --delimiter '" + prefix + delimiter + (format.is_doubled ? delimiter : "") + "'";
 
   input.table.width = kRoles;
   if (format.header || shape.rows == 0 || dice.percent(30)) {

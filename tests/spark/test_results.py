@@ -89,6 +89,16 @@ class ResultTest(ClusterTest):
         self.assertEqual(len(got.parts), 3)
         self.assertTrue((self.out / "part-00002.csv.gz").exists())
 
+    def test_partitions_and_dialects_reach_the_tasks(self):
+        self.write("in/_z=a%2Fb/1.txt", ["id::v\n", *(f"{row}::x\\\n{row % 3}\n# note\n" for row in range(400))])
+        self.write("in/_z=c/2.txt", ["v::id\n", *(f"\\N::{row}\n" for row in range(600)), "bad\n"])
+        self.write("in/_z=c/3.txt._COPYING_", ["id::v\n"])
+        flags = "--delimiter :: --escape all --comment '#' --bad-rows skip --group-by _z,v --agg 'sum(id)'"
+        got = self.assert_same_rows(f"aggregate @/in {flags}", header=True, splitSize="4k")
+        self.assertIn(b"c,,179700\n", b"".join(got.parts))
+        self.assertIn("1 bad row skipped; the first is", got.messages)
+        self.assertIn("_z=c/2.txt:602", got.messages)
+
     def test_a_quoted_line_break_is_never_misread(self):
         # The middle of the file is inside a field whose lines look like rows.
         rows = [f"{row},plain\n" for row in range(300)]

@@ -27,7 +27,9 @@ std::vector<std::string> split_words(std::string_view command) {
       continue;
     }
     if (!std::exchange(in_word, true)) words.emplace_back();
-    if (byte == '\'') {
+    if (byte == '\'' && !quoted && words.back().ends_with('\\')) {
+      words.back().back() = byte;
+    } else if (byte == '\'') {
       quoted = !quoted;
     } else {
       words.back() += byte;

@@ -19,6 +19,7 @@ struct Outcome {
 };
 
 // `command` is what follows "saltjoin" in a shell: spaces part the words, and single quotes keep them together.
+// Outside those, \' is a quote.
 // `join` and `aggregate` also get a --report outside the working directory.
 Outcome run_command(std::string_view command, const TestHooks& hooks = {});
 

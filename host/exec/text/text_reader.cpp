@@ -4,20 +4,22 @@
 
 #include <algorithm>
 
+#include "exec/text/partition_cells.hpp"
 #include "io/text/bad_rows.hpp"
+#include "io/text/lines.hpp"
 #include "job/message.hpp"
 #include "job/row_limit.hpp"
 
 namespace saltjoin {
 namespace {
 
-// Empty if there is none, or if it is long.
-std::string_view last_line_of(std::string_view text) {
-  constexpr std::size_t kMostBytes = 4096;
-  text = text.substr(0, text.find_last_not_of("\r\n") + 1);
-  const std::string_view tail = text.substr(text.size() - std::min(text.size(), kMostBytes));
-  const std::size_t start = tail.find_last_of("\r\n") + 1;
-  return start == 0 && tail.size() != text.size() ? "" : tail.substr(start);
+std::vector<std::uint32_t> compared_columns(const std::vector<ColumnRef>& columns) {
+  std::vector<std::uint32_t> compared;
+  for (const ColumnRef& column : columns) {
+    const Projection& projection = column.projection;
+    if (projection.role == Role::kKey || projection.role == Role::kValue) compared.push_back(projection.first);
+  }
+  return compared;
 }
 
 std::optional<Chunk> next_chunk(Chunker& chunker, Worker& worker) {
@@ -34,11 +36,18 @@ std::string TextProgress::locate(const TextInput& input, std::uint64_t position)
   return fmt::format("{}:{}", printable(input.files()[file].path), position - file_starts[file] + 1);
 }
 
-TextReader::TextReader(TextInput& input, const std::vector<ColumnRef>& columns, Options options,
+TextReader::TextReader(Runtime& runtime, TextInput& input, const std::vector<ColumnRef>& columns, Options options,
                        InputCounters& counters, TextProgress& progress)
-    : input_(input), columns_(columns), options_(std::move(options)), counters_(counters), progress_(progress) {
+    : runtime_(runtime),
+      input_(input),
+      columns_(columns),
+      options_(std::move(options)),
+      counters_(counters),
+      progress_(progress),
+      hints_(input.shape(), input.options(), compared_columns(columns), options_.warn),
+      queue_(input.shape().dialect, runtime.budget.sort_run_bytes / 2, runtime.temp_dir) {
   const SniffedFormat& shape = input.shape();
-  plan_ = {shape.dialect, std::max(shape.schema.width, 1U), options_.normalization};
+  plan_ = {shape.dialect, std::max(shape.row_width(), 1U), options_.normalization};
   plan_.skips_bad_rows = input.options().skip_bad_rows || !input.options().rejects.empty();
   for (const std::string& name : shape.header) plan_.header.add(name);
   for (const std::string& null : input.options().nulls) {
@@ -46,47 +55,50 @@ TextReader::TextReader(TextInput& input, const std::vector<ColumnRef>& columns, 
     plan_.value_nulls.add(null);
   }
   for (const ColumnRef& column : columns) {
-    if (!column.is_position() && shape.has_rows) plan_.projections.push_back(column.projection);
+    if (column.is_position() || is_partition_column(column.projection) || !shape.has_rows) continue;
+    plan_.projections.push_back(column.projection);
   }
 }
 
-void TextReader::read_in_parallel(Runtime& runtime, std::size_t batch_bytes, const Consumer& consumer) {
-  Chunker chunker(input_, batch_bytes, runtime.budget.ahead, options_.warn);
-  std::vector<std::optional<Chunk>> chunks(runtime.pool.lanes());
-  const auto claim = [&](Worker& worker) { return (chunks[worker.id] = next_chunk(chunker, worker)).has_value(); };
+void TextReader::read_in_parallel(std::size_t batch_bytes, const Consumer& consumer) {
+  Chunker chunker(input_, batch_bytes, runtime_.budget.ahead, options_.warn);
+  std::vector<std::optional<Chunk>> chunks(runtime_.pool.lanes());
+  const auto claim = [&](Worker& worker) {
+    return queue_is_ready_ || (chunks[worker.id] = next_chunk(chunker, worker)).has_value();
+  };
   const auto work = [&](Task& task) {
-    const Chunk chunk = *std::exchange(chunks[task.worker.id], std::nullopt);
-    Batch batch = load_and_parse(task, chunk);
-    task.in_turn([&] { accept(task, chunk, batch); });
-    pass_on(task, batch, consumer);
+    std::optional<Batch> batch = load_and_parse(task, std::exchange(chunks[task.worker.id], std::nullopt));
+    task.in_turn([&] { accept(task, batch); });
+    if (batch) pass_on(task, *batch, consumer);
   };
   const std::optional<std::uint64_t> bytes = input_.is_compressed() ? std::nullopt : input_.stored_bytes();
   const std::uint64_t most_chunks = bytes ? *bytes / batch_bytes + input_.files().size() : chunks.size();
-  runtime.pool.run({most_chunks, claim, work, [&] { input_.state().abandoned = true; }});
+  runtime_.pool.run({most_chunks, claim, work, [&] { input_.state().abandoned = true; }});
   finish();
 }
 
 void TextReader::read_alone(Task& task, std::size_t batch_bytes, const Consumer& consumer) {
   Chunker chunker(input_, batch_bytes, {}, options_.warn);
-  while (const std::optional<Chunk> chunk = next_chunk(chunker, task.worker)) {
+  for (std::optional<Chunk> chunk; queue_is_ready_ || (chunk = next_chunk(chunker, task.worker)); chunk.reset()) {
     task.check();
     const Arena::Scope scope(task.lane().arena());
-    Batch batch = load_and_parse(task, *chunk);
-    accept(task, *chunk, batch);
-    pass_on(task, batch, consumer);
+    std::optional<Batch> batch = load_and_parse(task, chunk);
+    accept(task, batch);
+    if (batch) pass_on(task, *batch, consumer);
   }
   finish();
 }
 
 void TextReader::finish() const {
-  if (!open_row_.empty()) throw WrongCut();
+  if (!queue_.is_empty()) throw WrongCut();
   check_bad_rows(input_.options(), counters_, progress_.first_bad_row, true);
 }
 
-TextReader::Batch TextReader::load_and_parse(Task& task, const Chunk& chunk) const {
+std::optional<TextReader::Batch> TextReader::load_and_parse(Task& task, const std::optional<Chunk>& chunk) const {
+  if (!chunk) return std::nullopt;
   const auto timing = task.time(Stage::kRead);
-  chunk.load();
-  return parse(task, {chunk.text.data(), chunk.text.size()}, chunk);
+  chunk->load();
+  return parse(task, *chunk);
 }
 
 void TextReader::pass_on(Task& task, const Batch& batch, const Consumer& consumer) const {
@@ -96,76 +108,110 @@ void TextReader::pass_on(Task& task, const Batch& batch, const Consumer& consume
     Rows rows{batch.parsed.rows.count, {}};
     auto projected = batch.parsed.rows.columns.begin();
     for (const ColumnRef& column : columns_) {
-      rows.columns.push_back(column.is_position() ? task.lane().positions(batch.parsed, batch.first_line)
-                                                  : *projected++);
+      if (column.is_position()) {
+        rows.columns.push_back(task.lane().positions(batch.parsed, batch.first_line));
+      } else if (is_partition_column(column.projection)) {
+        rows.columns.push_back(
+            partition_column(task.lane(), input_, batch.chunk.file, column.projection, plan_, rows.count));
+      } else {
+        rows.columns.push_back(*projected++);
+      }
     }
     consumer(task, rows);
   }
   if (batch.fault) std::rethrow_exception(batch.fault);
 }
 
-TextReader::Batch TextReader::parse(Task& task, std::string_view text, const Chunk& chunk) const {
+// For a file whose columns are in another order than the first file's. A repeated header would be in that order too.
+ParsePlan TextReader::plan_for_order(const std::vector<std::uint32_t>& column_order) const {
+  const SniffedFormat& shape = input_.shape();
+  const std::uint32_t unnamed = shape.schema.first_is_unnamed ? 1 : 0;
+  ParsePlan plan = plan_;
+  plan.column_order = column_order;
+  plan.header = {};
+  for (std::size_t name = 0; name < shape.header.size(); ++name) {
+    plan.header.add(shape.header[column_order[name + unnamed] - unnamed]);
+  }
+  return plan;
+}
+
+TextReader::Batch TextReader::parse(Task& task, const Chunk& chunk, std::optional<Verdict> open_quote) const {
   const auto timing = task.time(Stage::kParse);
-  Batch batch{{text.data(), static_cast<std::uint32_t>(text.size()), chunk.ends_file && !chunk.goes_on}};
-  if (!text.empty()) batch.parsed = task.lane().parse(batch.text, plan_, chunk.cr_ends_rows);
+  Batch batch{chunk};
+  if (chunk.text.empty()) return batch;
+  const Text text{chunk.text.data(), static_cast<std::uint32_t>(chunk.text.size()),
+                  (chunk.ends_file && !chunk.goes_on) || open_quote};
+  batch.parsed = chunk.column_order == nullptr
+                     ? task.lane().parse(text, plan_, chunk.cr_ends_rows)
+                     : task.lane().parse(text, plan_for_order(*chunk.column_order), chunk.cr_ends_rows);
+  for (BadRow& bad : batch.parsed.bad_rows) {
+    if (bad.verdict == Verdict::kOpenQuote) bad.verdict = open_quote.value_or(bad.verdict);
+  }
+  batch.has_backslash = hints_.has_suspect_backslash(batch.text());
   return batch;
 }
 
-void TextReader::accept(Task& task, const Chunk& chunk, Batch& batch) {
-  if (!open_row_.empty() || has_failed_) {
-    // The guess was wrong. Waiting until the text has doubled keeps a very long row from taking quadratic time.
-    batch = {};
-    if (has_failed_) return;
-    open_row_.append(chunk.text.data(), chunk.text.size());
-    if (open_row_.size() < retry_size_ && !chunk.ends_file) return;
-    char* text = task.worker.input.reserve(open_row_.size());
-    batch = parse(task, {text, open_row_.copy(text, open_row_.size())}, chunk);
+// Leaves the batch whose rows come next, which is another if the guess was wrong, or none if a row is still open.
+void TextReader::accept(Task& task, std::optional<Batch>& batch) {
+  if (has_failed_) return batch.reset();
+  if (!queue_.is_empty()) {
+    if (batch) queue_.push(batch->chunk);
+    const auto resumed =
+        queue_.pop([&](std::size_t bytes, std::size_t kept) { return task.worker.input.reserve(bytes, kept); });
+    batch = resumed ? std::optional(parse(task, resumed->chunk, resumed->open_quote)) : std::nullopt;
   }
-  const Parsed& parsed = batch.parsed;
-  {
-    const std::lock_guard lock(progress_.mutex);
-    if (chunk.above) {
-      const Portion& portion = input_.files()[chunk.file].portion;
-      progress_.file_starts.push_back(progress_.lines = std::max(progress_.lines, portion.first_position));
-      file_has_rows_ = portion.begin != 0;
-      progress_.lines += chunk.above->lines;
-      counters_.blank_rows += chunk.above->blank_rows;
-      counters_.bytes_read += chunk.above->bytes;
-    }
-    counters_.rows_read += parsed.rows.count;
-    counters_.blank_rows += parsed.blank_rows;
-    counters_.bad_rows += parsed.bad_rows.size();
-    progress_.bytes = counters_.bytes_read += parsed.consumed;
-  }
-  batch.first_line = progress_.lines;
+  if (!batch) return;
+  const Chunk& chunk = batch->chunk;
+  const Parsed& parsed = batch->parsed;
+  count(*batch);
+  batch->first_line = progress_.lines;
   try {
-    if (!parsed.bad_rows.empty()) judge_bad_rows(chunk, batch);
+    if (!parsed.bad_rows.empty()) judge_bad_rows(*batch);
   } catch (const Error&) {
-    batch.fault = std::current_exception();
+    batch->fault = std::current_exception();
     has_failed_ = true;
+    queue_is_ready_ = false;
     return;
   }
-  const std::string_view text(batch.text.data, batch.text.size);
   progress_.lines += parsed.lines;
   file_has_rows_ |= parsed.rows.count != 0;
-  open_row_ = text.substr(parsed.consumed);
-  retry_size_ = std::min<std::size_t>(2 * open_row_.size(), plan_.dialect.max_row_bytes);
-  if (const std::string_view line = last_line_of(text); !line.empty()) last_line_ = line;
+  hints_.see(batch->text().substr(0, parsed.consumed), chunk, batch->has_backslash);
+  if (chunk.ends_file && !chunk.goes_on) hints_.end_file(input_.files()[chunk.file].path);
+  queue_.keep_open_row(batch->text().substr(parsed.consumed), chunk);
+  queue_is_ready_ = queue_.is_ready();
   options_.on_progress();
 }
 
-void TextReader::judge_bad_rows(const Chunk& chunk, const Batch& batch) {
-  const std::string& file = input_.files()[chunk.file].path;
-  const std::string_view text(batch.text.data, batch.text.size);
+void TextReader::count(const Batch& batch) {
+  const std::lock_guard lock(progress_.mutex);
+  if (const std::optional<Chunk::Above>& above = batch.chunk.above) {
+    const Portion& portion = input_.files()[batch.chunk.file].portion;
+    progress_.file_starts.push_back(progress_.lines = std::max(progress_.lines, portion.first_position));
+    file_has_rows_ = portion.begin != 0;
+    progress_.lines += above->lines;
+    counters_.blank_rows += above->blank_rows;
+    counters_.comment_lines += above->comments;
+    counters_.bytes_read += above->bytes;
+  }
+  counters_.rows_read += batch.parsed.rows.count;
+  counters_.blank_rows += batch.parsed.blank_rows;
+  counters_.comment_lines += batch.parsed.comment_lines;
+  counters_.bad_rows += batch.parsed.bad_rows.size();
+  progress_.bytes = counters_.bytes_read += batch.parsed.consumed;
+}
+
+void TextReader::judge_bad_rows(const Batch& batch) {
+  const std::string& file = input_.files()[batch.chunk.file].path;
+  const std::string_view text = batch.text();
   std::string rejected;
   for (const BadRow& bad : batch.parsed.bad_rows) {
     const std::uint64_t line = progress_.lines - progress_.file_starts.back() + bad.line + 1;
     const std::string_view row = text.substr(bad.begin, bad.end - bad.begin);
     if (row.size() > plan_.dialect.max_row_bytes) fail_too_long(file, line, plan_.dialect.max_row_bytes);
     if (!plan_.skips_bad_rows) {
-      const std::string_view before = last_line_of(text.substr(0, bad.begin));
-      fail_bad_row({file, line, bad.verdict, bad.fields, row, before.empty() ? last_line_ : before,
-                    file_has_rows_ || batch.parsed.rows.count != 0},
+      const std::string_view before = last_filled_line(text.substr(0, bad.begin), batch.chunk.cr_ends_rows);
+      fail_bad_row({file, line, bad.verdict, bad.fields, row, before.empty() ? hints_.last_line() : before,
+                    file_has_rows_ || batch.parsed.rows.count != 0, text.substr(bad.begin)},
                    input_.shape());
     }
     const std::string cause = cause_of(bad.verdict, bad.fields, plan_.width);
@@ -188,6 +234,9 @@ void TextReader::judge_bad_rows(const Chunk& chunk, const Batch& batch) {
 void check_bad_rows(const InputOptions& options, const InputCounters& counters, const std::string& first, bool at_end) {
   const RowLimit limit = options.max_bad_rows.value_or(RowLimit{100, 1.0});
   const std::uint64_t all = counters.rows_read + counters.bad_rows;
+  if (at_end && counters.bad_rows != 0 && counters.rows_read == 0 && !options.max_bad_rows && options.rejects.empty()) {
+    fail(fmt::format("{}: all of its rows are bad; the first is {}", printable(options.path), first));
+  }
   if ((limit.percent && !at_end) || !exceeds(limit, counters.bad_rows, all)) return;
   fail(fmt::format("{}: {}more bad rows than --max-bad-rows allows; the first is {}", printable(options.path),
                    at_end ? fmt::format("{} of {} is ", count_text(counters.bad_rows), count_text(all)) : "", first));

@@ -3,6 +3,7 @@
 // refused or passed on. So errors and line numbers do not depend on timing.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <exception>
 #include <mutex>
@@ -12,6 +13,8 @@
 
 #include "exec/source.hpp"
 #include "io/text/chunker.hpp"
+#include "io/text/hint_watcher.hpp"
+#include "io/text/open_row_queue.hpp"
 
 namespace saltjoin {
 
@@ -23,7 +26,8 @@ class WrongCut : public Error {
   WrongCut() : Error(Status::kFailed, "a file was cut inside a row") {}
 };
 
-// Applies --max-bad-rows. `first` is the place and cause of the first bad row. A percentage is judged only at the end.
+// Applies --max-bad-rows, and refuses an input of only bad rows. `first` is the place and cause of the first bad row. A
+// percentage is judged only at the end.
 void check_bad_rows(const InputOptions& options, const InputCounters& counters, const std::string& first, bool at_end);
 
 // How far the reading of an input has come. A row's position is its line, counted through all files from 0.
@@ -47,28 +51,34 @@ class TextReader {
     std::function<void()> on_progress;
   };
 
-  TextReader(TextInput& input, const std::vector<ColumnRef>& columns, Options options, InputCounters& counters,
-             TextProgress& progress);
+  TextReader(Runtime& runtime, TextInput& input, const std::vector<ColumnRef>& columns, Options options,
+             InputCounters& counters, TextProgress& progress);
 
   // Either of these reads the whole input.
-  void read_in_parallel(Runtime& runtime, std::size_t batch_bytes, const Consumer& consumer);
+  void read_in_parallel(std::size_t batch_bytes, const Consumer& consumer);
   void read_alone(Task& task, std::size_t batch_bytes, const Consumer& consumer);
 
  private:
   struct Batch {
-    Text text{};
+    Chunk chunk;
     Parsed parsed;
+    bool has_backslash = false;
     std::uint64_t first_line = 0;
     std::exception_ptr fault;  // It comes after the rows.
+
+    [[nodiscard]] std::string_view text() const { return {chunk.text.data(), chunk.text.size()}; }
   };
 
-  Batch parse(Task& task, std::string_view text, const Chunk& chunk) const;
-  Batch load_and_parse(Task& task, const Chunk& chunk) const;
-  void accept(Task& task, const Chunk& chunk, Batch& batch);
-  void judge_bad_rows(const Chunk& chunk, const Batch& batch);
+  [[nodiscard]] ParsePlan plan_for_order(const std::vector<std::uint32_t>& column_order) const;
+  Batch parse(Task& task, const Chunk& chunk, std::optional<Verdict> open_quote = std::nullopt) const;
+  std::optional<Batch> load_and_parse(Task& task, const std::optional<Chunk>& chunk) const;
+  void accept(Task& task, std::optional<Batch>& batch);
+  void count(const Batch& batch);
+  void judge_bad_rows(const Batch& batch);
   void pass_on(Task& task, const Batch& batch, const Consumer& consumer) const;
   void finish() const;
 
+  Runtime& runtime_;
   TextInput& input_;
   const std::vector<ColumnRef>& columns_;
   Options options_;
@@ -76,10 +86,11 @@ class TextReader {
   TextProgress& progress_;
   ParsePlan plan_;
 
+  HintWatcher hints_;
+  OpenRowQueue queue_;
+  // While this is set, tasks take no new chunk: each gets one that has waited, when its turn comes.
+  std::atomic<bool> queue_is_ready_ = false;
   bool file_has_rows_ = false;
-  std::string open_row_;  // From the start of a row whose quote is still open.
-  std::size_t retry_size_ = 0;
-  std::string last_line_;
   bool has_failed_ = false;
 };
 

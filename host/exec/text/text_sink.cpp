@@ -30,7 +30,8 @@ std::string TextSink::header_line() const {
   std::string line;
   std::uint32_t flags = 0;
   for (const std::string& name : output_.header) {
-    append_field(line, name, output_.format, flags);
+    // An empty name is no null.
+    if (!name.empty() || output_.format.escapes != EscapeRule::kAll) append_field(line, name, output_.format, flags);
     line += &name == &output_.header.back() ? '\n' : output_.format.delimiter;
   }
   check_flags(flags);

@@ -37,9 +37,9 @@ class TextSource::TextScan final : public Scan {
     if (const std::vector<InputRange> ranges = ranges_for(pace); ranges.size() > 1) {
       return read_ranges(ranges, columns, pace, consumer);
     }
-    TextReader(input_, columns, {node_.normalization, rejects_, source_.warn_, source_.on_progress_}, counters_,
-               *source_.progress_)
-        .read_in_parallel(runtime_, pace.batch_bytes, consumer);
+    TextReader(runtime_, input_, columns, {node_.normalization, rejects_, source_.warn_, source_.on_progress_},
+               counters_, *source_.progress_)
+        .read_in_parallel(pace.batch_bytes, consumer);
   }
 
   // Bad rows are reported by their lines, which the reader of a range does not know.
@@ -90,9 +90,10 @@ class TextSource::TextScan final : public Scan {
     };
     InputCounters counted;
     TextProgress progress;
-    TextReader(range, columns, {node_.normalization, nullptr, source_.warn_, on_progress}, counted, progress)
+    TextReader(runtime_, range, columns, {node_.normalization, nullptr, source_.warn_, on_progress}, counted, progress)
         .read_alone(task, batch_bytes, consumer);
-    for (const auto counter : {&InputCounters::bytes_read, &InputCounters::rows_read, &InputCounters::blank_rows}) {
+    for (const auto counter : {&InputCounters::bytes_read, &InputCounters::rows_read, &InputCounters::blank_rows,
+                               &InputCounters::comment_lines}) {
       task.worker.count_later(counters_.*counter, counted.*counter);
     }
   }
@@ -114,9 +115,8 @@ TextSource::TextSource(const InputOptions& options, HeaderRequest request, std::
       may_read_in_ranges_(input_.stored_bytes().has_value()) {}
 
 SourceInfo TextSource::info() const {
-  const char delimiter = input_.shape().dialect.delimiter;
-  return {input_.shape().schema, delimiter == kNoDelimiter ? std::nullopt : std::optional(delimiter),
-          input_.expected_bytes(), input_.stored_bytes().has_value()};
+  return {input_.shape().schema, input_.shape().plain_delimiter(), input_.expected_bytes(),
+          input_.stored_bytes().has_value()};
 }
 
 std::unique_ptr<Scan> TextSource::scan(Runtime& runtime, const ScanNode& node, InputCounters& counters,
@@ -127,8 +127,12 @@ std::unique_ptr<Scan> TextSource::scan(Runtime& runtime, const ScanNode& node, I
 std::string TextSource::locate(std::uint64_t position) const { return progress_->locate(input_, position); }
 
 InputCounters TextSource::fresh_counters() const {
-  return {input_.options().path, input_.files().size(), info().delimiter, input_.shape().has_header,
-          input_.shape().schema.width};
+  return {.path = input_.options().path,
+          .files = input_.files().size(),
+          .delimiter = info().delimiter,
+          .header = input_.shape().has_header,
+          .width = input_.shape().schema.width,
+          .long_delimiter = input_.options().long_delimiter};
 }
 
 }  // namespace saltjoin

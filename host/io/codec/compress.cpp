@@ -16,13 +16,13 @@ namespace {
 constexpr std::size_t kLargestMember = std::size_t{1} << 30;  // ISA-L counts in 32 bits.
 constexpr int kZstdLevel = 1;
 
-// Never shrinks, because growing again would fill the room with zeros for each block.
+// Never shrinks, because growing again would fill the new bytes with zeros for each block.
 void grow(std::string& buffer, std::size_t size) { buffer.resize(std::max(buffer.size(), size)); }
 
 // Writes a member at `at` and returns its end.
 std::size_t add_gzip_member(std::string_view text, std::string& buffer, std::size_t at) {
   thread_local std::vector<std::uint8_t> scratch(ISAL_DEF_LVL1_DEFAULT);
-  const std::size_t most = text.size() + text.size() / 1024 + 1024;  // Stored blocks, with room for their headers.
+  const std::size_t most = text.size() + text.size() / 1024 + 1024;  // The worst case: stored blocks and their headers.
   grow(buffer, at + most);
   isal_zstream stream;
   isal_deflate_stateless_init(&stream);

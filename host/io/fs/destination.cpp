@@ -1,5 +1,6 @@
 #include "io/fs/destination.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <fnmatch.h>
 #include <sys/stat.h>
@@ -10,6 +11,7 @@
 #include <set>
 #include <utility>
 
+#include "io/fs/extensions.hpp"
 #include "job/message.hpp"
 
 namespace saltjoin::out {
@@ -46,6 +48,7 @@ std::optional<FileId> regular_file(const std::string& path, int descriptor) {
 
 Destination destination_of(const std::string& typed) {
   if (typed.empty() || typed == "-") return {Kind::kStandardOutput, "standard output", "-"};
+  refuse_unwritten_format(typed);
   if (typed.ends_with('/')) return {Kind::kDirectory, typed, resolved(typed)};
   // These may lead to a regular file, but its owner has it open and would never see a replacement.
   const bool descriptor = typed == "/dev/stdout" || typed == "/dev/stderr" || typed.starts_with("/dev/fd/") ||
@@ -55,13 +58,31 @@ Destination destination_of(const std::string& typed) {
   return {Kind::kFile, typed, resolved(typed)};
 }
 
-// Ours, or Hadoop's part-r-00000.
+// Ours, Hadoop's part-r-00000, or Spark's part-00000-UUID-c000.csv.
 bool is_part_name(std::string_view name) {
-  for (const std::string_view suffix : {".gz", ".zst", ".bz2", ".csv", ".tsv", ".txt"}) {
+  constexpr std::string_view kDigits = "0123456789";
+  constexpr std::size_t kUuidBytes = 36;
+  name = without_codec_extension(name);
+  for (const std::string_view suffix : {".csv", ".tsv", ".txt"}) {
     if (name.ends_with(suffix)) name.remove_suffix(suffix.size());
   }
-  const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+  std::string_view stem = name.substr(0, name.find_last_not_of(kDigits) + 1);
+  if (stem != name && (stem.ends_with("-c") || stem.ends_with(".c"))) {
+    name = stem.substr(0, stem.size() - 2);
+    const std::string_view uuid = name.substr(name.size() - std::min(name.size(), kUuidBytes + 1));
+    if (uuid.starts_with('-') && uuid.find_first_not_of("0123456789abcdef-") == std::string_view::npos) {
+      name.remove_suffix(uuid.size());
+    }
+    stem = name.substr(0, name.find_last_not_of(kDigits) + 1);
+  }
   return stem != name && (stem == "part-" || stem == "part-m-" || stem == "part-r-");
+}
+
+// No rename can replace it.
+bool is_mount_point(const fs::path& path) {
+  struct statx status {};
+  return ::statx(AT_FDCWD, path.c_str(), AT_SYMLINK_NOFOLLOW, 0, &status) == 0 &&
+         (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
 }
 
 void refuse_other_files(const Destination& destination) {
@@ -133,7 +154,10 @@ void refuse_unless_overwriting(const Destination& destination, bool overwrite) {
 }
 
 void refuse_unless_part(const Destination& destination, const std::string& name, bool is_file) {
-  if (is_file && (name == "_SUCCESS" || is_part_name(name))) return;
+  // Hadoop keeps the checksums of a local file X in .X.crc.
+  const bool is_checksum = name.size() > 5 && name.starts_with('.') && name.ends_with(".crc");
+  const std::string own = is_checksum ? name.substr(1, name.size() - 5) : name;
+  if (is_file && (own == "_SUCCESS" || is_part_name(own))) return;
   refuse(destination,
          fmt::format("holds {}; --overwrite replaces only a directory of parts and _SUCCESS", shown(name)));
 }
@@ -145,6 +169,10 @@ bool refuse_existing(const Destination& destination, bool overwrite) {
   if (fs::is_directory(status) != (destination.kind == Kind::kDirectory)) {
     refuse(destination, fs::is_directory(status) ? "is a directory; name a file, or with -o end the name in / for parts"
                                                  : "exists and is not a directory");
+  }
+  if (is_mount_point(destination.path)) {
+    refuse(destination,
+           "is a mount point, which cannot be replaced in one step; write below a mounted directory instead");
   }
   refuse_unless_overwriting(destination, overwrite);
   if (fs::is_directory(status)) refuse_other_files(destination);

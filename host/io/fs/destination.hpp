@@ -18,6 +18,7 @@ struct Destination {
   std::string name;            // As typed.
   std::filesystem::path path;  // Of a file or a directory: absolute, and without links.
 
+  // Whether it is staged under a hidden name, and appears only when the job has succeeded.
   [[nodiscard]] bool is_published() const { return kind == Kind::kFile || kind == Kind::kDirectory; }
 };
 
@@ -27,7 +28,9 @@ Destination file_destination(const std::string& typed);
 // The result's destination, then those of the side files, each once.
 std::vector<Destination> job_destinations(const Job& job);
 
+// Refuses two outputs of which one is, holds or lies in the other.
 void refuse_clash(const Destination& destination, const Destination& other);
+// Refuses an output that is, holds or lies in an input. `files` are those of all inputs.
 void refuse_inputs(const Destination& destination, const Job& job, const std::vector<InputFile>& files,
                    int standard_output);
 
@@ -35,7 +38,7 @@ void refuse_inputs(const Destination& destination, const Job& job, const std::ve
 void refuse_unless_overwriting(const Destination& destination, bool overwrite);
 void refuse_unless_part(const Destination& destination, const std::string& name, bool is_file);
 
-// Returns whether there is something that may be replaced.
+// Refuses what exists and may not be replaced. Returns whether something exists.
 bool refuse_existing(const Destination& destination, bool overwrite);
 
 }  // namespace saltjoin::out

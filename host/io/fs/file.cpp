@@ -45,14 +45,15 @@ class FileStream final : public ByteStream {
 File::File(int descriptor, std::string name, std::string hint)
     : descriptor_(descriptor), name_(std::move(name)), hint_(std::move(hint)) {}
 
-// A file is read as long as it was when it was listed, so that every pass over it sees the same rows.
+// A file is read only up to the size that it had when it was listed, so that every pass over it sees the same rows.
 File::File(const InputFile& input)
     : File(input.path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3) : open(input.path.c_str(), O_RDONLY | O_CLOEXEC),
            input.path, "") {
   if (descriptor_ < 0) fail_system(name_, "open");
+  if (input.version) change_ = check_version(descriptor_, name_, *input.version);
   is_pipe_ = !input.size;
   size_ = input.size.value_or(0);
-  if (is_pipe_) fcntl(descriptor_, F_SETPIPE_SZ, 1 << 20);  // Fewer turns with the writer, where it is allowed.
+  if (is_pipe_) fcntl(descriptor_, F_SETPIPE_SZ, 1 << 20);  // A larger pipe wakes both ends less often.
 }
 
 std::shared_ptr<File> File::temporary(const std::string& directory) {

@@ -16,6 +16,7 @@ namespace saltjoin {
 
 class File {
  public:
+  // Throws if the file has been replaced or rewritten since it was listed.
   explicit File(const InputFile& input);
   File(ReadAt read_at, std::uint64_t size) : descriptor_(-1), read_at_(std::move(read_at)), size_(size) {}
   // Has no name, so it is gone when it is closed, however the program ends.
@@ -26,6 +27,9 @@ class File {
 
   // None: a pipe.
   [[nodiscard]] std::optional<std::uint64_t> size() const;
+
+  // Between its listing and its opening.
+  [[nodiscard]] Change change() const { return change_; }
 
   // Many threads may call these two at once. append() gives the offset that the bytes took.
   void read_at(std::uint64_t offset, std::span<char> to) const;
@@ -42,6 +46,7 @@ class File {
   std::string hint_;
   ReadAt read_at_;
   bool is_pipe_ = false;
+  Change change_ = Change::kNone;
   std::atomic<std::uint64_t> size_ = 0;
 };
 

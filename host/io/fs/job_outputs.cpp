@@ -1,7 +1,6 @@
 #include "io/fs/job_outputs.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <deque>
 #include <stdexcept>
 
@@ -11,20 +10,10 @@
 namespace saltjoin {
 namespace {
 
-// Removes `extension` if `path` ends in it, in either case.
-bool take_extension(std::string_view& path, std::string_view extension) {
-  const auto same = [](unsigned char typed, char lower) { return std::tolower(typed) == lower; };
-  if (path.size() < extension.size()) return false;
-  const std::size_t stem = path.size() - extension.size();
-  if (!std::ranges::equal(path.substr(stem), extension, same)) return false;
-  path = path.substr(0, stem);
-  return true;
-}
-
 Compression compression_of(std::string_view path, std::optional<Compression> asked) {
-  const Compression named = take_extension(path, ".gz")    ? Compression::kGzip
-                            : take_extension(path, ".zst") ? Compression::kZstd
-                                                           : Compression::kNone;
+  const Compression named = has_extension(path, ".gz")    ? Compression::kGzip
+                            : has_extension(path, ".zst") ? Compression::kZstd
+                                                          : Compression::kNone;
   if (named == Compression::kNone) return asked.value_or(named);
   if (asked.value_or(named) != named) fail_usage("--compress contradicts the extension of the output");
   return named;
@@ -35,14 +24,6 @@ Compression compression_of(std::string_view path, std::optional<Compression> ask
 std::string part_extension(char delimiter, std::optional<Compression> compression) {
   const char* suffix = compression == Compression::kGzip ? ".gz" : compression == Compression::kZstd ? ".zst" : "";
   return std::string(delimiter == '\t' ? ".tsv" : ".csv") + suffix;
-}
-
-std::optional<char> delimiter_of_extension(const std::string& path) {
-  std::string_view rest = path;
-  for (const std::string_view compressor : {".gz", ".zst", ".bz2"}) take_extension(rest, compressor);
-  if (take_extension(rest, ".csv")) return ',';
-  if (take_extension(rest, ".tsv")) return '\t';
-  return std::nullopt;
 }
 
 struct JobOutputs::State {

@@ -6,14 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "io/fs/extensions.hpp"
 #include "io/fs/paths.hpp"
 #include "io/fs/target.hpp"
 #include "saltjoin/job.hpp"
 
 namespace saltjoin {
-
-// That of `.csv` or `.tsv`, also before a compressor's extension.
-std::optional<char> delimiter_of_extension(const std::string& path);
 
 // What follows "part-00000".
 std::string part_extension(char delimiter, std::optional<Compression> compression);

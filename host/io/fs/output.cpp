@@ -24,6 +24,7 @@ constexpr std::size_t kLeastPartDigits = 5;
 
 Output::Output(Destination destination, const OutputOptions& options, int standard_output)
     : destination_(std::move(destination)),
+      folders_(destination_),
       compression_(options.compress.value_or(Compression::kNone)),
       overwrite_(options.overwrite),
       sync_(options.sync),

@@ -60,6 +60,7 @@ class Output final : public Target {
   void number_parts();
 
   Destination destination_;
+  NewFolders folders_;
   Compression compression_;
   bool overwrite_;
   bool sync_;

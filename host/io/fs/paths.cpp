@@ -1,14 +1,17 @@
 #include "io/fs/paths.hpp"
 
+#include <fmt/format.h>
 #include <glob.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <span>
 
+#include "io/fs/partitions.hpp"
 #include "job/message.hpp"
 
 namespace saltjoin {
@@ -16,40 +19,54 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_marker(const fs::path& name) { return name.native().starts_with('_') || name.native().starts_with('.'); }
+// Markers, checksums, work in progress and files that Hadoop is still uploading.
+bool is_hidden(const fs::path& path) {
+  const std::string name = path.filename();
+  std::error_code ignored;
+  if (name.starts_with('_')) return !is_partition_folder(name) || !fs::is_directory(path, ignored);
+  return name.starts_with('.') || name.ends_with("._COPYING_");
+}
 
-void add_files(const std::string& path, std::vector<InputFile>& files) {
+// `below` is the part of `path` that lies below the input's root.
+void add_files(const std::string& path, const fs::path& below, std::vector<InputFile>& files) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) fail_system(path, "open");
   if (!S_ISDIR(status.st_mode)) {
-    files.push_back({path, S_ISREG(status.st_mode) ? std::optional<std::uint64_t>(status.st_size) : std::nullopt});
+    InputFile& file = files.emplace_back(InputFile{.path = path, .folders = below.parent_path()});
+    if (S_ISREG(status.st_mode)) file.version = pin_version(path, status);
+    if (file.version) file.size = file.version->size;
     return;
   }
   std::error_code error;
   for (fs::directory_iterator entry(path, error); !error && entry != fs::directory_iterator(); entry.increment(error)) {
-    if (!is_marker(entry->path().filename())) add_files(entry->path(), files);
+    if (!is_hidden(entry->path())) add_files(entry->path(), below / entry->path().filename(), files);
   }
   errno = error.value();
   if (error) fail_system(path, "list");
 }
 
-// A marker that the pattern spells out is meant; one that a wildcard found is not.
-bool found_a_marker(const fs::path& pattern, const fs::path& match) {
+// The part of a match from the pattern's first wildcard on. None if a wildcard found a hidden name; one that the pattern
+// spells out is meant.
+std::optional<fs::path> below_wildcard(const fs::path& pattern, const fs::path& match) {
+  fs::path so_far;
+  fs::path below;
   for (auto wanted = pattern.begin(), found = match.begin(); wanted != pattern.end() && found != match.end();
        ++wanted, ++found) {
-    if (is_marker(*found) && *found != *wanted) return true;
+    so_far /= *found;
+    if (*found != *wanted && is_hidden(so_far)) return std::nullopt;
+    if (*found != *wanted || !below.empty()) below /= *found;
   }
-  return false;
+  return below;
 }
 
 void add_matches(const std::string& pattern, std::vector<InputFile>& files) {
   glob_t matches{};
   const std::unique_ptr<glob_t, decltype(&globfree)> owner(&matches, globfree);
-  const auto stops = [](const char* /*path*/, int error) { return error == ENOENT || error == ENOTDIR ? 0 : 1; };
-  const int status = glob(pattern.c_str(), GLOB_NOSORT, stops, &matches);  // NOLINT(concurrency-mt-unsafe)
+  const auto is_fatal = [](const char* /*path*/, int error) { return error == ENOENT || error == ENOTDIR ? 0 : 1; };
+  const int status = glob(pattern.c_str(), GLOB_NOSORT, is_fatal, &matches);  // NOLINT(concurrency-mt-unsafe)
   if (status != 0 && status != GLOB_NOMATCH) fail_system(pattern, "list");
   for (const char* match : std::span(matches.gl_pathv, matches.gl_pathc)) {
-    if (!found_a_marker(pattern, match)) add_files(match, files);
+    if (const std::optional<fs::path> below = below_wildcard(pattern, match)) add_files(match, *below, files);
   }
 }
 
@@ -62,11 +79,26 @@ std::vector<InputFile> list_files(const std::string& path) {
   if (path.find_first_of("*?[") != std::string::npos && !fs::exists(path, ignored)) {
     add_matches(path, files);
   } else {
-    add_files(path, files);
+    add_files(path, {}, files);
   }
+  drop_hidden_partitions(files);
   if (files.empty()) fail(printable(path) + ": no data file there (names that begin with _ or . are passed over)");
   std::ranges::sort(files, {}, &InputFile::path);
   return files;
+}
+
+std::string repeated_files_warning(const std::vector<InputFile>& files) {
+  std::map<std::pair<std::uint64_t, std::uint64_t>, const InputFile*> seen;
+  std::string first;
+  std::uint64_t repeats = 0;
+  for (const InputFile& file : files) {
+    if (!file.version || file.size == 0) continue;
+    const auto [earlier, is_new] = seen.emplace(std::pair(file.version->device, file.version->inode), &file);
+    if (!is_new && repeats++ == 0) first = printable(earlier->second->path) + " and " + printable(file.path);
+  }
+  if (repeats == 0) return "";
+  return fmt::format("{} are the same file, so its rows count twice{}; a glob can leave out the link", first,
+                     repeats == 1 ? "" : fmt::format(", like those of {}", counted(repeats - 1, "other file")));
 }
 
 }  // namespace saltjoin

@@ -8,6 +8,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <random>
 #include <set>
 #include <utility>
 
@@ -24,12 +25,12 @@ struct LiveOutputs {
 };
 
 LiveOutputs& live_outputs() {
-  static auto* const drafts = new LiveOutputs;  // Never destroyed: a signal may come while the process exits.
-  return *drafts;
+  static auto* const outputs = new LiveOutputs;  // Never destroyed: a signal may come while the process exits.
+  return *outputs;
 }
 
 fs::path hidden_beside(const fs::path& path, std::string_view role) {
-  constexpr std::size_t kLongestName = 200;  // Leaves room for the rest below NAME_MAX.
+  constexpr std::size_t kLongestName = 200;  // With the rest of the hidden name, this stays below NAME_MAX.
   std::string name = path.filename();
   if (name.size() > kLongestName) name = std::to_string(std::hash<std::string>()(name));
   return path.parent_path() / fmt::format(".{}.saltjoin-{}", name, role);
@@ -68,14 +69,24 @@ void StagedOutput::lock() {
     lock_.emplace(destination_.name, lock_path_, O_RDWR | O_CREAT | O_NOFOLLOW);
     if (::flock(lock_->descriptor(), LOCK_EX | LOCK_NB) != 0) {
       if (errno == EWOULDBLOCK) fail_usage(printable(destination_.name) + ": another job is writing it");
+      if (errno == ENOLCK || errno == ENOSYS || errno == EOPNOTSUPP) return go_without_lock();
       fail_system(destination_.name, "lock");
     }
     if (::fstat(lock_->descriptor(), &opened) != 0) fail_system(destination_.name, "lock");
   }
 }
 
+// As on Lustre, or NFS without its lock daemon. Hidden names of its own keep a rival job from mixing its rows with
+// ours.
+void StagedOutput::go_without_lock() {
+  std::random_device random;
+  const std::string suffix = fmt::format("-{:08x}{:08x}", random(), random());
+  path_ += suffix;
+  aside_path_ += suffix;
+}
+
 void StagedOutput::clear() const {
-  std::error_code ignored;  // What stays makes the creation of the draft fail.
+  std::error_code ignored;  // If something stays, creating the output there fails, and says why.
   fs::remove_all(path_, ignored);
   fs::remove_all(aside_path_, ignored);
 }
@@ -126,7 +137,22 @@ std::unique_lock<std::recursive_mutex> StagedOutput::hold() { return std::unique
 
 void StagedOutput::abandon_all() {
   live_outputs().mutex.lock();
-  for (const StagedOutput* draft : live_outputs().all) draft->remove();
+  for (const StagedOutput* output : live_outputs().all) output->remove();
+}
+
+NewFolders::NewFolders(const Destination& destination) {
+  if (!destination.is_published()) return;
+  std::error_code error;
+  const fs::path parent = destination.path.parent_path();
+  for (fs::path folder = parent; !fs::exists(folder, error) && !error; folder = folder.parent_path()) {
+    made_.push_back(folder);
+  }
+  if (!made_.empty()) fs::create_directories(parent, error);
+  if (error) fail(fmt::format("{}: cannot create its folder: {}", printable(destination.name), error.message()));
+}
+
+NewFolders::~NewFolders() {
+  for (const fs::path& folder : made_) ::rmdir(folder.c_str());
 }
 
 }  // namespace saltjoin::out

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "io/text/hints.hpp"
 #include "io/text/lines.hpp"
-#include "io/text/sniffer.hpp"
 #include "job/message.hpp"
 
 namespace saltjoin {
@@ -14,38 +14,74 @@ Split split_with(std::string_view text, Dialect dialect, QuoteRule quotes) {
   return splitter_of(text, dialect, true).split(0, IgnoreField{});
 }
 
-std::string likeliest_cause(const RowFault& fault, const SniffedFormat& shape) {
-  const Dialect dialect = shape.dialect;
-  if (fault.verdict == Verdict::kRepeatsHeader) return "files that were joined end to end can be given as a directory";
-  if (fault.text.find('\0') != std::string_view::npos) return "it holds NUL bytes: --encoding names the encoding";
+std::string quoting_hint(const RowFault& fault, const SniffedFormat& format) {
+  const Dialect dialect = format.dialect;
   const auto opens_quote = [&](std::string_view line) {
     return split_with(line, dialect, QuoteRule::kRfc4180).verdict == Verdict::kOpenQuote;
   };
   const auto fits = [&](QuoteRule quotes) {
     const Split row = split_with(fault.text, dialect, quotes);
-    return row.verdict == Verdict::kGood && row.fields == shape.schema.width;
+    return row.verdict == Verdict::kGood && row.fields == format.row_width();
   };
   if (dialect.quotes != QuoteRule::kRfc4180 &&
       (opens_quote(fault.text) || opens_quote(fault.line_before) || fits(QuoteRule::kRfc4180))) {
-    return "if quoted fields hold line breaks or delimiters, give --quote '\"'";
+    return "if quoted fields hold line breaks or delimiters, give " + option_for(format, "--quote", "'\"'");
   }
   if (dialect.quotes != QuoteRule::kNone && fits(QuoteRule::kNone)) {
-    return "if quotes are ordinary characters here, give --quote none";
+    return "if quotes are ordinary characters here, give " + option_for(format, "--quote", "none");
   }
-  if (fault.follows_good_row) return "";
-  if (!shape.preamble_hint.empty() && fault.line <= shape.preamble_lines + 1) return shape.preamble_hint;
-  if (fault.fields == 1 && dialect.delimiter == kNoDelimiter) return "--delimiter names what separates its fields";
-  std::string hint = fault.fields == 1 && fault.text.find_first_of(",; ") != std::string_view::npos
-                         ? "if another byte separates its fields, give --delimiter; "
-                         : "";
-  return hint +
-         fmt::format("if the table starts further down, give --skip {}", fault.line - (shape.has_header ? 1 : 0));
+  return "";
+}
+
+std::string aligned_columns_hint(const RowFault& fault, const SniffedFormat& format) {
+  const bool is_spaced = format.plain_delimiter() == ' ' || format.plain_delimiter() == '\t';
+  const auto is_padded = [](std::string_view line) {
+    return line.starts_with(' ') || line.find("  ") != std::string_view::npos;
+  };
+  if (!is_spaced || !(is_padded(fault.text) || is_padded(fault.line_before))) return "";
+  Dialect aligned = format.dialect;
+  aligned.delimiter = ' ';
+  aligned.is_aligned = true;
+  const auto fields = [&](std::string_view line) { return split_with(line, aligned, QuoteRule::kRfc4180).fields; };
+  if (fault.line_before.empty() ? format.plain_delimiter() != ' ' : fields(fault.text) != fields(fault.line_before))
+    return "";
+  return "if its columns are aligned with spaces, give " + option_for(format, "--delimiter", "spaces");
+}
+
+std::string likeliest_cause(const RowFault& fault, const SniffedFormat& format) {
+  if (fault.verdict == Verdict::kRepeatsHeader) return "files that were joined end to end can be given as a directory";
+  if (fault.text.find('\0') != std::string_view::npos) return "it holds NUL bytes: --encoding names the encoding";
+  if (fault.text.starts_with('#') && format.dialect.comment.size == 0) return comment_hint(fault.text, format);
+  std::string hint = other_dialect_hint(fault.text_onward, format, format.row_width());
+  if (hint.empty() && fault.line_before.ends_with('\\')) {
+    hint = other_dialect_hint(fmt::format("{}\n{}\n", fault.line_before, fault.text), format, format.row_width());
+  }
+  if (hint.empty()) hint = quoting_hint(fault, format);
+  if (hint.empty() && begins_with_total(fault.text, format.dialect)) {
+    hint = "if it is the file's last row and holds totals, give " + option_for(format, "--footer", "1");
+  }
+  if (hint.empty()) hint = aligned_columns_hint(fault, format);
+  if (!hint.empty()) return hint;
+  if (!format.preamble_hint.empty() && (format.preamble_lines == 0 || fault.line <= format.preamble_lines + 1)) {
+    return format.preamble_hint;
+  }
+  if (fault.follows_good_row || fault.fields != 1 || fault.verdict != Verdict::kWrongWidth) return "";
+  if (format.dialect.delimiter == kNoDelimiter) return "--delimiter names what separates its fields";
+  if (fault.text.find_first_of(",;|\t") != std::string_view::npos || format.has_header) {
+    return fault.text.find_first_of(",;|\t ") != std::string_view::npos
+               ? "if another byte separates its fields, give --delimiter"
+               : "";
+  }
+  return (fault.text.find(' ') != std::string_view::npos ? "if another byte separates its fields, give --delimiter; "
+                                                         : "") +
+         ("if the table starts further down, give " + option_for(format, "--skip", std::to_string(fault.line)));
 }
 
 }  // namespace
 
 std::string cause_of(Verdict verdict, std::uint32_t fields, std::uint32_t width) {
   switch (verdict) {
+    case Verdict::kFilledLastField: return "a value after the last column, where the first rows end in a delimiter";
     case Verdict::kWrongWidth: return fmt::format("{} field{}, expected {}", fields, fields == 1 ? "" : "s", width);
     case Verdict::kRepeatsHeader: return "repeats the header";
     case Verdict::kTextAfterQuote: return "text after a closing quote";
@@ -53,10 +89,10 @@ std::string cause_of(Verdict verdict, std::uint32_t fields, std::uint32_t width)
   }
 }
 
-void fail_bad_row(const RowFault& fault, const SniffedFormat& shape) {
-  const std::string hint = likeliest_cause(fault, shape);
+void fail_bad_row(const RowFault& fault, const SniffedFormat& format) {
+  const std::string hint = likeliest_cause(fault, format);
   fail(fmt::format("{}:{}: {}: {}; {}{}--bad-rows skip leaves such rows out, and --rejects FILE keeps them",
-                   printable(fault.file), fault.line, cause_of(fault.verdict, fault.fields, shape.schema.width),
+                   printable(fault.file), fault.line, cause_of(fault.verdict, fault.fields, format.row_width()),
                    shown(fault.text), hint, hint.empty() ? "" : "; "));
 }
 

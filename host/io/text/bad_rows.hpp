@@ -1,4 +1,4 @@
-// What is said about a bad row.
+// The messages about a bad row: what is wrong with it, and which option would most likely mend that.
 #pragma once
 
 #include <cstdint>
@@ -19,12 +19,13 @@ struct RowFault {
   std::string_view text;
   std::string_view line_before;   // The last one that is not empty.
   bool follows_good_row = false;  // In its file.
+  std::string_view text_onward;   // The row, and whatever whole lines are at hand after it.
 };
 
 std::string cause_of(Verdict verdict, std::uint32_t fields, std::uint32_t width);
 
 // The place and the cause, then the likeliest flags.
-[[noreturn]] void fail_bad_row(const RowFault& fault, const SniffedFormat& shape);
+[[noreturn]] void fail_bad_row(const RowFault& fault, const SniffedFormat& format);
 [[noreturn]] void fail_too_long(std::string_view file, std::uint64_t line, std::uint64_t most_bytes);
 
 }  // namespace saltjoin

@@ -15,11 +15,12 @@ std::optional<Chunk> Chunker::next(const Reserve& reserve) {
   if (!body_) {
     if (next_file_ >= input_.files().size()) return std::nullopt;
     open_next_file();
-    chunk.above = {body_->lines_above, body_->blank_rows_above, body_->bytes_above};
+    chunk.above = {body_->lines_above, body_->blank_rows_above, body_->bytes_above, body_->comments_above};
   }
   chunk.file = next_file_ - 1;
   chunk.goes_on = input_.files()[chunk.file].portion.goes_on;
   chunk.cr_ends_rows = body_->cr_ends_rows;
+  chunk.column_order = column_order_;
   if (body_->file.plain_file != nullptr && !body_->file.text->has_ended()) {
     cut_plain(chunk, reserve);
   } else {
@@ -45,6 +46,8 @@ void Chunker::open_next_file() {
   std::optional<FileText> opened;
   if (decoded != nullptr) opened = FileText{std::make_unique<Peekable>(std::move(decoded))};
   body_ = input_.body(file, std::move(opened), warn_);
+  column_order_ =
+      body_->column_order.empty() ? nullptr : std::make_shared<const std::vector<std::uint32_t>>(body_->column_order);
 }
 
 void Chunker::end_input(Chunk& chunk) {
@@ -53,7 +56,8 @@ void Chunker::end_input(Chunk& chunk) {
   next_file_ = input_.files().size();
 }
 
-// A wrong guess only costs time, but in a file whose rows have several lines each, most blind guesses would be wrong.
+// The first line in the window at which a good row starts. A wrong cut only costs time, but in a file whose rows have
+// several lines each, most cuts at just any line would be wrong.
 std::size_t Chunker::likely_row_start(std::string_view window) const {
   Dialect dialect = input_.shape().dialect;
   dialect.cr_ends_rows = body_->cr_ends_rows;
@@ -66,13 +70,13 @@ std::size_t Chunker::likely_row_start(std::string_view window) const {
     const Split row = splitter.split(static_cast<std::uint32_t>(start), [&](std::uint32_t /*index*/, Field field) {
       stray_quote |= !field.quoted && field.special && window[field.end - 1] == '"';
     });
-    if (row.verdict == Verdict::kGood && row.fields == input_.shape().schema.width && !stray_quote) return start;
+    if (row.verdict == Verdict::kGood && row.fields == input_.shape().row_width() && !stray_quote) return start;
     start += after_first_line(window.substr(start), dialect.cr_ends_rows);
   }
   return first;
 }
 
-// None if a line is too long.
+// Where a chunk of an uncompressed file that starts at `offset` should end. None if a line is too long.
 std::optional<std::uint64_t> Chunker::end_of_chunk(std::uint64_t offset) {
   const File& file = *body_->file.plain_file;
   const std::uint64_t file_size = file.size().value_or(0);
@@ -94,7 +98,7 @@ std::vector<Portion> Chunker::portions(std::size_t file) {
   std::vector<Portion> portions(1);
   for (auto cut = end_of_chunk(body_->file.offset); cut && cut != input_.files()[file].size; cut = end_of_chunk(*cut)) {
     portions.back().goes_on = true;
-    portions.push_back({*cut, body_->cr_ends_rows});
+    portions.push_back({.begin = *cut, .cr_ends_rows = body_->cr_ends_rows, .column_order = body_->column_order});
   }
   return portions;
 }

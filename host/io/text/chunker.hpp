@@ -16,22 +16,25 @@ namespace saltjoin {
 // Makes a worker's buffer hold at least `bytes`, keeps its first `kept` bytes, and gives its start.
 using Reserve = std::function<char*(std::size_t bytes, std::size_t kept)>;
 
+// Whole lines of one file.
 struct Chunk {
-  // What lies above a file's first chunk.
+  // The title, header and comments above a file's first chunk, which only that chunk carries.
   struct Above {
     std::uint64_t lines = 0;
     std::uint64_t blank_rows = 0;
     std::uint64_t bytes = 0;
+    std::uint64_t comments = 0;
   };
 
   std::size_t file = 0;
   std::optional<Above> above;
   bool ends_file = false;
-  bool goes_on = false;  // What it ends is only a portion of the file.
+  bool goes_on = false;  // If it ends a file, that is only a Portion, and the real file has more.
   bool cr_ends_rows = false;
   std::span<char> text;
   std::shared_ptr<const File> unread_from;  // If set, load() has yet to fill the text.
   std::uint64_t offset = 0;
+  std::shared_ptr<const std::vector<std::uint32_t>> column_order;  // As in Body, or null if that is empty.
 
   // Workers call this side by side.
   void load() const {
@@ -39,7 +42,7 @@ struct Chunk {
   }
 };
 
-// So many compressed files are decoded before their turn, each up to so many bytes.
+// How many compressed files are decoded before their turn, and how many bytes of each.
 struct AheadLimit {
   std::size_t files = 0;
   std::size_t bytes = 0;
@@ -50,7 +53,7 @@ class Chunker {
   Chunker(TextInput& input, std::size_t chunk_bytes, AheadLimit ahead, Warn warn)
       : input_(input), chunk_bytes_(chunk_bytes), ahead_limit_(ahead), warn_(std::move(warn)) {}
 
-  // One call at a time. A line over the most row size is cut short and ends the input.
+  // One call at a time. A line over --max-row-size is cut short and ends the input.
   std::optional<Chunk> next(const Reserve& reserve);
   // Instead of next(): where it would cut a file. None if the file cannot be read from the middle.
   std::vector<Portion> portions(std::size_t file);
@@ -70,6 +73,7 @@ class Chunker {
   Warn warn_;
   std::size_t next_file_ = 0;
   std::optional<Body> body_;
+  std::shared_ptr<const std::vector<std::uint32_t>> column_order_;
   std::deque<std::unique_ptr<ByteStream>> ahead_;  // The files from next_file_ on.
   std::string window_;
 };

@@ -13,12 +13,14 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::size_t kStartBytes = 256;
+constexpr std::size_t kStartBytes = 512;
 constexpr std::string_view kUtf8Bom = "\xEF\xBB\xBF";
 
+// A magic number, and what it stands for.
 struct Mark {
   std::string_view bytes;
   std::string_view name;
+  std::size_t offset = 0;
 };
 
 constexpr std::array kBinaryFormats{
@@ -27,11 +29,15 @@ constexpr std::array kBinaryFormats{
     Mark{"SEQ", "a Hadoop SequenceFile"},
     Mark{"Obj\x01", "an Avro file"},
     Mark{"ARROW1", "an Arrow file"},
-    Mark{"\3757zXZ\0"sv, "an xz file"},
-    Mark{"\x04\x22\x4D\x18", "an lz4 file"},
+    Mark{"\x02\x21\x4C\x18", "an lz4 file in the legacy format"},
+    Mark{"\xFF\x06\0\0sNaPpY"sv, "a file in Snappy's own framing"},
+    Mark{"\x89LZO\0"sv, "an lzo file"},
+    Mark{"Rar!\x1A\x07", "a rar archive"},
+    Mark{"SQLite format 3\0"sv, "an SQLite database"},
+    Mark{"PK\x05\x06", "an empty zip archive"},
     Mark{"7z\xBC\xAF\x27\x1C", "a 7z archive"},
-    Mark{"PK\x03\x04", "an xlsx workbook or another zip archive"},
     Mark{"\xD0\xCF\x11\xE0", "an xls workbook"},
+    Mark{"ustar", "a tar archive", 257},
 };
 
 // UTF-32LE comes before UTF-16LE, whose BOM it begins with.
@@ -52,7 +58,7 @@ bool looks_binary(std::string_view start) {
 
 void refuse_binary(std::string_view start, const std::string& name) {
   for (const Mark& format : kBinaryFormats) {
-    if (start.starts_with(format.bytes) && looks_binary(start.substr(0, kStartBytes))) {
+    if (start.substr(std::min(format.offset, start.size())).starts_with(format.bytes) && looks_binary(start.substr(0, kStartBytes))) {
       fail(fmt::format("{}: this is {}, not delimited text; export or unpack it as CSV or TSV first", printable(name),
                        format.name));
     }
@@ -68,14 +74,19 @@ FileText open_text(const std::shared_ptr<const File>& file, const std::string& n
     opened.text = std::make_unique<Peekable>(std::move(decoder));
     opened.plain_file = nullptr;
   };
-  // A file that was compressed twice, as by a download, is common enough. More often would be a bomb.
-  for (int depth = 0; const MakeDecoder decompress = decompressor_for(opened.text->peek(kStartBytes)); ++depth) {
+  // A file that was compressed twice, as by a download, is common enough. More often, it is a decompression bomb.
+  for (int depth = 0;; ++depth) {
+    const std::string_view start = opened.text->peek(kStartBytes);
+    refuse_binary(start, name);
+    MakeDecoder decompress = decompressor_for(start);
+    if (decompress == nullptr && depth == 0) decompress = hadoop_decompressor_for(name);
+    if (decompress == nullptr) break;
     if (depth == 2) fail(printable(name) + ": it is compressed more than twice over");
+    if (decompress == unzip && opened.plain_file != nullptr) refuse_zip_of_several(*file, name);
     decode_with(decompress(std::move(opened.text), name));
     opened.is_compressed = true;
   }
   const std::string_view start = opened.text->peek(kStartBytes);
-  refuse_binary(start, name);
   const auto* bom = std::ranges::find_if(kBoms, [&](const Mark& mark) { return start.starts_with(mark.bytes); });
   if (const std::string from(bom == kBoms.end() ? encoding : bom->name); !from.empty()) {
     decode_with(recode(std::move(opened.text), from, name));

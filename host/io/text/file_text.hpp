@@ -23,7 +23,7 @@ struct FileText {
   }
 };
 
-// Refuses binary formats by name.
+// `encoding` is an iconv name, or empty. Refuses a binary format, and says which it is.
 FileText open_text(const std::shared_ptr<const File>& file, const std::string& name, const std::string& encoding,
                    ReadState& state);
 

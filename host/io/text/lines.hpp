@@ -8,9 +8,9 @@
 
 namespace saltjoin {
 
-inline RowSplitter<ByteFinder> splitter_of(std::string_view bytes, Dialect dialect, bool ends_file) {
+inline RowSplitter<ByteFinder> splitter_of(std::string_view bytes, const Dialect& dialect, bool ends_file) {
   const Text text{bytes.data(), static_cast<std::uint32_t>(bytes.size()), ends_file};
-  return {text, dialect, ByteFinder{text, dialect.delimiter, {'"', '"'}}};
+  return {text, dialect, ByteFinder{text, dialect}};
 }
 
 // These give the position after a line end, or 0 if there is none. A CR at the very end may be half of one.
@@ -23,6 +23,12 @@ inline std::size_t after_first_line(std::string_view text, bool cr_ends_rows) {
 inline std::size_t after_last_line(std::string_view text, bool cr_ends_rows) {
   if (text.ends_with('\r')) text.remove_suffix(1);
   return (cr_ends_rows ? text.find_last_of("\r\n") : text.rfind('\n')) + 1;
+}
+
+// The last line that is not empty, without its line end. If there is none, it is empty and lies at the text's start.
+inline std::string_view last_filled_line(std::string_view text, bool cr_ends_rows) {
+  text = text.substr(0, text.find_last_not_of("\r\n") + 1);
+  return text.substr(after_last_line(text, cr_ends_rows));
 }
 
 }  // namespace saltjoin

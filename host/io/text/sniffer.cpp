@@ -3,132 +3,99 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <unordered_set>
+#include <numeric>
 
-#include "io/fs/job_outputs.hpp"
+#include "io/fs/extensions.hpp"
 #include "io/text/bad_rows.hpp"
+#include "io/text/header_guess.hpp"
+#include "io/text/hints.hpp"
 #include "job/message.hpp"
-#include "job/syntax.hpp"
 #include "row/format.hpp"
-#include "row/number.hpp"
 
 namespace saltjoin {
 namespace {
 
 constexpr std::string_view kCandidates = "\x01\t,;|";  // A tie goes to the first of Hadoop's two.
-constexpr std::uint32_t kMostColumns = 1'000'000;
 
 bool is_hadoops(char delimiter) { return Format{delimiter}.for_hadoop(); }
 
-// The first rows of an input in one dialect. They may reach over several files.
-struct Sample {
-  Dialect dialect;
-  Head* head = nullptr;               // The first file that has rows,
-  std::vector<HeadRow> rows;          // and its rows.
-  std::vector<std::uint32_t> widths;  // Of all rows; 0 for a bad one.
-};
-
-Sample sample_of(const std::function<Head*(std::size_t)>& head_of, Dialect dialect) {
-  Sample sample{dialect};
-  for (std::size_t file = 0; sample.widths.size() < kFirstRows; ++file) {
-    Head* head = head_of(file);
-    if (head == nullptr) break;
-    const std::vector<HeadRow> rows = head->rows(dialect, kFirstRows - sample.widths.size());
-    for (const HeadRow& row : rows) sample.widths.push_back(row.is_good() ? row.split.fields : 0);
-    if (sample.rows.empty() && !rows.empty()) sample = {dialect, head, rows, sample.widths};
-    if (!head->is_whole()) break;
-  }
-  return sample;
+std::size_t header_row(const Sample& sample, const WantedNames& names, const InputOptions& options) {
+  return names.empty() && options.skip_is_given ? 0 : guess_header(sample, names);
 }
 
-// The first among equals; 1 if no row is good.
-std::uint32_t commonest(const std::vector<std::uint32_t>& widths) {
-  std::uint32_t best = 1;
-  std::ptrdiff_t best_count = 0;
-  for (const std::uint32_t width : widths) {
-    if (const auto count = std::ranges::count(widths, width); width != 0 && count > best_count) {
-      best = width;
-      best_count = count;
-    }
-  }
-  return best;
-}
-
-bool holds_names(const Sample& sample, const HeadRow& row, const std::vector<std::string>& names) {
-  if (!row.is_good() || row.split.fields > kMostColumns) return false;
-  std::unordered_set<std::string> held;
-  for (const std::string& field : sample.head->fields_of(row, sample.dialect)) held.insert(loose_name(field));
-  return std::ranges::all_of(names, [&](const std::string& name) { return held.contains(loose_name(name)); });
-}
-
-const HeadRow& header_row(const Sample& sample, const std::vector<std::string>& names) {
-  if (names.empty()) {
-    const std::uint32_t width = commonest(sample.widths);
-    const auto found = std::ranges::find_if(sample.rows, [&](const HeadRow& row) {
-      return row.is_good() && row.split.fields == width && 2 * row.filled_fields >= width;
-    });
-    return found == sample.rows.end() ? sample.rows[0] : *found;
-  }
-  std::uint32_t fullest = sample.rows[0].filled_fields;
-  for (const HeadRow& row : sample.rows) {
-    if (row.filled_fields > fullest && holds_names(sample, row, names)) return row;
-    fullest = std::max(fullest, row.filled_fields);
-  }
-  return sample.rows[0];
-}
-
-class ShapeFinder {
+class Sniffer {
  public:
-  ShapeFinder(const InputOptions& options, const HeaderRequest& request,
-              const std::function<Head*(std::size_t)>& head_of, const Warn& warn)
-      : options_(options), request_(request), head_of_(head_of), warn_(warn), name_(printable(options.path)) {}
+  Sniffer(const InputOptions& options, HeaderRequest request, const HeadOf& head_of, const Warn& warn)
+      : options_(options),
+        request_(std::move(request)),
+        head_of_(head_of),
+        warn_(warn),
+        name_(printable(options.path)) {}
 
-  SniffedFormat find() {
-    sample_ = sample_of(head_of_, dialect_for(find_delimiter(), options_));
-    shape_ = {.dialect = sample_.dialect, .has_rows = !sample_.rows.empty(), .has_header = request_.has_header};
-    Schema& schema = shape_.schema;
-    schema = {.path = options_.path, .names = options_.columns};
-    schema.has_names = request_.has_header || !options_.columns.empty();
+  SniffedFormat sniff() {
+    sample_ = sample_with(find_delimiter());
+    if (!sample_.rows().empty()) decide_on_header();
+    format_ = {.dialect = sample_.dialect(),
+               .has_rows = !sample_.rows().empty(),
+               .has_header = request_.has_header,
+               .key_names = request_.wanted,
+               .schema = {.path = options_.path, .names = options_.columns},
+               .letter = request_.letter};
+    Schema& schema = format_.schema;
+    schema.has_names = request_.has_header || !options_.columns.empty() || !request_.is_decided;
     schema.width = static_cast<std::uint32_t>(options_.columns.size());
-    if (!shape_.has_rows) return shape_;
+    if (!format_.has_rows) return format_;
 
-    const HeadRow& top = request_.has_header ? header_row(sample_, request_.names) : sample_.rows[0];
-    if (schema.width == 0) schema.width = request_.has_header ? top.split.fields : commonest(sample_.widths);
-    if (std::max(schema.width, request_.has_header ? top.split.fields : 0) > kMostColumns) {
-      fail(fmt::format("{}:{}: more than {} columns; --delimiter names the delimiter", printable(sample_.head->name()),
-                       top.line, count_text(kMostColumns)));
+    top_ = request_.has_header ? header_row(sample_, request_.wanted, options_) : 0;
+    if (schema.width == 0) schema.width = request_.has_header ? top().split.fields : sample_.commonest_width();
+    if (std::max(schema.width, request_.has_header ? top().split.fields : 0) > kMostColumns) {
+      fail(fmt::format("{}:{}: more than {} columns; --delimiter names the delimiter", printable(top().head->name()),
+                       top().line, count_text(kMostColumns)));
     }
-    note_preamble(top);
-    note_causes(top);
+    if (request_.has_header) take_header();
+    note_preamble();
+    note_causes();
     if (request_.has_header) {
-      take_header(top);
+      doubt_header();
     } else if (!options_.header) {
       doubt_first_row();
     }
-    return shape_;
+    return format_;
   }
 
  private:
-  [[nodiscard]] bool yields_named_columns(const Sample& sample) const {
-    if (!options_.columns.empty()) {
-      return options_.columns.size() > 1 && std::ranges::count(sample.widths, options_.columns.size()) != 0;
-    }
-    if (request_.names.empty() || sample.rows.empty()) return false;
-    const HeadRow& row = header_row(sample, request_.names);
-    return row.split.fields > 1 && holds_names(sample, row, request_.names);
+  [[nodiscard]] const SampleRow& top() const { return sample_.rows()[top_]; }
+  [[nodiscard]] std::string top_place() const {
+    return fmt::format("{}:{}", printable(top().head->name()), top().line);
   }
 
-  char find_delimiter() {
-    if (options_.delimiter) return *options_.delimiter;
+  [[nodiscard]] Sample sample_with(char delimiter) const {
+    return {head_of_, dialect_for(delimiter, options_), options_.nulls};
+  }
+
+  [[nodiscard]] static bool header_holds(const Sample& sample, const WantedNames& names) {
+    return sample.holds_names(sample.rows()[guess_header(sample, names)], names);
+  }
+
+  [[nodiscard]] bool yields_named_columns(const Sample& sample) const {
+    if (!options_.columns.empty())
+      return options_.columns.size() > 1 && sample.rows_of_width(options_.columns.size()) != 0;
+    if (request_.wanted.empty()) return false;
+    return sample.rows()[guess_header(sample, request_.wanted)].width() > 1 && header_holds(sample, request_.wanted);
+  }
+
+  [[nodiscard]] char find_delimiter() const {
+    if (options_.delimiter || !options_.long_delimiter.empty()) return kNoDelimiter;  // dialect_for() takes theirs.
+    if (const std::optional<char> declared = head_of_(0)->declared_delimiter()) return *declared;
     if (delimiter_of_extension(head_of_(0)->name()) == '\t') return '\t';
     std::string fitting;
     std::string naming;
     std::string both;
     for (const char candidate : kCandidates) {
-      const Sample sample = sample_of(head_of_, dialect_for(candidate, options_));
-      if (sample.rows.empty()) return candidate == kCandidates[0] ? delimiter_of_nothing() : candidate;
-      const std::uint32_t width = commonest(sample.widths);
-      const bool fits = width > 1 && 2 * std::ranges::count(sample.widths, width) > std::ssize(sample.widths);
+      const Sample sample = sample_with(candidate);
+      if (sample.rows().empty()) return candidate == kCandidates[0] ? delimiter_of_nothing() : candidate;
+      const std::uint32_t width = sample.commonest_width();
+      const bool fits = width > 1 && 2 * sample.rows_of_width(width) > sample.all_rows().size();
       const bool names = yields_named_columns(sample);
       if (fits) fitting += candidate;
       if (names) naming += candidate;
@@ -143,150 +110,251 @@ class ShapeFinder {
 
   // An input with no rows has no delimiter, unless its blank rows are made of one.
   [[nodiscard]] char delimiter_of_nothing() const {
-    return sample_of(head_of_, dialect_for(kNoDelimiter, options_)).rows.empty() ? kNoDelimiter : kCandidates[0];
+    return sample_with(kNoDelimiter).rows().empty() ? kNoDelimiter : kCandidates[0];
+  }
+
+  void decide_on_header() {
+    for (const std::string& name : request_.possible_names) {
+      const WantedNames names{{name, {name}}};
+      if (!request_.wanted.empty() || !header_holds(sample_, names)) continue;
+      request_.has_header = true;
+      request_.wanted = names;
+    }
+    if (request_.is_decided || request_.has_header) return;
+    fail_usage(name_ +
+               ": only partition columns are named, so --header or --columns must say whether its files have a header");
+  }
+
+  void take_header() {
+    const SampleRow& row = top();
+    if (row.split.verdict == Verdict::kTooLong)
+      fail_too_long(row.head->name(), row.line, sample_.dialect().max_row_bytes);
+    if (!row.is_good()) {
+      std::string hint = other_dialect_hint(row.head->text_from(row), format_, std::nullopt);
+      if (hint.empty() && row.text().starts_with('#')) hint = comment_hint(row.text(), format_);
+      if (hint.empty())
+        hint = "--skip N passes over lines above the real one, and --quote none makes quotes ordinary characters";
+      fail(fmt::format("{}: {} in the header, {}; {}", top_place(), cause_of(row.split.verdict, 0, 0),
+                       shown(row.text()), hint));
+    }
+    format_.header = sample_.fields_of(row);
+    format_.header_file = row.head->name();
+    format_.header_line = row.line;
+    if (options_.columns.empty()) format_.schema.names = format_.header;
+    if (format_.schema.width == row.width() && row.width() >= 2) mend_short_header();
+  }
+
+  // Rows may end in a delimiter that the header lacks, or begin with R's row names.
+  void mend_short_header() {
+    std::size_t rows = 0;
+    bool ends_are_empty = true;
+    bool starts_are_quoted = true;
+    for (const SampleRow& row : sample_.all_rows().subspan(top_ + 1)) {
+      if (row.head != top().head && row.line <= top().line) continue;  // A later file's header or title.
+      if (row.width() != top().width() + 1) return;
+      // A delimiter that is only quoted or escaped in another way makes a bad row, and its message names the option.
+      if (!other_dialect_hint(row.text(), format_, top().width()).empty()) return;
+      const std::vector<std::string> fields = sample_.fields_of(row);
+      ends_are_empty = ends_are_empty && !fields.empty() && fields.back().empty();
+      starts_are_quoted = starts_are_quoted && row.text().starts_with(sample_.dialect().quote);
+      ++rows;
+    }
+    if (rows < 2) return;
+    Schema& schema = format_.schema;
+    format_.dialect.ends_in_delimiter = ends_are_empty;
+    if (ends_are_empty || !options_.columns.empty()) return;
+    schema.first_is_unnamed = true;
+    schema.names.emplace(schema.names.begin());
+    ++schema.width;
+    if (starts_are_quoted) return;
+    warn_(
+        fmt::format("{}: its rows have one more field than this header, so the first is taken as an unnamed column of "
+                    "row names; --columns with --header names all",
+                    top_place()));
   }
 
   [[nodiscard]] bool any_row_holds(std::string_view bytes) const {
-    return std::ranges::any_of(sample_.rows, [&](const HeadRow& row) {
-      return sample_.head->text_of(row).find_first_of(bytes) != std::string_view::npos;
+    return std::ranges::any_of(sample_.rows(), [&](const SampleRow& row) {
+      return row.text().find_first_of(bytes) != std::string_view::npos;
     });
   }
 
-  [[nodiscard]] std::string skip_hint(const HeadRow& top, const HeadRow& start) const {
-    return fmt::format("line {} is {}: if the table starts at line {}, --skip {} passes over what is above it",
-                       top.line, shown(sample_.head->text_of(top)), start.line, start.line - 1);
+  [[nodiscard]] std::string skip_hint(const SampleRow& start) const {
+    return fmt::format("line {} is {}: if the table starts at line {}, {} passes over what is above it", top().line,
+                       shown(top().text()), start.line, option_for(format_, "--skip", std::to_string(start.line - 1)));
   }
 
-  void note_preamble(const HeadRow& top) {
-    const auto width = options_.columns.empty() ? commonest(sample_.widths) : options_.columns.size();
-    const auto start = std::ranges::find_if(sample_.rows, [&](const HeadRow& row) {
-      return row.line >= top.line && row.is_good() && row.split.fields == width;
-    });
-    if (start == sample_.rows.end() || start->line == top.line) return;
-    shape_.preamble_lines = start->line - 1;
-    shape_.preamble_hint = skip_hint(top, *start);
+  // --skip is offered only if it would drop no row of data, and would not make one the header.
+  void note_preamble() {
+    const std::size_t width = options_.columns.empty() ? sample_.commonest_width() : options_.columns.size();
+    const std::span<const SampleRow> rows = sample_.rows().subspan(top_);
+    const auto start = std::ranges::find(rows, width, &SampleRow::width);
+    if (start == rows.begin() || start == rows.end() || format_.schema.first_is_unnamed ||
+        format_.dialect.ends_in_delimiter)
+      return;
+    const SampleRow& typical = start + 1 != rows.end() && start[1].width() == width ? start[1] : *start;
+    if (request_.has_header && sample_.share_numbers(*start, typical)) return;
+    const auto is_data = [&](const SampleRow& row) { return resembles_data(sample_, row, typical); };
+    if (std::any_of(rows.begin() + (request_.has_header ? 1 : 0), start, is_data)) return;
+    format_.preamble_lines = start->line - 1;
+    format_.preamble_hint = skip_hint(*start);
   }
 
-  // Why a column that the user asks for might be missing.
-  void note_causes(const HeadRow& top) {
-    std::string& hint = shape_.schema.hint;
-    const auto named = std::ranges::find_if(sample_.rows, [&](const HeadRow& row) {
-      return row.line > top.line && !request_.names.empty() && holds_names(sample_, row, request_.names);
-    });
+  // Finds why a column that the user asks for might be missing. Most causes also spoil the values, and get a warning.
+  void note_causes() {
+    std::string& hint = format_.schema.hint;
+    const bool lacks_names = !request_.wanted.empty() && !sample_.holds_names(top(), request_.wanted);
     if (any_row_holds({"\0", 1})) {
       hint = "its first rows hold NUL bytes: if it is UTF-16 without a BOM, give --encoding UTF-16LE or UTF-16BE";
-      warn_(name_ + ": " + hint);
-    } else if (named != sample_.rows.end() && !holds_names(sample_, top, request_.names)) {
-      hint = skip_hint(top, *named);
-    } else if (shape_.schema.width == 1 && any_row_holds(std::string(kCandidates) + " ")) {
-      shape_.schema.lacks_delimiter = true;
-      hint = fmt::format("it was read as one column, as in {}: --delimiter names what separates its fields",
-                         shown(sample_.head->text_of(sample_.rows.back())));
-    } else if (!shape_.preamble_hint.empty()) {
-      hint = shape_.preamble_hint;
-    } else if (request_.has_header && options_.columns.empty()) {
-      hint = fmt::format("line {} was taken as its header: --skip N passes over N lines above the real one", top.line);
+    } else if (begins_with_comments(sample_, top_) && (request_.wanted.empty() || lacks_names)) {
+      hint = format_.preamble_hint = comment_hint(top().text(), format_);
+    } else if (!options_.delimiter && options_.long_delimiter.empty()) {
+      hint = wider_delimiter_hint(sample_, top_, format_);
     }
-    if (sample_.dialect.delimiter == kNoDelimiter && any_row_holds(kCandidates)) {
+    if (hint.empty()) hint = escaped_delimiters_hint(sample_, head_of_, format_);
+    if (hint.empty()) hint = misread_line_hint(top().text(), format_);
+    format_.schema.lacks_delimiter = format_.schema.width == 1 && any_row_holds(std::string(kCandidates) + " :");
+    if (!hint.empty()) return warn_(name_ + ": " + hint);
+
+    const std::span<const SampleRow> below = sample_.rows().subspan(top_ + 1);
+    const auto named = std::ranges::find_if(
+        below, [&](const SampleRow& row) { return lacks_names && sample_.holds_names(row, request_.wanted); });
+    if (named != below.end()) {
+      hint = skip_hint(*named);
+    } else if (format_.schema.lacks_delimiter && format_.preamble_hint.empty()) {
+      hint = fmt::format("it was read as one column, as in {}: --delimiter names what separates its fields",
+                         shown(sample_.rows().back().text()));
+    } else {
+      hint = format_.preamble_hint;
+    }
+    if (sample_.dialect().delimiter == kNoDelimiter && any_row_holds(kCandidates)) {
       warn_(name_ + " is read as one column, though a row holds a possible delimiter; --delimiter names one");
     }
   }
 
-  void take_header(const HeadRow& top) {
-    if (top.split.verdict == Verdict::kTooLong) {
-      fail_too_long(sample_.head->name(), top.line, sample_.dialect.max_row_bytes);
-    }
-    if (!top.is_good()) {
-      fail(
-          fmt::format("{}:{}: {} in the header, {}; --skip N passes over lines above the real one, and --quote none "
-                      "makes quotes ordinary characters",
-                      printable(sample_.head->name()), top.line, cause_of(top.split.verdict, 0, 0),
-                      shown(sample_.head->text_of(top))));
-    }
-    shape_.header = sample_.head->fields_of(top, sample_.dialect);
-    shape_.header_file = sample_.head->name();
-    if (options_.columns.empty()) shape_.schema.names = shape_.header;
-  }
-
-  [[nodiscard]] bool has_text_above_numbers() const {
-    const std::uint32_t width = shape_.schema.width;
-    std::vector<bool> suspects(width, true);
-    std::vector<bool> has_number(width);
-    for (const HeadRow& row : sample_.rows) {
-      const bool is_first = &row == sample_.rows.data();
-      if (!row.is_good() || row.split.fields != width) {
-        if (is_first) return false;
-        continue;
-      }
-      const std::vector<std::string> fields = sample_.head->fields_of(row, sample_.dialect);
-      for (std::uint32_t column = 0; column < width; ++column) {
-        const Cell cell{fields[column].data(), static_cast<std::uint32_t>(fields[column].size()), 0};
-        Number number{};
-        const bool is_number = read_number(cell, '.', number) || read_number(cell, ',', number);
-        const bool is_null = trimmed(cell).size == 0 || std::ranges::count(options_.nulls, fields[column]) != 0;
-        if (is_first != (!is_number && !is_null)) suspects[column] = false;
-        if (is_number) has_number[column] = true;
-      }
-    }
-    for (std::uint32_t column = 0; column < width; ++column) {
-      if (suspects[column] && has_number[column]) return true;
-    }
-    return false;
+  void doubt_header() const {
+    if (!request_.wanted.empty() || options_.skip_is_given || 2 * top().filled_fields >= top().width()) return;
+    warn_(
+        fmt::format("{}: {} is taken as the header, though most of its names are empty; --skip N names the lines above "
+                    "the header, and {} confirms this one",
+                    top_place(), shown(top().text()), option_for(format_, "--skip", std::to_string(top().line - 1))));
   }
 
   void doubt_first_row() const {
-    if (delimiter_of_extension(sample_.head->name()) != ',' && !has_text_above_numbers()) return;
+    const bool is_csv = delimiter_of_extension(top().head->name()) == ',';
+    if (!is_csv && (top().width() != format_.schema.width || !has_text_above_numbers(sample_, 0))) return;
     warn_(fmt::format("{}: its first row, {}, is read as data; --header says whether it is a header", name_,
-                      shown(sample_.head->text_of(sample_.rows[0]))));
+                      shown(top().text())));
   }
 
   const InputOptions& options_;
-  const HeaderRequest& request_;
-  const std::function<Head*(std::size_t)>& head_of_;
+  HeaderRequest request_;
+  const HeadOf& head_of_;
   const Warn& warn_;
   std::string name_;
   Sample sample_;
-  SniffedFormat shape_;
+  std::size_t top_ = 0;  // The sample's first row that is read: the header, if there is one.
+  SniffedFormat format_;
 };
+
+// For each of a file's names, its index in the first file's header. Equal names keep their order. None if they are not
+// the same names.
+std::optional<std::vector<std::uint32_t>> match_names(const std::vector<std::string>& names,
+                                                      const std::vector<std::string>& first) {
+  if (names.size() != first.size()) return std::nullopt;
+  const auto by_name = [](const std::vector<std::string>& list) {
+    std::vector<std::uint32_t> indexes(list.size());
+    std::iota(indexes.begin(), indexes.end(), 0);
+    std::ranges::stable_sort(indexes, {}, [&](std::uint32_t index) -> const std::string& { return list[index]; });
+    return indexes;
+  };
+  const std::vector<std::uint32_t> own = by_name(names);
+  const std::vector<std::uint32_t> theirs = by_name(first);
+  std::vector<std::uint32_t> order(names.size());
+  for (std::size_t rank = 0; rank < order.size(); ++rank) {
+    if (names[own[rank]] != first[theirs[rank]]) return std::nullopt;
+    order[own[rank]] = theirs[rank];
+  }
+  return order;
+}
+
+// From the order of a header's names to that of its rows' fields, of which there may be one more.
+std::vector<std::uint32_t> order_of_fields(std::vector<std::uint32_t> order, const SniffedFormat& format) {
+  if (std::ranges::is_sorted(order)) return {};
+  if (format.row_width() != order.size() && !format.dialect.ends_in_delimiter) {
+    for (std::uint32_t& column : order) ++column;
+    order.insert(order.begin(), 0);
+  }
+  if (format.dialect.ends_in_delimiter) order.push_back(format.schema.width);
+  return order;
+}
 
 }  // namespace
 
-Dialect dialect_for(char delimiter, const InputOptions& options) {
-  QuoteRule quotes = options.quote == Quoting::kNone ? QuoteRule::kNone : QuoteRule::kRfc4180;
-  if (options.quote == Quoting::kAuto && is_hadoops(delimiter)) quotes = QuoteRule::kSameLine;
-  return {delimiter, quotes, false, static_cast<std::uint32_t>(options.max_row_size)};
-}
-
-SniffedFormat sniff_format(const InputOptions& options, const HeaderRequest& request,
-                           const std::function<Head*(std::size_t)>& head_of, const Warn& warn) {
-  return ShapeFinder(options, request, head_of, warn).find();
-}
-
-std::optional<HeadRow> find_header(Head& head, const SniffedFormat& shape, const HeaderRequest& request,
-                                   const Warn& warn) {
-  if (!shape.has_header) return std::nullopt;
-  const Sample sample = sample_of([&](std::size_t file) { return file == 0 ? &head : nullptr; }, shape.dialect);
-  if (sample.rows.empty()) return std::nullopt;
-  const auto is_the_header = [&](const HeadRow& row) {
-    return row.is_good() && row.split.fields == shape.header.size() &&
-           head.fields_of(row, shape.dialect) == shape.header;
-  };
-  if (is_the_header(sample.rows[0])) return sample.rows[0];
-  // A short file cannot tell which width is the commonest, but the first file has told.
-  const auto same = std::ranges::find_if(sample.rows, is_the_header);
-  const HeadRow& header =
-      request.names.empty() && same != sample.rows.end() ? *same : header_row(sample, request.names);
-  if (!is_the_header(header)) {
-    fail(fmt::format("{}:{}: its header, {}, differs from that of {}", printable(head.name()), header.line,
-                     shown(head.text_of(header)), printable(shape.header_file)));
+Dialect dialect_for(char guessed_delimiter, const InputOptions& options) {
+  Dialect dialect{.delimiter = options.delimiter.value_or(guessed_delimiter),
+                  .max_row_bytes = static_cast<std::uint32_t>(options.max_row_size),
+                  .quote = options.quote == Quoting::kSingleQuote ? '\'' : '"',
+                  .escapes = static_cast<EscapeRule>(options.escape),
+                  .is_aligned = options.long_delimiter == "spaces",
+                  .trims = options.trim,
+                  .keeps_empty_text = options.quoted_empty_is_text};
+  if (dialect.is_aligned) {
+    dialect.delimiter = ' ';
+  } else if (!options.long_delimiter.empty()) {
+    dialect.delimiter = options.long_delimiter[0];
+    for (const char byte : options.long_delimiter) dialect.long_delimiter.append(byte);
   }
-  if (head.name() == shape.header_file) {
+  for (const char byte : options.comment) dialect.comment.append(byte);
+  if (options.quote == Quoting::kNone || (options.quote == Quoting::kAuto && options.escape == Escape::kAll)) {
+    dialect.quotes = QuoteRule::kNone;
+  } else if (options.quote == Quoting::kAuto && options.escape == Escape::kNone && options.long_delimiter.empty() &&
+             is_hadoops(dialect.delimiter)) {
+    dialect.quotes = QuoteRule::kSameLine;
+  }
+  return dialect;
+}
+
+SniffedFormat sniff_format(const InputOptions& options, const HeaderRequest& request, const HeadOf& head_of,
+                           const Warn& warn) {
+  return Sniffer(options, request, head_of, warn).sniff();
+}
+
+std::optional<FileHeader> find_header(Head& head, const SniffedFormat& format, const InputOptions& options,
+                                      const Warn& warn) {
+  if (!format.has_header) return std::nullopt;
+  const Sample sample([&](std::size_t file) { return file == 0 ? &head : nullptr; }, format.dialect, options.nulls);
+  const std::span<const SampleRow> rows = sample.rows();
+  if (rows.empty()) return std::nullopt;
+  const auto order_of = [&](const SampleRow& row) { return match_names(sample.fields_of(row), format.header); };
+
+  // A short file shows little of what is a title, but the first file has shown what the header is, and where.
+  auto header = rows.begin();
+  if (!order_of(*header) && !(format.key_names.empty() && options.skip_is_given)) {
+    header = std::ranges::find_if(rows, [&](const SampleRow& row) {
+      return row.line == format.header_line || row.filled_fields > rows[0].filled_fields ? order_of(row).has_value()
+                                                                                         : false;
+    });
+    const auto is_sparser = [&](const SampleRow& row) { return row.filled_fields < header->filled_fields; };
+    if (header == rows.end() ||
+        (header->line != format.header_line && !std::all_of(rows.begin(), header, is_sparser))) {
+      header = rows.begin() + static_cast<std::ptrdiff_t>(guess_header(sample, format.key_names));
+    }
+  }
+  std::optional<std::vector<std::uint32_t>> order = order_of(*header);
+  // Names from --columns go by position, so they give nothing to match unless they are as many as the header's.
+  if (!order ||
+      (!std::ranges::is_sorted(*order) && !options.columns.empty() && options.columns.size() != order->size())) {
+    fail(fmt::format("{}:{}: its header, {}, differs from that of {}", printable(head.name()), header->line,
+                     shown(header->text()), printable(format.header_file)));
+  }
+  if (header != rows.begin() && head.name() == format.header_file) {
     warn(fmt::format("{}: the header is on line {}; what is above it is skipped, from {} on", printable(head.name()),
-                     header.line, shown(head.text_of(sample.rows[0]))));
-  } else {
-    warn(fmt::format("{}: rows above the header are skipped in files after the first", printable(shape.schema.path)));
+                     header->line, shown(rows[0].text())));
+  } else if (header != rows.begin()) {
+    warn(fmt::format("{}: rows above the header are skipped in files after the first", printable(format.schema.path)));
   }
-  return header;
+  return FileHeader{*header, order_of_fields(std::move(*order), format)};
 }
 
 }  // namespace saltjoin

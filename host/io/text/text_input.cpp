@@ -1,5 +1,10 @@
 #include "io/text/text_input.hpp"
 
+#include <fmt/format.h>
+
+#include "io/fs/partitions.hpp"
+#include "job/message.hpp"
+
 namespace saltjoin {
 
 TextInput::TextInput(InputOptions options, HeaderRequest request, std::vector<InputFile> files)
@@ -24,7 +29,9 @@ void TextInput::sniff(const Warn& warn) {
     is_compressed_ |= heads_.at(file).is_compressed();
     return &heads_.at(file);
   };
+  if (const std::string warning = repeated_files_warning(files_); !warning.empty()) warn(warning);
   shape_ = sniff_format(options_, request_, head_of, warn);
+  shape_.schema.partition_names = partition_names(files_);
   std::erase_if(heads_, [&](const auto& head) { return files_[head.first].size.has_value(); });
   state_.bytes = 0;
 }
@@ -55,18 +62,34 @@ FileText TextInput::open(std::size_t file) {
 }
 
 Head TextInput::head_from(std::size_t file, FileText text) const {
-  return {std::move(text), files_[file].path, options_.skip, dialect_for(options_.delimiter.value_or(','), options_)};
+  return {std::move(text), files_[file].path, options_.skip, options_.footer, dialect_for(',', options_)};
 }
 
 Body TextInput::body(std::size_t file, std::optional<FileText> opened, const Warn& warn) {
   if (const Portion& portion = files_[file].portion; portion.begin != 0) {
     const std::shared_ptr<const File> plain = open_file(file);
-    return {{std::make_unique<Peekable>(file_stream(plain, state_)), plain, portion.begin}, portion.cr_ends_rows};
+    return {.file = {std::make_unique<Peekable>(file_stream(plain, state_)), plain, portion.begin},
+            .cr_ends_rows = portion.cr_ends_rows,
+            .column_order = portion.column_order};
   }
   auto kept = heads_.extract(file);
   Head head = kept ? std::move(kept.mapped()) : head_from(file, opened ? std::move(*opened) : open(file));
-  const std::optional<HeadRow> header = find_header(head, shape_, request_, warn);
-  return std::move(head).into_body(shape_.dialect, header);
+  std::optional<FileHeader> header = find_header(head, shape_, options_, warn);
+  return std::move(head).into_body(shape_.dialect, std::move(header));
+}
+
+void TextInput::check_unchanged(const Warn& warn) const {
+  for (const InputFile& file : files_) {
+    const Change change = file.version ? File(file).change() : Change::kNone;
+    if (change == Change::kNone) continue;
+    // The last bytes of compressed text say nothing about its lines, and its decoder has refused it if it was cut off.
+    if (change == Change::kGrownInsideLine && !is_compressed_) {
+      fail(printable(file.path) +
+           ": the file grew while the job was reading it, and its last row was read only in part");
+    }
+    warn(fmt::format("{}: the file grew while the job was reading it; only its first {} were read",
+                     printable(file.path), counted(*file.size, "byte")));
+  }
 }
 
 }  // namespace saltjoin

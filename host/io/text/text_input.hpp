@@ -1,4 +1,5 @@
-// One input of a job: its files and their shape. It can be read many times, unless it has a pipe.
+// One input of a job: its files, and the format that their first rows show. It can be read many times, unless it has a
+// pipe.
 #pragma once
 
 #include <cstdint>
@@ -37,8 +38,10 @@ class TextInput {
 
   // Any thread may call this for a file that is no pipe.
   FileText open(std::size_t file);
-  // `opened` may be what open() gave.
+  // The file from its first row of data on. `opened` may be what open() gave.
   Body body(std::size_t file, std::optional<FileText> opened, const Warn& warn);
+  // For the end of a job. Throws if a file has been replaced or rewritten, and warns if it has only grown.
+  void check_unchanged(const Warn& warn) const;
 
  private:
   [[nodiscard]] std::shared_ptr<const File> open_file(std::size_t file) const;
@@ -49,7 +52,7 @@ class TextInput {
   std::vector<InputFile> files_;
   ReadState state_;
   std::map<std::size_t, std::shared_ptr<const File>> spools_;
-  std::map<std::size_t, Head> heads_;  // Those of pipes wait here until they are read.
+  std::map<std::size_t, Head> heads_;  // Kept from sniffing for pipes, whose first bytes cannot be read again.
   SniffedFormat shape_;
   bool is_compressed_ = false;
 };

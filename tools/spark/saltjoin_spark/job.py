@@ -16,7 +16,7 @@ import saltjoin_spark
 from saltjoin_spark.output import draft_of, name_parts
 from saltjoin_spark.program import USAGE, Failure, Message, Program
 from saltjoin_spark.stages import Stages
-from saltjoin_spark.storage import Storage, is_within
+from saltjoin_spark.storage import Storage, folders_below, is_within
 
 # Then executors need only the program, and not this package.
 cloudpickle.register_pickle_by_value(saltjoin_spark)  # type: ignore[no-untyped-call]
@@ -87,7 +87,12 @@ class Job:
     def _survey(self) -> Message:
         files = []
         for typed, roots in zip(self._options["inputs"], self._roots, strict=True):
-            found = [file for root in roots for file in self._storage.files_below(root)]
+            pattern = self._storage.absolute(typed)
+            found = [
+                file | {"folders": folders_below(pattern, root, file["path"])}
+                for root in roots
+                for file in self._storage.files_below(root)
+            ]
             if not found:
                 raise Failure(f"{typed}: no data file there (names that begin with _ or . are passed over)")
             files.append(sorted(found, key=lambda file: file["path"]))
@@ -107,6 +112,7 @@ class Job:
         # Spark commits into the draft. Only then is it known that the cuts held and that no limit is exceeded.
         with closing(stages), draft_of(self._storage, self._output, survey["output_exists"]) as draft:
             stages.write_result(draft)
+            self._storage.refuse_changed([file for files in survey["files"] for file in files])
             name_parts(self._storage, draft, stages.plan)
             outcome = self._finish()
             if outcome["error"]:

@@ -19,8 +19,17 @@ from saltjoin_spark.program import USAGE, Failure, Message
 RAW_LOCAL = {"fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem", "fs.file.impl.disable.cache": "true"}
 
 
-def is_marker(name: str) -> bool:
-    return name.startswith(("_", "."))
+def is_hidden(name: str, is_directory: bool) -> bool:
+    """A folder such as `_c=1` may be a partition, which the program decides."""
+    may_be_partition = is_directory and "=" in name
+    return name.startswith(".") or (name.startswith("_") and not may_be_partition) or name.endswith("._COPYING_")
+
+
+def folders_below(pattern: str, root: str, file: str) -> str:
+    """Those between the input's directory, or its glob's first wildcard, and the file."""
+    pairs = enumerate(zip(pattern.split("/"), root.split("/"), strict=False))
+    first = next((at for at, (wanted, found) in pairs if wanted != found), len(root.split("/")))
+    return "/".join(file.split("/")[first:-1])
 
 
 def is_within(inner: str, outer: str) -> bool:
@@ -66,13 +75,26 @@ class Storage:
         return {status.getPath().getName(): status.isFile() for status in system.listStatus(path)}
 
     def matches(self, pattern: str) -> list[str]:
-        """A marker that the pattern spells out is meant; one that a wildcard found is not."""
+        """A hidden name that the pattern spells out is meant; one that a wildcard found is not."""
         system, path = self._find(pattern)
         if system.exists(path):
             return [pattern]
-        found = [name_of(status.getPath()) for status in system.globStatus(path) or []]
         spelled = set(pattern.split("/"))
-        return [name for name in found if not any(is_marker(part) for part in set(name.split("/")) - spelled)]
+
+        def is_meant(status: Any) -> bool:
+            *folders, last = name_of(status.getPath()).split("/")
+            parts = [*((folder, True) for folder in folders), (last, status.isDirectory())]
+            return not any(is_hidden(name, is_directory) for name, is_directory in parts if name not in spelled)
+
+        return [name_of(status.getPath()) for status in system.globStatus(path) or [] if is_meant(status)]
+
+    def refuse_changed(self, files: list[Message]) -> None:
+        """Tasks read a file at different times, so they may have seen two versions of it."""
+        for file in files:
+            system, path = self._find(file["path"])
+            status = system.getFileStatus(path)
+            if (status.getLen(), status.getModificationTime()) != (file["end"], file["modified"]):
+                raise Failure(f"{file['path']}: the file was changed while the job was reading it")
 
     def files_below(self, name: str) -> Iterator[Message]:
         system, path = self._find(name)
@@ -81,13 +103,15 @@ class Storage:
             status = statuses.pop()
             if status.isDirectory():
                 statuses += [
-                    entry for entry in system.listStatus(status.getPath()) if not is_marker(entry.getPath().getName())
+                    entry
+                    for entry in system.listStatus(status.getPath())
+                    if not is_hidden(entry.getPath().getName(), entry.isDirectory())
                 ]
                 continue
             file = name_of(status.getPath())
             if is_local(file) and not os.path.isfile(file):
                 raise Failure(f"{file}: a pipe cannot work on a cluster: give a path that Spark can reach", USAGE)
-            yield {"path": file, "end": status.getLen()}
+            yield {"path": file, "end": status.getLen(), "modified": status.getModificationTime()}
 
     def read(self, name: str, offset: int, size: int) -> bytes:
         system, path = self._find(name)

@@ -1,0 +1,24 @@
+// What the end of a file's name says about its contents. Case does not matter.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace saltjoin {
+
+bool has_extension(std::string_view path, std::string_view extension);
+
+// The path without the extension of a codec, such as `.gz`.
+std::string_view without_codec_extension(std::string_view path);
+
+// That of `.csv` or `.tsv`, also before a codec's extension.
+std::optional<char> delimiter_of_extension(const std::string& path);
+
+// Refuses an output whose name promises a binary format or a codec that is not written.
+void refuse_unwritten_format(const std::string& path);
+
+// A warning if the name promises some other kind of text than delimited rows; otherwise empty.
+std::string misleading_extension_warning(const std::string& path);
+
+}  // namespace saltjoin

@@ -1,0 +1,84 @@
+// A field as it lies in an input's text, and how its value is read from there.
+#pragma once
+
+#include "row/dialect.hpp"
+
+namespace saltjoin {
+
+// A span of the text, without the field's quotes.
+struct Field {
+  std::uint32_t begin;
+  std::uint32_t end;
+  bool quoted;
+  // It may hold a quote, an escape, a line end or some delimiter. If not, its bytes are its value, and need no quotes.
+  bool special;
+};
+
+SJ_HOST_DEVICE inline bool is_null_marker(const char* text, Field field, const Dialect& dialect) {
+  return dialect.escapes == EscapeRule::kAll && !field.quoted && field.end - field.begin == 2 &&
+         text[field.begin] == '\\' && text[field.begin + 1] == 'N';
+}
+
+SJ_HOST_DEVICE inline bool is_empty_text(Field field, const Dialect& dialect) {
+  return dialect.keeps_empty_text && field.quoted && field.begin == field.end;
+}
+
+// Gives the bytes of a field's value, with doubled quotes and escapes decoded. The null marker has none.
+class FieldDecoder {
+ public:
+  SJ_HOST_DEVICE FieldDecoder(const char* text, Field field, const Dialect& dialect)
+      : next_(text + (is_null_marker(text, field, dialect) ? field.end : field.begin)),
+        end_(text + field.end),
+        quoted_(field.quoted),
+        quote_(dialect.quote),
+        escapes_(dialect.escapes) {}
+
+  [[nodiscard]] SJ_HOST_DEVICE bool has_more() const { return next_ < end_; }
+
+  SJ_HOST_DEVICE char take() {
+    const char byte = *next_++;
+    if (byte == '\\' && has_more()) {
+      if (escapes_ == EscapeRule::kAll) return escaped(*next_++);
+      if (escapes_ == EscapeRule::kQuoted && quoted_ && (*next_ == quote_ || *next_ == '\\')) return *next_++;
+    }
+    if (byte == quote_ && quoted_) ++next_;
+    return byte;
+  }
+
+ private:
+  SJ_HOST_DEVICE static char escaped(char byte) {
+    switch (byte) {
+      case 't': return '\t';
+      case 'n': return '\n';
+      case 'r': return '\r';
+      case 'b': return '\b';
+      case 'f': return '\f';
+      case 'v': return '\v';
+      case '0': return '\0';
+      default: return byte;
+    }
+  }
+
+  const char* next_;
+  const char* end_;
+  bool quoted_;
+  char quote_;
+  EscapeRule escapes_;
+};
+
+// Writes the field's value, which is no longer than the field, and gives its length.
+SJ_HOST_DEVICE inline std::uint32_t decode_field(const char* text, Field field, const Dialect& dialect, char* to) {
+  std::uint32_t size = 0;
+  for (FieldDecoder bytes(text, field, dialect); bytes.has_more();) to[size++] = bytes.take();
+  return size;
+}
+
+SJ_HOST_DEVICE inline bool field_equals(const char* text, Field field, const Dialect& dialect, Cell value) {
+  std::uint32_t size = 0;
+  for (FieldDecoder bytes(text, field, dialect); bytes.has_more(); ++size) {
+    if (size == value.size || value.data[size] != bytes.take()) return false;
+  }
+  return size == value.size;
+}
+
+}  // namespace saltjoin

@@ -31,7 +31,7 @@ ShuffleSchema ShuffleSchema::of_join(const Plan& plan, const Stages& stages, std
 ShuffleSchema ShuffleSchema::of_partials(const Plan& plan) {
   const auto& aggregate = std::get<AggregateNode>(aggregation_of(plan)->op);
   return {
-      .key_parts = aggregate.groups.key.parts, .inputs = aggregate.inputs, .columns = ColumnSet(partial_columns(plan))};
+      .key_parts = aggregate.group_columns(), .inputs = aggregate.inputs, .columns = ColumnSet(partial_columns(plan))};
 }
 
 std::string unknown_place(std::uint32_t input, std::uint64_t position) {

@@ -18,7 +18,7 @@ void count_keys(Runtime& runtime, OperatorTree& operators, const KeySources& sou
   plan.add_measure(Function::kCount, Type::kText, false);
 
   // The second measure counts the right side's rows: it reads their positions, and a missing value for the left's.
-  HashAggregate groups(runtime, plan);
+  HashAggregate groups(runtime, plan, runtime.budget.group_bytes);
   for (std::size_t side = 0; side < sources.rows.size(); ++side) {
     Operator& rows = operators.build(sources.rows[side]);
     const RowTraits traits = rows.open();

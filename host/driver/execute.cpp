@@ -6,6 +6,7 @@
 
 #include "cpu/engine.hpp"
 #include "diagnose/key_histogram.hpp"
+#include "diagnose/unguarded_steps.hpp"
 #include "diagnose/verify.hpp"
 #include "driver/run.hpp"
 #include "exec/join/matcher.hpp"
@@ -43,12 +44,23 @@ void check_row_count(PreparedJob& prepared, Engine& engine, Counters& counters) 
 RunDescription write_result(PreparedJob& prepared, const BoundJob& bound, Engine& engine, Counters& counters,
                             Targets& targets) {
   const Plan plan = make_plan(bound);
+  const Execution& execution = bound.job.execution;
   try {
-    Run run(prepared, bound.job.execution, prepared.workload(), engine, counters, &targets);
+    Run run(prepared, execution, prepared.workload(), engine, counters, &targets);
     run.operators.write(plan);
+    warn_of_unguarded_steps(bound, counters, prepared.warnings);
     return {engine.device_bytes().has_value(), !bound.job.steps.empty(), run.operators.findings().most_partitions};
   } catch (const ReadInOrderAgain&) {
     return write_result(prepared, bound, engine, counters, targets);
+  } catch (const GpuError&) {
+    throw;
+  } catch (const Error& error) {
+    // A repartition reads all rows before it writes one, so its fault may lie beyond --limit. Streaming will tell.
+    const bool may_lie_beyond = plan.stops_early && asks_for_partitions(execution) && error.status() == Status::kFailed;
+    if (!may_lie_beyond || !prepared.stored_bytes() || counters.rows_written != 0) throw;
+    Job streaming = bound.job;
+    streaming.execution.strategy = Strategy::kBroadcast;
+    return write_result(prepared, {streaming, bound.query, bound.sources}, engine, counters, targets);
   }
 }
 

@@ -10,7 +10,8 @@ namespace {
 RunContext context_of(PreparedJob& prepared, Runtime& runtime, Counters& counters, Targets* targets) {
   RunContext context{runtime, prepared.sources, counters, prepared.warnings, targets};
   if (targets == nullptr) return context;
-  context.watch_join = [&](const JoinNode& join) {
+  context.watch_join = [&](const JoinNode& join) -> std::unique_ptr<JoinWatcher> {
+    if (join.follows_early_filter) return nullptr;
     return std::make_unique<KeyHints>(runtime, join, key_normalization(prepared.job), prepared.sources,
                                       prepared.warnings);
   };

@@ -1,8 +1,10 @@
 #include "exec/operator_tree.hpp"
 
 #include "exec/aggregate/aggregate.hpp"
+#include "exec/expressions.hpp"
 #include "exec/join/join.hpp"
 #include "exec/sort/deduplicate.hpp"
+#include "exec/sort/order_hint.hpp"
 #include "exec/sort/sort.hpp"
 #include "exec/text/text_reader.hpp"
 #include "exec/text/text_sink.hpp"
@@ -28,6 +30,27 @@ OperatorTree::Built OperatorTree::make(const ScanNode& op, const PlanNode& /*nod
   return {scan, scan};
 }
 
+OperatorTree::Built OperatorTree::make(const FilterNode& op, const PlanNode& node, Counters& counters) {
+  const Built input = build(node.inputs[0], counters);
+  return {
+      keep(std::make_unique<Filter>(context_.runtime, op, *input.rows,
+                                    ExpressionReports{context_.sources, context_.warnings, counters.bad_numbers},
+                                    op.counted_input ? &counters.inputs[*op.counted_input].filtered_rows : nullptr)),
+      input.scan};
+}
+
+OperatorTree::Built OperatorTree::make(const ComputeNode& op, const PlanNode& node, Counters& counters) {
+  const Built input = build(node.inputs[0], counters);
+  return {keep(std::make_unique<Compute>(op, *input.rows,
+                                         ExpressionReports{context_.sources, context_.warnings, counters.bad_numbers})),
+          input.scan};
+}
+
+OperatorTree::Built OperatorTree::make(const OrderHintNode& op, const PlanNode& node, Counters& counters) {
+  const Built input = build(node.inputs[0], counters);
+  return {keep(std::make_unique<OrderHint>(context_.runtime, op, *input.rows, context_.warnings)), input.scan};
+}
+
 OperatorTree::Built OperatorTree::make(const DeduplicateNode& op, const PlanNode& node, Counters& counters) {
   const Built input = build(node.inputs[0], counters);
   return {keep(std::make_unique<Deduplicate>(context_.runtime, op, *input.rows, *context_.sources[op.input],
@@ -43,7 +66,8 @@ std::unique_ptr<Sink> OperatorTree::side_sink(const std::optional<TextOutput>& o
 OperatorTree::Built OperatorTree::make(const JoinNode& op, const PlanNode& node, Counters& counters) {
   const Built probe = build(node.inputs[kProbe], counters);
   const Built indexed = build(node.inputs[kBuild], counters);
-  JoinParts parts{{probe.rows, indexed.rows}, indexed.scan, node.inputs[kBuild].columns};
+  JoinParts parts{
+      {probe.rows, indexed.rows}, indexed.scan, node.inputs[kBuild].columns, context_.sources, counters.bad_numbers};
   if (node.inputs.size() > 2) parts.probe_keys = build(node.inputs[2], unreported_.emplace_back(counters)).rows;
   for (const Side side : {kProbe, kBuild}) parts.unmatched[side] = side_sink(op.sides[side].unmatched);
   if (context_.watch_join) parts.watcher = context_.watch_join(op);
@@ -65,7 +89,9 @@ OperatorTree::Built OperatorTree::make(const SortNode& op, const PlanNode& node,
 
 void OperatorTree::write(const Plan& plan) {
   TextSink sink(context_.runtime, plan.result, *context_.targets, context_.warnings, &context_.counters);
+  // A sink can sort, but only the operator can stop at a limit or drop rows that are not distinct.
   const auto* order = std::get_if<SortNode>(&plan.root.op);
+  if (order != nullptr && (order->distinct_keys != 0 || (order->limit && order->keys.empty()))) order = nullptr;
   Operator& rows = build(order != nullptr ? plan.root.inputs[0] : plan.root);
   const RowTraits traits = rows.open();
   if (order != nullptr && must_sort(*order, traits)) sink.sort_by(*order, traits.ordering_inputs);

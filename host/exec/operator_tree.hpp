@@ -50,6 +50,9 @@ class OperatorTree {
 
   Built build(const PlanNode& node, Counters& counters);
   Built make(const ScanNode& op, const PlanNode& node, Counters& counters);
+  Built make(const FilterNode& op, const PlanNode& node, Counters& counters);
+  Built make(const ComputeNode& op, const PlanNode& node, Counters& counters);
+  Built make(const OrderHintNode& op, const PlanNode& node, Counters& counters);
   Built make(const DeduplicateNode& op, const PlanNode& node, Counters& counters);
   Built make(const JoinNode& op, const PlanNode& node, Counters& counters);
   Built make(const AggregateNode& op, const PlanNode& node, Counters& counters);

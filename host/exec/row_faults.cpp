@@ -26,6 +26,14 @@ void RowFaults::note(std::span<const Cell> row_id, const Choices& blamed, const 
   first_message_ = message;
 }
 
+void RowFaults::note(Task& task, const Rows& row_id, const Choices& blamed, const std::string& cause) {
+  const Arena::Scope scope(task.lane().arena());
+  const char* record = record_of(bytes_on_host(task.worker, task.lane().pack(row_id, nullptr, 1, 0).bytes), 0);
+  std::vector<Cell> cells;
+  while (cells.size() < inputs_.size()) cells.push_back(read_cell(record));
+  note(cells, blamed, cause);
+}
+
 void RowFaults::throw_first() const {
   if (first_row_) fail(first_message_);
 }

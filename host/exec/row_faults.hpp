@@ -22,6 +22,8 @@ class RowFaults {
   // Throws at once if the rows are in order. The message names the line of the first of `blamed`'s inputs that has a
   // row, or else of any input. Any worker may call this.
   void note(std::span<const Cell> row_id, const Choices& blamed, const std::string& cause);
+  // The same for a row of the engine, whose columns are its row id.
+  void note(Task& task, const Rows& row_id, const Choices& blamed, const std::string& cause);
   // After the last row.
   void throw_first() const;
 

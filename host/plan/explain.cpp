@@ -14,7 +14,7 @@ namespace {
 class PlanPrinter {
  public:
   PlanPrinter(const BoundJob& bound, const std::function<std::string(const PlanNode&)>& strategy_of)
-      : job_(bound.job), query_(bound.query), sources_(bound.sources), strategy_of_(strategy_of) {}
+      : bound_(bound), job_(bound.job), query_(bound.query), sources_(bound.sources), strategy_of_(strategy_of) {}
 
   std::string print(const Plan& plan) {
     std::vector<std::string> names;
@@ -27,19 +27,15 @@ class PlanPrinter {
 
  private:
   void print(const PlanNode& node, std::size_t depth) {
-    text_.append(2 * depth, ' ') += std::visit([&](const auto& op) { return line(op, node); }, node.op) + "\n";
+    const std::string own = std::visit([&](const auto& op) { return line(op, node); }, node.op);
+    if (!own.empty()) text_.append(2 * depth++, ' ') += own + "\n";
     // A third input only repeats the first.
     for (std::size_t input = 0; input < std::min<std::size_t>(node.inputs.size(), 2); ++input) {
-      print(node.inputs[input], depth + 1);
+      print(node.inputs[input], depth);
     }
   }
 
-  [[nodiscard]] std::string name_of(InputColumn column) const {
-    if (column.input == kComputedInput) return printable(query_.computed[column.index].text);
-    const std::vector<std::string>& names = sources_[column.input].schema.names;
-    return fmt::format("{}.{}", input_letter(column.input),
-                       column.index < names.size() ? printable(names[column.index]) : std::to_string(column.index + 1));
-  }
+  [[nodiscard]] std::string name_of(InputColumn column) const { return saltjoin::name_of(bound_, column); }
 
   [[nodiscard]] std::string names_of(const std::vector<Choices>& columns) const {
     std::vector<std::string> names;
@@ -61,6 +57,23 @@ class PlanPrinter {
                        read.empty() ? "no column" : names_of({read.begin(), read.end()}));
   }
 
+  [[nodiscard]] static std::string line(const FilterNode& filter, const PlanNode& /*node*/) {
+    std::vector<std::string> texts;
+    for (const Expression& conjunct : filter.conjuncts) texts.push_back(printable(conjunct.text));
+    return fmt::format("filter {}{}", fmt::join(texts, " and "), filter.is_shortcut ? " (early, and again above)" : "");
+  }
+
+  // These two have no line if they add nothing.
+  [[nodiscard]] static std::string line(const ComputeNode& compute, const PlanNode& node) {
+    std::vector<std::string> texts;
+    for (const ColumnRef& ref : node.columns) {
+      if (ref.input == compute.result)
+        texts.push_back(printable(compute.columns[ref.projection.first].expression.text));
+    }
+    return texts.empty() ? "" : fmt::format("compute {}", fmt::join(texts, ", "));
+  }
+  [[nodiscard]] static std::string line(const OrderHintNode& /*hint*/, const PlanNode& /*node*/) { return ""; }
+
   [[nodiscard]] static std::string line(const DeduplicateNode& node, const PlanNode& /*node*/) {
     if (node.rule == Duplicates::kError) return "refuse duplicate keys";
     return fmt::format("keep the {} row of each key", node.rule == Duplicates::kFirst ? "first" : "last");
@@ -78,19 +91,22 @@ class PlanPrinter {
                        strategy_of_(node));
   }
 
-  [[nodiscard]] std::string line(const AggregateNode& aggregate, const PlanNode& /*node*/) const {
+  [[nodiscard]] std::string line(const AggregateNode& /*aggregate*/, const PlanNode& /*node*/) const {
     std::vector<std::string> calls;
-    for (const BoundCall& call : aggregate.calls) calls.push_back(printable(call.name));
+    for (const BoundCall& call : query_.calls) calls.push_back(printable(call.name));
     return fmt::format("aggregate{}{}{}", query_.groups.empty() ? "" : " by " + names_of(query_.groups),
                        calls.empty() ? "" : ": ", fmt::join(calls, ", "));
   }
 
   [[nodiscard]] std::string line(const SortNode& sort, const PlanNode& /*node*/) const {
     const std::string limit = sort.limit ? ", keeping the first " + count_text(*sort.limit) : "";
+    if (sort.distinct_keys != 0) return "keep the first row of each " + printable(sort.description);
+    if (sort.stops_early) return "stop after " + counted(sort.limit.value_or(0), "row");
     if (!sort.keys.empty()) return "sort by " + printable(sort.description) + limit;
     return (query_.aggregates ? "sort by first appearance" : "sort into input order, if that was lost") + limit;
   }
 
+  const BoundJob& bound_;
   const Job& job_;
   const Query& query_;
   std::span<const SourceInfo> sources_;

@@ -2,6 +2,8 @@
 // alone, and without an engine. One machine runs it whole, a cluster runs it in fragments, and --explain prints it.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -10,6 +12,7 @@
 #include <vector>
 
 #include "engine/plans.hpp"
+#include "engine/program.hpp"
 #include "job/message.hpp"
 #include "job/schema.hpp"
 #include "plan/columns.hpp"
@@ -45,6 +48,28 @@ struct ScanNode {
   std::string rejects;  // The file for its bad rows, if any.
 };
 
+// Keeps the rows for which all conjuncts are true.
+struct FilterNode {
+  std::vector<Expression> conjuncts;
+  std::vector<std::uint32_t> inputs;  // Those whose positions make a row id.
+  EvaluationSettings evaluation;
+  std::optional<std::uint32_t> counted_input;  // The rows that it drops count as filtered out of this input.
+  bool is_shortcut = false;                    // A later filter repeats it, so it lets a batch with a fault pass.
+};
+
+struct ComputedColumn {
+  Expression expression;
+  std::optional<Conversion> conversion;
+};
+
+// Offers more columns, as those of the input with the number `result`.
+struct ComputeNode {
+  std::uint32_t result = kComputedInput;
+  std::vector<ComputedColumn> columns;
+  std::vector<std::uint32_t> inputs;  // Those whose positions make a row id.
+  EvaluationSettings evaluation;
+};
+
 // Keeps one row for each key, as --duplicates asks.
 struct DeduplicateNode {
   std::uint32_t input = 0;
@@ -62,6 +87,7 @@ struct JoinSide {
   bool is_left = false;  // In the job's words. The left is usually the probe side.
   std::string name;      // For messages.
   std::vector<std::uint32_t> inputs;
+  std::vector<std::uint32_t> key_inputs;  // The numbers under which computed key parts go on this side.
   std::vector<OutputColumn> key;
   std::optional<std::uint64_t> expected_bytes;
   bool keeps_matched = false;  // Once each, as a semi join does.
@@ -69,11 +95,24 @@ struct JoinSide {
   std::optional<TextOutput> unmatched;
   std::optional<RowLimit> max_unmatched;
 
+  [[nodiscard]] bool has(const ColumnRef& ref) const {
+    return std::ranges::count(ref.input < kFirstKeyInput ? inputs : key_inputs, ref.input) != 0;
+  }
   // Such as "b", or "a-c" for the result of joining those.
   [[nodiscard]] std::string letters() const {
     return inputs.size() == 1 ? std::string{input_letter(inputs[0])}
                               : std::string{'a', '-', input_letter(inputs.back())};
   }
+};
+
+// A pair of rows matches only if `probe value comparison build value` holds. The left is then the probe side.
+struct JoinCondition {
+  std::array<OutputColumn, 2> values;  // By Side.
+  std::array<Choices, 2> columns;      // Those whose rows are to blame for a fault; a constant has none.
+  std::array<char, 2> thousands{};
+  Comparison comparison = Comparison::kLess;
+  Type type = Type::kUntyped;  // As BoundCondition::type.
+  std::string text;
 };
 
 // Its inputs are the probe side, the build side and, if the probe side is small, a second reading of that. The keys of
@@ -83,14 +122,18 @@ struct JoinNode {
   How how = How::kInner;
   bool makes_pairs = true;
   std::vector<JoinSide> sides;  // By Side.
+  std::vector<JoinCondition> conditions;
+  EvaluationSettings evaluation;
   NullKeys null_keys = NullKeys::kKeep;
   Strategy strategy = Strategy::kAuto;  // As asked for. If it is kAuto, the size of the build side decides.
   std::uint32_t partitions = 0;
   std::uint32_t salts = 0;
   bool shares_memory = false;             // With the indexes of other joins.
+  bool follows_early_filter = false;      // A part of --where may have dropped the rows that would have matched.
   std::optional<std::uint64_t> max_rows;  // Beyond so many, it throws TooManyRows.
   bool only_counts = false;               // It gives no rows.
 
+  [[nodiscard]] bool is_asof() const { return how == How::kAsof || how == How::kAsofLeft; }
   [[nodiscard]] Side left_side() const { return sides[kProbe].is_left ? kProbe : kBuild; }
   [[nodiscard]] bool gives_rows_of(Side side) const { return makes_pairs || sides[side].is_left; }
   // A semi or anti join must settle each probe row in one partition, so it cannot copy them for a hot build key.
@@ -111,14 +154,27 @@ struct AggregateNode {
     kFinal,    // It takes them.
   };
 
+  // Where a column of kGroupedInput is found.
+  struct Result {
+    bool is_measure = false;
+    std::uint32_t index = 0;  // Of a measure, or of a part of the key.
+  };
+
   GroupPlan groups;
   std::vector<OutputColumn> columns;  // What it takes, as `groups` lays it out.
   std::vector<std::uint32_t> inputs;  // Those whose positions make a row id.
-  std::vector<BoundCall> calls;
+  std::vector<BoundCall> calls;       // For each measure. Their columns are those to blame for a bad value.
+  std::vector<Result> results;
+  // The measures that count distinct values. Each has its column as one more part at the end of the key.
+  std::vector<std::uint32_t> distinct_measures;
   bool drops_null_groups = false;
   std::vector<GroupedByLookup> lookups;
   Phase phase = Phase::kComplete;
   std::vector<std::uint32_t> scales;  // For kFinal: the most decimals that any partial phase saw, for each call.
+
+  [[nodiscard]] std::uint32_t group_columns() const {
+    return groups.key.parts - static_cast<std::uint32_t>(distinct_measures.size());
+  }
 };
 
 // Sorts by its keys, and ties by row id. Without keys it restores the input order, and does nothing if that is intact.
@@ -126,10 +182,22 @@ struct SortNode {
   std::vector<ConvertedColumn> keys;
   std::optional<std::uint64_t> limit;
   std::string description;  // For --explain.
+  // If not 0, only the first row for each value of so many leading keys stays, and the order means nothing.
+  std::size_t distinct_keys = 0;
+  bool in_any_order = false;  // Any rows will do for the limit.
+  bool stops_early = false;   // Its input need not be read beyond the limit.
+};
+
+// Watches a column that is sorted as text, in case it holds numbers.
+struct OrderHintNode {
+  OutputColumn column;
+  std::string name;
+  char point = '.';
+  char thousands = 0;
 };
 
 struct PlanNode {
-  std::variant<ScanNode, DeduplicateNode, JoinNode, AggregateNode, SortNode> op;
+  std::variant<ScanNode, FilterNode, ComputeNode, DeduplicateNode, JoinNode, AggregateNode, SortNode, OrderHintNode> op;
   std::vector<PlanNode> inputs;
   // All that later operators may ask of it; they may also ask for any position. A join keeps only these of its build
   // side.
@@ -139,6 +207,7 @@ struct PlanNode {
 struct Plan {
   PlanNode root;
   TextOutput result;
+  bool stops_early = false;  // No fault after the rows of --limit may fail the job.
 };
 
 // Calls visit(node) for the node and all below it, inputs first.

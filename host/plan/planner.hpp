@@ -41,5 +41,7 @@ KeySources plan_keys(const BoundJob& bound, std::size_t step);
 // --partitions and --salts N imply a repartition.
 bool asks_for_partitions(const Execution& execution);
 KeyNormalization key_normalization(const Job& job);
+// A column as a message shows it, in a form that could be typed.
+std::string name_of(const BoundJob& bound, InputColumn column);
 
 }  // namespace saltjoin

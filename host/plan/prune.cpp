@@ -1,7 +1,5 @@
 #include "plan/prune.hpp"
 
-#include <algorithm>
-
 namespace saltjoin {
 namespace {
 
@@ -14,6 +12,31 @@ void add_refs(ColumnRefs& refs, const std::vector<OutputColumn>& columns) {
 // Each of these gives what the operator asks of its input number `input`, if it is asked for `asked`.
 ColumnRefs needs(const ScanNode& /*scan*/, std::size_t /*input*/, ColumnRefs asked) { return asked; }
 
+void add_operands(ColumnRefs& refs, const Expression& expression, const std::vector<std::uint32_t>& inputs) {
+  add_refs(refs, columns_as(Role::kValue, columns_of(expression)));
+  if (may_fail(expression)) add_refs(refs, positions_in(inputs));
+}
+
+ColumnRefs needs(const FilterNode& filter, std::size_t /*input*/, ColumnRefs asked) {
+  for (const Expression& conjunct : filter.conjuncts) add_operands(asked, conjunct, filter.inputs);
+  return asked;
+}
+
+ColumnRefs needs(const ComputeNode& compute, std::size_t /*input*/, const ColumnRefs& asked) {
+  ColumnRefs refs;
+  for (const ColumnRef& ref : asked) {
+    if (ref.input != compute.result) refs.insert(ref);
+    if (ref.input == compute.result)
+      add_operands(refs, compute.columns[ref.projection.first].expression, compute.inputs);
+  }
+  return refs;
+}
+
+ColumnRefs needs(const OrderHintNode& hint, std::size_t /*input*/, ColumnRefs asked) {
+  add_refs(asked, {hint.column});
+  return asked;
+}
+
 ColumnRefs needs(const DeduplicateNode& deduplicate, std::size_t /*input*/, ColumnRefs asked) {
   add_refs(asked, deduplicate.key);
   add_refs(asked, {position_in(deduplicate.input)});
@@ -23,10 +46,12 @@ ColumnRefs needs(const DeduplicateNode& deduplicate, std::size_t /*input*/, Colu
 ColumnRefs needs(const JoinNode& join, std::size_t input, ColumnRefs asked) {
   const JoinSide& side = join.sides[input == kBuild ? kBuild : kProbe];
   const bool gives_only_keys = input > kBuild;
-  std::erase_if(
-      asked, [&](const ColumnRef& ref) { return gives_only_keys || std::ranges::count(side.inputs, ref.input) == 0; });
+  std::erase_if(asked, [&](const ColumnRef& ref) { return gives_only_keys || !side.has(ref); });
   add_refs(asked, side.key);
-  if (side.unmatched && !gives_only_keys) add_refs(asked, sources_of(side.unmatched->columns));
+  if (gives_only_keys) return asked;
+  if (side.unmatched) add_refs(asked, sources_of(side.unmatched->columns));
+  for (const JoinCondition& condition : join.conditions) add_refs(asked, {condition.values[input]});
+  if (!join.conditions.empty()) add_refs(asked, positions_in(side.inputs));
   return asked;
 }
 

@@ -18,6 +18,12 @@ Type Query::type_of(InputColumn column) const {
   return is_extreme(call.function) ? type_of(call.column[0]) : Type::kDecimal;
 }
 
+Choices Query::blamed_column(const Choices& column) const {
+  if (column[0].input != kComputedInput) return column;
+  const std::vector<Choices> operands = columns_of(computed[column[0].index]);
+  return operands.empty() ? Choices{} : operands[0];
+}
+
 char Query::thousands_of(InputColumn column) const {
   if (type_of(column) != Type::kUntyped) return 0;
   if (column.input == kComputedInput) return computed[column.index].thousands;

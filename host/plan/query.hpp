@@ -78,6 +78,8 @@ struct Query {
   // The inputs whose rows make up a row after that many steps.
   [[nodiscard]] std::vector<std::uint32_t> present_inputs(std::size_t after_steps) const;
   [[nodiscard]] Type type_of(InputColumn column) const;
+  // The column itself, or else the first that it is computed from, if any. A message about a value names its line.
+  [[nodiscard]] Choices blamed_column(const Choices& column) const;
   // The separator to expect where an untyped column is read as a number, or 0.
   [[nodiscard]] char thousands_of(InputColumn column) const;
 };

@@ -6,6 +6,7 @@
 #include <array>
 #include <atomic>
 
+#include "exec/aggregate/distinct_counts.hpp"
 #include "job/invariant.hpp"
 #include "job/message.hpp"
 #include "plan/program.hpp"
@@ -65,7 +66,11 @@ void Aggregate::add_rows(HashAggregate& groups) {
   std::mutex mutex;
   results_.scales.assign(plan_.measures.size(), 0);
   std::vector<std::vector<std::uint32_t>> noted_scales(runtime_.pool.lanes());
-  const Consumer add = [&](Task& task, const Rows& rows) {
+  const Consumer add = [&](Task& task, Rows rows) {
+    // Distinct values are counted in the second stage.
+    for (const std::uint32_t measure : node_.distinct_measures) {
+      rows.columns[plan_.measures[measure].column] = task.lane().missing(rows.count);
+    }
     const Combined combined = groups.add(task, rows);
     if (combined.bad_value) note_bad_value(task, rows, *combined.bad_value, faults);
     task.worker.count_later(results_.bad_numbers, combined.bad_numbers);
@@ -75,7 +80,7 @@ void Aggregate::add_rows(HashAggregate& groups) {
     std::ranges::transform(results_.scales, combined.scales, results_.scales.begin(), greater<std::uint32_t>);
   };
   const Consumer add_unless_null = [&](Task& task, const Rows& rows) {
-    const Matches keys = task.lane().probe(rows, runtime_.key_plan(plan_.key.parts, false), nullptr, Mark::kNo);
+    const Matches keys = task.lane().probe(rows, runtime_.key_plan(node_.group_columns(), false), nullptr, Mark::kNo);
     keep_rows(runtime_.budget, task, rows, keys, Emit::keyed(), add);
   };
   input_.run(node_.columns, {runtime_.budget.batch_bytes}, node_.drops_null_groups ? add_unless_null : add);
@@ -93,15 +98,16 @@ void Aggregate::note_bad_value(Task& task, const Rows& rows, BadValue bad, RowFa
 }
 
 Column Aggregate::column_of(Task& task, const Rows& groups, const ColumnRef& ref) const {
-  const std::uint32_t parts = plan_.key.parts;
+  const std::uint32_t parts = result_plan_.key.parts;
   const std::uint32_t index = ref.projection.first;
   if (ref.is_position()) {
     return groups.columns[parts + (std::ranges::find(node_.inputs, ref.input) - node_.inputs.begin())];
   }
   SJ_ASSERT(ref.input == kGroupedInput || ref.input == kPartialInput, "groups are asked for a column of an input");
-  if (ref.input == kPartialInput || index < parts) return groups.columns[index];
-  const std::size_t call = index - parts;
-  const Measure& measure = plan_.measures[call];
+  if (ref.input == kPartialInput) return groups.columns[index];
+  const std::uint32_t call = node_.results[index].index;
+  if (!node_.results[index].is_measure) return groups.columns[call];
+  const Measure& measure = result_plan_.measures[call];
   if (is_extreme(measure.function)) return groups.columns[measure.column];
   const Converted totals = task.lane().convert(
       groups.columns[measure.column], groups.count,
@@ -115,40 +121,42 @@ Column Aggregate::column_of(Task& task, const Rows& groups, const ColumnRef& ref
 }
 
 void Aggregate::refuse_overflow(Task& task, const Rows& groups, std::size_t call) const {
-  const Measure& measure = plan_.measures[call];
+  const Measure& measure = result_plan_.measures[call];
   std::string which;
   for_each_on_host(runtime_.budget, task.worker, groups, [&](const HostRow& group) {
     Total total{};
     Wide wide{};
     add_total(total, group.cells[measure.column], OwnWide{&wide});
-    if (!which.empty() || plan_.key.parts == 0 || total.count == 0) return;
+    if (!which.empty() || result_plan_.key.parts == 0 || total.count == 0) return;
     if (value_of_total(total, wide, measure.function, results_.scales[call]).precision == Precision::kOverflow) {
-      which = " of the group " + shown_key(texts_of(group.cells.first(plan_.key.parts)));
+      which = " of the group " + shown_key(texts_of(group.cells.first(result_plan_.key.parts)));
     }
   });
   const Choices& column = node_.calls[call].column;
   fail(fmt::format("{}: {}{} has more than {} digits before the point",
-                   printable(sources_[is_field(column) ? column[0].input : 0]->info().schema.path),
+                   printable(sources_[!column.empty() ? column[0].input : 0]->info().schema.path),
                    printable(node_.calls[call].name), which, kMostPrintedDigits));
 }
 
 // Without --group-by there is always one row. Its counts are zero, and all else is null.
 void Aggregate::give_group_of_no_rows(const Consumer& take) const {
   const std::array<char, kCountBytes> zero{};
-  std::vector<Cell> cells(plan_.width(), missing_cell());
-  for (const Measure& measure : plan_.measures) {
+  std::vector<Cell> cells(result_plan_.width(), missing_cell());
+  for (const Measure& measure : result_plan_.measures) {
     if (!is_extreme(measure.function)) cells[measure.column] = {zero.data(), kCountBytes, 0};
   }
   const std::string record = make_record(cells);
   Executor(runtime_.pool).for_each(1, [&](Task& task, std::size_t /*item*/) {
     const RowPage page = make_page(std::array<std::string_view, 1>{record}, task.worker.input);
-    take(task, task.lane().load({&page, 1}, plan_.width()));
+    take(task, task.lane().load({&page, 1}, result_plan_.width()));
   });
 }
 
 void Aggregate::produce(const std::vector<ColumnRef>& columns, Pace /*pace*/, const Consumer& consumer) {
   using Phase = AggregateNode::Phase;
-  HashAggregate groups(runtime_, plan_);
+  const std::size_t counted = node_.phase == Phase::kPartial ? 0 : node_.distinct_measures.size();
+  const std::uint64_t budget_bytes = runtime_.budget.group_bytes / (counted > 1 ? counted + 2 : counted + 1);
+  HashAggregate groups(runtime_, plan_, budget_bytes);
   if (node_.phase == Phase::kFinal) {
     results_.scales = node_.scales;
     input_.run(node_.columns, {runtime_.budget.batch_bytes}, std::bind_front(&HashAggregate::add_partials, &groups));
@@ -162,9 +170,17 @@ void Aggregate::produce(const std::vector<ColumnRef>& columns, Pace /*pace*/, co
     for (const ColumnRef& ref : columns) rows.columns.push_back(column_of(task, finished, ref));
     consumer(task, rows);
   };
-  groups.finish(give);
+  if (counted == 0) {
+    result_plan_ = plan_;
+    groups.finish(give);
+  } else {
+    DistinctCounts counts(runtime_, plan_, node_.distinct_measures, budget_bytes);
+    result_plan_ = counts.plan();
+    groups.finish(std::bind_front(&DistinctCounts::add, &counts));
+    counts.finish(give);
+  }
   if (node_.phase == Phase::kPartial) return;
-  if (count == 0 && plan_.key.parts == 0) give_group_of_no_rows(give);
+  if (count == 0 && node_.group_columns() == 0) give_group_of_no_rows(give);
   results_.groups = count;
 }
 

@@ -40,6 +40,7 @@ class Aggregate final : public Operator {
   Warnings& warnings_;
   AggregateResults results_;
   GroupPlan plan_;
+  GroupPlan result_plan_;  // The layout of the groups that it gives. It differs only under count(distinct).
   RowTraits input_traits_;
 };
 

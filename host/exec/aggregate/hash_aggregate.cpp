@@ -19,10 +19,11 @@ std::uint64_t flush_bytes_for(const Runtime& runtime, std::uint64_t worker_bytes
 
 }  // namespace
 
-HashAggregate::HashAggregate(Runtime& runtime, const GroupPlan& plan)
+HashAggregate::HashAggregate(Runtime& runtime, const GroupPlan& plan, std::uint64_t budget_bytes)
     : runtime_(runtime),
       plan_(plan),
-      worker_bytes_(runtime.budget.group_bytes / runtime.pool.lanes()),
+      budget_bytes_(budget_bytes),
+      worker_bytes_(budget_bytes / runtime.pool.lanes()),
       flush_bytes_(flush_bytes_for(runtime, worker_bytes_)),
       workers_(runtime.pool.lanes()) {}
 
@@ -37,12 +38,12 @@ Combiner& HashAggregate::combiner_of(Task& task) {
 void HashAggregate::allow_dense_groups(DenseGroupIds ids, bool are_distinct, std::uint64_t key_bytes) {
   constexpr std::uint64_t kMostBytesPerColumn = 32;
   const std::uint64_t bytes = ids.count * plan_.width() * kMostBytesPerColumn + key_bytes;
-  if (ids.count == 0 || bytes > runtime_.budget.group_bytes / 2) return;
+  if (ids.count == 0 || bytes > budget_bytes_ / 2) return;
   dense_ = runtime_.engine.dense_groups(plan_, ids, runtime_.pool.lanes());
   if (dense_ == nullptr) return;
   dense_count_ = ids.count;
   dense_groups_are_distinct_ = are_distinct;
-  worker_bytes_ = (runtime_.budget.group_bytes - bytes + key_bytes) / workers_.size() / 2;
+  worker_bytes_ = (budget_bytes_ - bytes + key_bytes) / workers_.size() / 2;
   flush_bytes_ = std::min(flush_bytes_, worker_bytes_);
   const std::uint64_t pays = std::max(kCachedBytes, 2 * ids.count) / std::max<std::size_t>(workers_.size() / 2, 1);
   dense_pays_bytes_ = runtime_.hooks.uses_dense_groups_at_once ? 0 : pays;

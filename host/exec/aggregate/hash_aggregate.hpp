@@ -20,7 +20,7 @@ namespace saltjoin {
 
 class HashAggregate {
  public:
-  HashAggregate(Runtime& runtime, const GroupPlan& plan);
+  HashAggregate(Runtime& runtime, const GroupPlan& plan, std::uint64_t budget_bytes);
 
   // Before the first row. If `are_distinct`, rows with different ids are in different groups.
   void allow_dense_groups(DenseGroupIds ids, bool are_distinct, std::uint64_t key_bytes);
@@ -54,6 +54,7 @@ class HashAggregate {
 
   Runtime& runtime_;
   const GroupPlan& plan_;
+  std::uint64_t budget_bytes_;
   std::uint64_t worker_bytes_;  // One worker's share of the budget.
   std::uint64_t flush_bytes_;   // The size at which it flushes its own table.
   std::vector<WorkerState> workers_;

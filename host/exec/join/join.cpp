@@ -154,9 +154,7 @@ void Join::connect_unmatched(Side side, ColumnSet& columns) {
 
 void Join::produce(const std::vector<ColumnRef>& columns, Pace pace, const Consumer& consumer) {
   const std::uint32_t stored_width = build_columns_.width();
-  const auto is_built = [&](const ColumnRef& ref) {
-    return std::ranges::count(node_.sides[kBuild].inputs, ref.input) != 0;
-  };
+  const auto is_built = [&](const ColumnRef& ref) { return node_.sides[kBuild].has(ref); };
   const std::size_t probed_columns = columns.size() - std::ranges::count_if(columns, is_built);
   ColumnSet probe_columns(node_.sides[kProbe].key);
   for (const ColumnRef& ref : columns) {

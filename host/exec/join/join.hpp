@@ -25,6 +25,8 @@ struct JoinParts {
   std::array<Operator*, 2> inputs;  // By Side.
   const Scan* build_scan;           // The scan that all build rows come from, or null.
   const std::set<ColumnRef>& build_columns;
+  Sources sources;
+  std::uint64_t& bad_numbers;
   Operator* probe_keys = nullptr;  // A second reading of the probe side, or null.
   std::array<std::unique_ptr<Sink>, 2> unmatched;
   std::unique_ptr<JoinWatcher> watcher;

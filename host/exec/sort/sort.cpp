@@ -1,6 +1,8 @@
 #include "exec/sort/sort.hpp"
 
+#include <algorithm>
 #include <array>
+#include <atomic>
 
 namespace saltjoin {
 
@@ -11,15 +13,34 @@ void append_row_id(std::string& key, std::span<const Cell> positions) {
   }
 }
 
+namespace {
+
+// Each part of a key ends at its first zero byte.
+std::string_view leading_parts(std::string_view key, std::size_t parts) {
+  std::size_t size = 0;
+  for (; parts != 0; --parts) size = key.find('\0', size) + 1;
+  return key.substr(0, size);
+}
+
+}  // namespace
+
 void emit_sorted(ExternalSort& sort, std::uint32_t width, const std::vector<std::uint32_t>& picks,
-                 std::size_t batch_bytes, const Consumer& consumer) {
+                 std::size_t batch_bytes, const Consumer& consumer, std::size_t distinct_parts) {
   sort.close();
   sort.merge(ExternalSort::Workers::kWithLanes, [&](Task& task, const SortedRange& range) {
+    const auto timing = task.time(Stage::kSort);
     for (std::size_t next = 0; next < range.size();) {
       std::vector<std::string_view> records;
-      for (std::size_t bytes = 0; next < range.size() && bytes < batch_bytes; bytes += records.back().size() + 1) {
-        records.push_back(range[next++].payload());
+      for (std::size_t bytes = 0; next < range.size() && bytes < batch_bytes; ++next) {
+        range.prefetch_after(next);
+        const std::optional<Entry> before = next == 0 ? range.previous : range[next - 1];
+        if (distinct_parts != 0 && before &&
+            before->key().starts_with(leading_parts(range[next].key(), distinct_parts)))
+          continue;
+        records.push_back(range[next].payload());
+        bytes += records.back().size() + sizeof(Cell);
       }
+      if (records.empty()) continue;
       const Arena::Scope scope(task.lane().arena());
       const RowPage page = make_page(records, task.worker.input);
       consumer(task, task.lane().load({&page, 1}, width).pick(picks));
@@ -29,13 +50,32 @@ void emit_sorted(ExternalSort& sort, std::uint32_t width, const std::vector<std:
 
 RowTraits Sort::prepare() {
   input_traits_ = input_.open();
-  return {true, input_traits_.ordering_inputs};
+  return {node_.distinct_keys == 0, input_traits_.ordering_inputs};
+}
+
+// Only the earliest task that is still running knows how many rows are left, so the others wait for it.
+void Sort::pass_first_rows(const std::vector<OutputColumn>& columns, Pace pace, const Consumer& consumer) {
+  std::atomic<std::uint64_t> left = node_.limit.value_or(0);
+  if (left == 0 && node_.stops_early) return;
+  try {
+    input_.run(columns, {pace.batch_bytes}, [&](Task& task, const Rows& rows) {
+      if (left != 0) task.wait_for_earlier_tasks();
+      const auto count = static_cast<std::uint32_t>(std::min<std::uint64_t>(rows.count, left));
+      if (count != 0) consumer(task, rows.slice(0, count));
+      if ((left -= count) == 0 && node_.stops_early) throw EnoughRows();
+    });
+  } catch (const EnoughRows&) {
+    // The rest of the input stays unread.
+  }
 }
 
 void Sort::produce(const std::vector<ColumnRef>& columns, Pace pace, const Consumer& consumer) {
   ColumnSet payload;
   const std::vector<std::uint32_t> picks = payload.add_each(columns);
-  if (!must_sort(node_, input_traits_)) return input_.run(payload.columns(), pace, consumer);
+  if (!must_sort(node_, input_traits_)) {
+    return node_.limit ? pass_first_rows(payload.columns(), pace, consumer)
+                       : input_.run(payload.columns(), pace, consumer);
+  }
 
   std::vector<OutputColumn> wanted = sources_of(node_.keys);
   for (const std::uint32_t input : input_traits_.ordering_inputs) wanted.push_back(position_in(input));
@@ -54,7 +94,7 @@ void Sort::produce(const std::vector<ColumnRef>& columns, Pace pace, const Consu
       sort.add(task, key, {last_key.data + last_key.size, row.record.end()});
     });
   });
-  emit_sorted(sort, payload.width(), picks, pace.batch_bytes, consumer);
+  emit_sorted(sort, payload.width(), picks, pace.batch_bytes, consumer, node_.distinct_keys);
 }
 
 }  // namespace saltjoin

@@ -1,4 +1,5 @@
-// Sorts rows for a later operator. The rows wait as records, each behind its normalized key.
+// Sorts rows for a later operator, and applies --limit and --distinct-on. The rows wait as records, each behind its
+// normalized key. Rows that are in the wanted order already just stream through.
 #pragma once
 
 #include <span>
@@ -13,15 +14,16 @@ namespace saltjoin {
 
 // False if the rows are in the wanted order as they come.
 inline bool must_sort(const SortNode& order, const RowTraits& traits) {
-  return !order.keys.empty() || order.limit || !traits.is_in_order;
+  return !order.keys.empty() || !(traits.is_in_order || order.in_any_order);
 }
 
 // Appends the row id to a sort key.
 void append_row_id(std::string& key, std::span<const Cell> positions);
 
-// Closes a sort whose payloads are records of `width` cells, and hands on the cells that `picks` names, in order.
+// Closes a sort whose payloads are records of `width` cells, and hands on the cells that `picks` names, in order. If
+// `distinct_parts` is not 0, it leaves out each row whose key begins with the same so many parts as the one before.
 void emit_sorted(ExternalSort& sort, std::uint32_t width, const std::vector<std::uint32_t>& picks,
-                 std::size_t batch_bytes, const Consumer& consumer);
+                 std::size_t batch_bytes, const Consumer& consumer, std::size_t distinct_parts = 0);
 
 class Sort final : public Operator {
  public:
@@ -30,6 +32,7 @@ class Sort final : public Operator {
  private:
   RowTraits prepare() override;
   void produce(const std::vector<ColumnRef>& columns, Pace pace, const Consumer& consumer) override;
+  void pass_first_rows(const std::vector<OutputColumn>& columns, Pace pace, const Consumer& consumer);
 
   Runtime& runtime_;
   const SortNode& node_;

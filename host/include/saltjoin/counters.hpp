@@ -22,6 +22,7 @@ struct InputCounters {
   std::uint64_t duplicates_dropped = 0;
   std::string long_delimiter;  // Several bytes, or "spaces".
   std::uint64_t comment_lines = 0;
+  std::uint64_t filtered_rows = 0;  // Dropped before any join, by --filter or by a part of --where.
 };
 
 struct SideCounters {

@@ -1,0 +1,123 @@
+#include "exec/expressions.hpp"
+
+#include <fmt/format.h>
+
+#include <functional>
+
+#include "exec/row_faults.hpp"
+#include "plan/program.hpp"
+#include "plan/pushdown.hpp"
+
+namespace saltjoin {
+namespace {
+
+// Feeds a program from an operator's rows, and deals with what it meets there.
+class ProgramFeed {
+ public:
+  // `run` applies the program to some rows, and passes the outcome on if the incidents allow it.
+  using Run = std::function<void(Task&, const Rows& rows, const Rows& operands)>;
+
+  ProgramFeed(Compiled compiled, bool can_fail, const std::vector<std::uint32_t>& inputs, const RowTraits& traits,
+              ExpressionReports reports)
+      : compiled_(std::move(compiled)),
+        reports_(reports),
+        is_in_order_(traits.is_in_order),
+        faults_(reports.sources, inputs, traits.is_in_order),
+        operands_(wanted.add(columns_as(Role::kValue, compiled_.columns))) {
+    if (can_fail) row_id_ = wanted.add(positions_in(inputs));
+    if (!is_in_order_) operands_.insert(operands_.end(), row_id_.begin(), row_id_.end());
+  }
+
+  [[nodiscard]] const Program& program() const { return compiled_.program; }
+
+  void feed(Operator& input, Pace pace, const Run& run) {
+    run_ = &run;
+    input.run(wanted.columns(), pace, [&](Task& task, const Rows& rows) { apply(task, rows); });
+    faults_.throw_first();
+  }
+
+  // If the rows are in order, a fault ends the job here. The rows before it are passed on first, because one of them
+  // may fail in a later operator, or be the last that --limit wants.
+  void note(Task& task, const Rows& rows, const Incidents& incidents) {
+    if (incidents.fault) {
+      const Fault& fault = *incidents.fault;
+      if (is_in_order_ && fault.row != 0) apply(task, rows.slice(0, fault.row));
+      const Choices* blamed = compiled_.column_of(fault);
+      faults_.note(task, rows.pick(row_id_).slice(fault.row, 1), blamed != nullptr ? *blamed : Choices{},
+                   compiled_.describe(fault));
+    }
+    task.worker.count_later(reports_.bad_numbers, incidents.bad_values);
+    if (!incidents.has_rounded) return;
+    reports_.warnings.add(fmt::format(
+        "a computed number is rounded, half to even, because a number has at most {} digits", kMostPrintedDigits));
+  }
+
+  ColumnSet wanted;  // The operator adds the columns that it passes on.
+
+ private:
+  void apply(Task& task, const Rows& rows) const {
+    const auto timing = task.time(Stage::kEvaluate);
+    const Arena::Scope scope(task.lane().arena());
+    (*run_)(task, rows, rows.pick(operands_));
+  }
+
+  const Compiled compiled_;
+  ExpressionReports reports_;
+  bool is_in_order_;
+  RowFaults faults_;
+  std::vector<std::uint32_t> operands_;
+  std::vector<std::uint32_t> row_id_;
+  const Run* run_ = nullptr;
+};
+
+}  // namespace
+
+void Filter::produce(const std::vector<ColumnRef>& columns, Pace pace, const Consumer& consumer) {
+  ProgramFeed feed(compile_filter(node_.conjuncts, node_.evaluation),
+                   !node_.is_shortcut && any_may_fail(node_.conjuncts), node_.inputs, traits_, reports_);
+  const std::vector<std::uint32_t> passed = feed.wanted.add_each(columns);
+  feed.feed(input_, pace, [&](Task& task, const Rows& rows, const Rows& operands) {
+    const Filtered filtered = task.lane().filter(operands, feed.program());
+    if (node_.is_shortcut && filtered.incidents.fault) return consumer(task, rows.pick(passed));
+    if (!node_.is_shortcut) feed.note(task, rows, filtered.incidents);
+    if (dropped_rows_ != nullptr) task.worker.count_later(*dropped_rows_, rows.count - filtered.selection.count);
+    if (filtered.selection.count == rows.count) return consumer(task, rows.pick(passed));
+    expand_selection(runtime_.budget, task, rows.pick(passed), filtered.selection, {}, consumer);
+  });
+}
+
+void Compute::produce(const std::vector<ColumnRef>& columns, Pace pace, const Consumer& consumer) {
+  std::vector<Expression> expressions;
+  std::vector<ConvertedColumn> conversions;
+  std::vector<ColumnRef> others;
+  for (const ColumnRef& ref : columns) {
+    if (ref.input != node_.result) {
+      others.push_back(ref);
+      continue;
+    }
+    expressions.push_back(node_.columns[ref.projection.first].expression);
+    conversions.push_back({{}, node_.columns[ref.projection.first].conversion});
+  }
+  if (expressions.empty()) {
+    ColumnSet unchanged;
+    unchanged.add_each(columns);
+    return input_.run(unchanged.columns(), pace, consumer);
+  }
+  ProgramFeed feed(compile(expressions, node_.evaluation), any_may_fail(expressions), node_.inputs, traits_, reports_);
+  const std::vector<std::uint32_t> passed = feed.wanted.add_each(others);
+  feed.feed(input_, pace, [&](Task& task, const Rows& rows, const Rows& operands) {
+    const Evaluated evaluated = task.lane().evaluate(operands, feed.program());
+    feed.note(task, rows, evaluated.incidents);
+    const Rows made = converted(task, evaluated.rows, conversions);
+    Rows all{rows.count, {}};
+    all.columns.reserve(columns.size());
+    auto next_made = made.columns.begin();
+    auto next_passed = passed.begin();
+    for (const ColumnRef& ref : columns) {
+      all.columns.push_back(ref.input == node_.result ? *next_made++ : rows.columns[*next_passed++]);
+    }
+    consumer(task, all);
+  });
+}
+
+}  // namespace saltjoin

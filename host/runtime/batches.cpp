@@ -8,7 +8,8 @@ namespace saltjoin {
 
 void expand_selection(const Budget& budget, Task& task, const Rows& rows, const Selection& selection,
                       std::span<const std::uint32_t> index_cells, const Consumer& consumer) {
-  if (selection.count != 0 && selection.starts == nullptr && index_cells.empty()) return consumer(task, rows);
+  const bool keeps_each_once = selection.count != 0 && selection.starts == nullptr && selection.kept_rows == nullptr;
+  if (keeps_each_once && index_cells.empty()) return consumer(task, rows);
   // Equal slices, so that a batch a little over the limit does not leave a tiny one.
   const RowCount slices = selection.count / budget.slice_rows(rows.width() + index_cells.size()) + 1;
   const RowCount slice_rows = (selection.count + slices - 1) / slices;

@@ -49,6 +49,13 @@ class GpuLane final : public Lane {
   Matches probe(const Rows& rows, const KeyPlan& key, const Index* index, Mark mark) override {
     return run("probe", gpu::probe, rows, key, index, mark);
   }
+  void order(Index& index, const ConditionPlan& plan) {
+    const StageRange range("order");
+    order_index(Work(channel_, arena_), *memory_, index, plan);
+  }
+  Matches narrow(const Rows& rows, const Matches& by_key, const Narrowing& how) override {
+    return run("narrow", gpu::narrow, rows, by_key, how);
+  }
   Selection select(const Matches& matches, Emit emit) override { return run("select", gpu::select, matches, emit); }
   Rows expand(const Rows& rows, const Selection& selection, RowCount first, std::uint32_t count,
               std::span<const std::uint32_t> index_cells) override {
@@ -123,6 +130,10 @@ class GpuEngine final : public Engine {
   std::unique_ptr<Index> index(Lane& lane, std::span<const RowPage> pages, std::uint32_t /*width*/, const KeyPlan& key,
                                const Parallel& /*parallel*/) override {
     return static_cast<GpuLane&>(lane).index(pages, key);
+  }
+
+  void order(Lane& lane, Index& index, const ConditionPlan& plan, const Parallel& /*parallel*/) override {
+    static_cast<GpuLane&>(lane).order(index, plan);
   }
 
  private:

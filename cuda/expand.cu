@@ -43,12 +43,19 @@ Rows expand(Work work, const Rows& rows, const Selection& selection, RowCount fi
   const Span<const RowCount> starts(selection.starts, gathers ? selection.matches.count : 0);
   const Span<const std::uint64_t> words = found_words(selection.matches);
   const Span<const char*> records = view_of(selection.matches.index).records;
+  // A row's matches follow one another in the index, unless a condition had to be checked on each.
+  const bool has_gaps = gathers && !cell_columns.empty() && selection.matches.cursors != nullptr &&
+                        selection.matches.index->ordered.searched != selection.matches.index->ordered.conditions;
+  const Span<const char*> listed = has_gaps ? list_matches(work, selection, first, count) : Span<const char*>();
   for_each(work, width == 0 ? 0 : count, [=] SJ_DEVICE(std::uint32_t out) {
     const std::uint32_t row = gathers ? item_at(starts, first + out) : static_cast<std::uint32_t>(first + out);
     for (std::uint32_t column = 0; column < probed.width(); ++column) made.at(out, column) = probed.at(row, column);
     if (columns.empty()) return;
     const Found found(words[row]);
-    const char* record = found.matched() ? records[found.first() + (gathers ? first + out - starts[row] : 0)] : nullptr;
+    const char* record = nullptr;
+    if (found.matched()) {
+      record = has_gaps ? listed[out] : records[found.first() + (gathers ? first + out - starts[row] : 0)];
+    }
     for (std::uint32_t at = 0; at < columns.size(); ++at) {
       const Cell cell = record == nullptr ? missing_cell() : read_cell(record);
       if (columns[at] != kUnusedCell) made.at(out, columns[at]) = cell;

@@ -49,6 +49,7 @@ struct SortedIndex final : Index {
 
   Arena arena;
   IndexView view;
+  Span<std::uint32_t> keys;  // If it is ordered: each record's segment.
 };
 
 // No index is like an empty one.

@@ -25,6 +25,10 @@ Filtered filter(Work work, const Rows& rows, const Program& program, std::uint64
 std::uint64_t index_bytes(RowCount rows, std::uint64_t record_bytes);
 std::unique_ptr<Index> build_index(Work work, DeviceMemory& memory, std::span<const RowPage> pages, const KeyPlan& key);
 Matches probe(Work work, const Rows& rows, const KeyPlan& key, const Index* index, Mark mark);
+void order_index(Work work, DeviceMemory& memory, Index& unordered, const ConditionPlan& plan);
+Matches narrow(Work work, const Rows& rows, const Matches& by_key, const Narrowing& how);
+// After narrow(), the records of the output rows [first, first + count) that are matches.
+Span<const char*> list_matches(Work work, const Selection& selection, RowCount first, std::uint32_t count);
 Selection select(Work work, const Matches& matches, Emit emit);
 Rows expand(Work work, const Rows& rows, const Selection& selection, RowCount first, std::uint32_t count,
             std::span<const std::uint32_t> index_cells);

@@ -71,6 +71,10 @@ class CpuLane final : public Lane {
     return cpu::probe(arena_, rows, key, index, mark);
   }
 
+  Matches narrow(const Rows& rows, const Matches& by_key, const Narrowing& how) override {
+    return cpu::narrow(arena_, rows, by_key, how);
+  }
+
   Selection select(const Matches& matches, Emit emit) override { return cpu::select(arena_, matches, emit); }
 
   Rows expand(const Rows& rows, const Selection& selection, RowCount first, std::uint32_t count,
@@ -134,6 +138,10 @@ class CpuEngine final : public Engine {
   std::unique_ptr<Index> index(Lane& /*lane*/, std::span<const RowPage> pages, std::uint32_t /*width*/,
                                const KeyPlan& key, const Parallel& parallel) override {
     return build_table(pages, key, parallel);
+  }
+
+  void order(Lane& /*lane*/, Index& index, const ConditionPlan& plan, const Parallel& parallel) override {
+    order_table(index, plan, parallel);
   }
 
   std::unique_ptr<DenseGroups> dense_groups(const GroupPlan& plan, DenseGroupIds ids, unsigned workers) override {

@@ -2,6 +2,7 @@
 #include "cpu/cells.hpp"
 #include "cpu/found.hpp"
 #include "cpu/prefetch.hpp"
+#include "cpu/relaxed.hpp"
 #include "cpu/stages.hpp"
 
 namespace saltjoin::cpu {
@@ -21,6 +22,25 @@ struct Sources {
   const char** records;
 };
 
+// After narrow(), the word of a row with several matches holds only the first, and its cursor finds the others.
+void list_narrowed(const Selection& selection, std::uint32_t row, RowCount first, std::uint32_t count,
+                   const Sources& sources, const char* missing_record) {
+  const Matches& matches = selection.matches;
+  const OrderedRows& ordered = matches.index->ordered;
+  for (std::uint32_t out = 0; out < count; ++row) {
+    const auto own = static_cast<std::uint32_t>(std::min(selection.starts[row + 1], first + count) - first) - out;
+    if (own == 0) continue;
+    std::fill_n(sources.rows + out, own, row);
+    if (const Found found(matches.found[row]); found.matched() && found.is_list()) {
+      ordered.list_matches<Relaxed>(matches.cursors[row], selection.starts[row] == first + out,
+                                    matches.bounds + std::size_t{row} * ordered.conditions, own, sources.records + out);
+    } else {
+      sources.records[out] = found.matched() ? found.address() : missing_record;
+    }
+    out += own;
+  }
+}
+
 Sources find_sources(Arena& arena, const Selection& selection, RowCount first, std::uint32_t count,
                      const char* missing_record) {
   const std::uint64_t* words = selection.matches.found;
@@ -35,6 +55,10 @@ Sources find_sources(Arena& arena, const Selection& selection, RowCount first, s
   sources.rows = arena.take<std::uint32_t>(count);
   const RowCount* starts = selection.starts;
   auto row = static_cast<std::uint32_t>(std::upper_bound(starts, starts + selection.matches.count, first) - starts - 1);
+  if (selection.matches.cursors != nullptr) {
+    list_narrowed(selection, row, first, count, sources, missing_record);
+    return sources;
+  }
   for (std::uint32_t out = 0; out < count; ++out) {
     while (starts[row + 1] <= first + out) ++row;
     sources.rows[out] = row;
@@ -80,8 +104,9 @@ Rows expand(Arena& arena, const Rows& rows, const Selection& selection, RowCount
     if (targets[cell] == nullptr) targets[cell] = arena.take<Cell>(count);
     joined.columns.push_back(targets[cell]);
   }
+  // The probe fetched only the first record of each key.
   const bool has_later_records =
-      selection.matches.pairs != selection.matches.matched;  // The probe fetched only the first.
+      selection.matches.pairs != selection.matches.matched || selection.matches.cursors != nullptr;
   for (std::uint32_t out = 0; out < count && cells != 0; ++out) {
     if (has_later_records && out % kPrefetchGroupRows == 0) {
       prefetch_all(std::span(sources.records + out, std::min(kPrefetchGroupRows, count - out)), kUsualRecordBytes);

@@ -2,6 +2,8 @@
 //
 // The table is cut into shards by hash, and workers build them side by side. A first pass hashes each page's rows and
 // orders them by shard, so that each shard then visits only its own rows.
+#include "cpu/hash_index.hpp"
+
 #include <atomic>
 #include <numeric>
 #include <utility>
@@ -94,7 +96,7 @@ class ShardBuilder {
   std::vector<const char*> later_records_;
 };
 
-class Table final : public Index {
+class Table final : public HashIndex {
  public:
   Table(std::span<const RowPage> pages, const KeyPlan& key, const Parallel& parallel) {
     constexpr RowCount kLeastShardRows = 20'000;
@@ -142,6 +144,14 @@ class Table final : public Index {
   [[nodiscard]] std::span<const Buckets> shards() const { return shards_; }
   [[nodiscard]] std::size_t reach() const { return reach_; }
 
+  [[nodiscard]] std::vector<std::uint64_t*> key_words() override {
+    std::vector<std::uint64_t*> words;
+    for (Bucket& bucket : std::span(reinterpret_cast<Bucket*>(buckets_.get()), bucket_count_)) {
+      for (std::uint64_t& word : std::span(bucket.words).first(bucket.used)) words.push_back(&word);
+    }
+    return words;
+  }
+
  private:
   struct [[gnu::packed]] HashedRow {
     std::uint64_t hash;
@@ -176,9 +186,8 @@ class Table final : public Index {
 
   // One block serves all shards, so that small shards lie on huge pages too.
   void allocate_buckets(std::span<const std::atomic<RowCount>> shard_rows) {
-    std::uint64_t count = 0;
-    for (const RowCount rows : shard_rows) count += Buckets::buckets_for(rows);
-    buckets_ = allocate_zeroed(count * sizeof(Bucket));
+    for (const RowCount rows : shard_rows) bucket_count_ += Buckets::buckets_for(rows);
+    buckets_ = allocate_zeroed(bucket_count_ * sizeof(Bucket));
     auto* next = reinterpret_cast<Bucket*>(buckets_.get());
     for (std::size_t shard = 0; shard < shards_.size(); ++shard) {
       const std::uint64_t own = Buckets::buckets_for(shard_rows[shard]);
@@ -188,6 +197,7 @@ class Table final : public Index {
 
   std::vector<Buckets> shards_;
   Block buckets_;
+  std::uint64_t bucket_count_ = 0;
   std::vector<Block> lists_;
   std::size_t reach_;
 };
@@ -202,7 +212,7 @@ class Prober {
   Prober(const Table& table, const Rows& rows, const KeyPlan& key, Mark mark)
       : shards_(table.shards()),
         reach_(table.reach()),
-        has_lists_(table.duplicate_keys != 0),
+        has_lists_(table.duplicate_keys != 0 || table.ordered.conditions != 0),
         columns_(rows.columns.data()),
         key_(key),
         mark_(mark) {}

@@ -17,6 +17,8 @@ Rows gather_kept(Arena& arena, const Rows& rows, const Selection& selection, Row
 
 std::unique_ptr<Index> build_table(std::span<const RowPage> pages, const KeyPlan& key, const Parallel& parallel);
 Matches probe(Arena& arena, const Rows& rows, const KeyPlan& key, const Index* index, Mark mark);
+void order_table(Index& index, const ConditionPlan& plan, const Parallel& parallel);
+Matches narrow(Arena& arena, const Rows& rows, const Matches& by_key, const Narrowing& how);
 Selection select(Arena& arena, const Matches& matches, Emit emit);
 Rows expand(Arena& arena, const Rows& rows, const Selection& selection, RowCount first, std::uint32_t count,
             std::span<const std::uint32_t> index_cells);

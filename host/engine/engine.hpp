@@ -16,6 +16,7 @@
 #include "engine/memory.hpp"
 #include "engine/plans.hpp"
 #include "engine/program.hpp"
+#include "row/ordered_rows.hpp"
 #include "saltjoin/error.hpp"
 
 namespace saltjoin {
@@ -102,6 +103,7 @@ class Index {
 
   RowCount null_keys = 0;  // Rows that it left out.
   RowCount duplicate_keys = 0;
+  OrderedRows ordered;  // After Engine::order(). Each row then has a mark of its own.
 };
 
 enum class Mark : bool { kNo, kYes };
@@ -115,6 +117,22 @@ struct Matches {
   std::uint32_t null_keys = 0;
   RowCount pairs = 0;
   RowCount newly_marked = 0;  // Rows of the index.
+  // Only narrow() sets the rest.
+  RowCount mixed_pairs = 0;  // Within the rows' keys, the pairs that would order a number against a text.
+  const ProbeBound* bounds = nullptr;
+  MatchCursor* cursors = nullptr;
+};
+
+// The columns of the probed rows that hold a Rival.
+struct RivalColumns {
+  std::uint32_t value = 0;
+  std::uint32_t position = 0;
+};
+
+struct Narrowing {
+  Goal goal = Goal::kAll;
+  Mark mark = Mark::kNo;
+  std::optional<RivalColumns> rival;
 };
 
 struct Selection {
@@ -231,8 +249,11 @@ class Lane {
 
   // With no index, nothing matches.
   virtual Matches probe(const Rows& rows, const KeyPlan& key, const Index* index, Mark mark) = 0;
+  // Applies the conditions of an ordered index, which probe() must not mark. `by_key` has at least one match.
+  virtual Matches narrow(const Rows& rows, const Matches& by_key, const Narrowing& how) = 0;
   virtual Selection select(const Matches& matches, Emit emit) = 0;
-  // Output rows [first, first + count): the columns of `rows`, then those cells of the index's records.
+  // Output rows [first, first + count): the columns of `rows`, then those cells of the index's records. After
+  // narrow(), each call must begin where the one before it ended, or at 0.
   virtual Rows expand(const Rows& rows, const Selection& selection, RowCount first, std::uint32_t count,
                       std::span<const std::uint32_t> index_cells) = 0;
 
@@ -271,6 +292,12 @@ class Engine {
   // The pages must outlive the index, and hold fewer than kMostIndexRows rows.
   virtual std::unique_ptr<Index> index(Lane& lane, std::span<const RowPage> pages, std::uint32_t width,
                                        const KeyPlan& key, const Parallel& parallel) = 0;
+  // Orders each key's rows for narrow(). The index may then be expanded only after narrow().
+  virtual void order(Lane& lane, Index& index, const ConditionPlan& plan, const Parallel& parallel) = 0;
+  // The most that order() adds to index_bytes().
+  static std::uint64_t order_bytes(RowCount rows, std::uint32_t conditions) {
+    return conditions == 0 ? 0 : rows * (48 + std::uint64_t{68} * conditions);
+  }
 
   // Null if the engine gains nothing by that. The plan must outlive the result.
   virtual std::unique_ptr<DenseGroups> dense_groups(const GroupPlan& /*plan*/, DenseGroupIds /*ids*/,

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "row/bound.hpp"
 #include "row/convert.hpp"
 #include "row/measure.hpp"
 #include "row/projection.hpp"
@@ -41,6 +42,14 @@ struct ParsePlan {
   [[nodiscard]] RowRules rules(bool cr_ends_rows) const;
   // The outputs' delimiters, at which a finder must stop too: the result's and that of the unmatched rows.
   [[nodiscard]] std::array<char, 2> other_delimiters() const;
+};
+
+// A join's conditions, for rows that are laid out as row/ordered_rows.hpp says.
+struct ConditionPlan {
+  std::vector<ConditionRule> rules;  // Inequalities come before `<>`.
+  std::uint32_t key_parts = 0;
+
+  [[nodiscard]] std::uint32_t count() const { return static_cast<std::uint32_t>(rules.size()); }
 };
 
 // Which rows of a probed batch to keep.

@@ -137,7 +137,10 @@ struct JoinNode {
   [[nodiscard]] Side left_side() const { return sides[kProbe].is_left ? kProbe : kBuild; }
   [[nodiscard]] bool gives_rows_of(Side side) const { return makes_pairs || sides[side].is_left; }
   // A semi or anti join must settle each probe row in one partition, so it cannot copy them for a hot build key.
-  [[nodiscard]] bool may_salt(Side side) const { return salts != 1 && (side == kProbe || makes_pairs); }
+  // With conditions, no partition would know whether a copied row has a match.
+  [[nodiscard]] bool may_salt(Side side) const {
+    return salts != 1 && conditions.empty() && (side == kProbe || makes_pairs);
+  }
 };
 
 // A promise about an aggregation's rows: those that joined the same row of this input are in one group.

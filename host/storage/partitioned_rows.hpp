@@ -59,9 +59,11 @@ class PartitionedRows {
 // Stored rows with an index over their key.
 class IndexedRows {
  public:
-  IndexedRows(Runtime& runtime, const Executor& executor, const PageList& page_list, const KeyPlan& key)
+  IndexedRows(Runtime& runtime, const Executor& executor, const PageList& page_list, const KeyPlan& key,
+              const ConditionPlan& conditions = {})
       : buffer_(runtime.engine),
-        index_(executor.index(runtime.engine, page_list.fetch(executor.leader(), buffer_), page_list.width, key)) {}
+        index_(executor.index(runtime.engine, page_list.fetch(executor.leader(), buffer_), page_list.width, key,
+                              conditions)) {}
 
   [[nodiscard]] const Index& index() const { return *index_; }
 

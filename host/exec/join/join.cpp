@@ -23,9 +23,11 @@ Join::Join(Runtime& runtime, const JoinNode& node, JoinParts parts, StepCounters
       parts_(std::move(parts)),
       counters_(counters),
       most_partitions_(most_partitions),
-      matcher_{runtime, node, counters, parts_.watcher.get(),
-               runtime.key_plan(node.sides[kProbe].key.size(), node.null_keys == NullKeys::kMatch)},
-      build_columns_(node.sides[kBuild].key) {}
+      conditions_(runtime, node, parts_.bad_numbers),
+      matcher_{runtime,     node,
+               counters,    parts_.watcher.get(),
+               conditions_, runtime.key_plan(node.sides[kProbe].key.size(), node.null_keys == NullKeys::kMatch)},
+      build_columns_(conditions_.leading_columns(kBuild)) {}
 
 RowTraits Join::prepare() {
   const Side left = node_.left_side();
@@ -46,7 +48,10 @@ RowTraits Join::traits() const {
   if (!node_.makes_pairs) return traits;
   const JoinSide& right = node_.sides[other_side(left)];
   const bool has_unique_keys = streams_left && index_->index().duplicate_keys == 0;
-  if (!has_unique_keys || right.keeps_unmatched) traits.ordering_inputs.push_back(right.inputs[0]);
+  const bool matches_once = has_unique_keys || node_.is_asof();
+  if (!matches_once || right.keeps_unmatched) traits.ordering_inputs.push_back(right.inputs[0]);
+  // A row's matches come in the order of their bounds.
+  if (!matches_once && !conditions_.empty()) traits.is_in_order = false;
   if (std::optional<DenseLookup> lookup = streams_left ? parts_.build_scan->as_lookup() : std::nullopt) {
     lookup->has_unique_keys = has_unique_keys;
     traits.lookups.emplace(right.inputs[0], *lookup);
@@ -100,7 +105,7 @@ void Join::store_build_rows(Task& task, const Rows& rows) {
 
   build_rows_->add(task, rows);
   const PageList size = build_rows_->size_so_far();
-  const JoinStrategy strategy = strategy_for(index_need(runtime_.engine, size.rows, size.bytes, size.width),
+  const JoinStrategy strategy = strategy_for(matcher_.index_need(size.rows, size.bytes, size.width),
                                              parts_.build_scan != nullptr ? parts_.build_scan->growth() : std::nullopt);
   lock.lock();
   if (repartition_ == nullptr) adopt(strategy);
@@ -129,8 +134,7 @@ void Join::read_build_side() {
   filter.reset();
 
   const PageList& stored = build_rows_->page_list();
-  const std::uint64_t need =
-      stored.rows == 0 ? 0 : index_need(runtime_.engine, stored.rows, stored.bytes, stored.width);
+  const std::uint64_t need = stored.rows == 0 ? 0 : matcher_.index_need(stored.rows, stored.bytes, stored.width);
   if (repartition_ == nullptr) adopt(strategy_for(need, 1));
   if (repartition_ != nullptr) {
     stored.read(Executor(runtime_.pool), budget.wide_batch_bytes, keep);
@@ -138,8 +142,9 @@ void Join::read_build_side() {
   }
   runtime_.free_index_bytes -= index_bytes_ = need;
   build_rows_->restore_order();
-  counters_.duplicate_keys =
-      index_.emplace(runtime_, Executor(runtime_.pool), stored, matcher_.key).index().duplicate_keys;
+  index_.emplace(runtime_, Executor(runtime_.pool), stored, matcher_.key, conditions_.plan());
+  // With conditions a key is meant to repeat.
+  if (conditions_.empty()) counters_.duplicate_keys = index_->index().duplicate_keys;
 }
 
 void Join::connect_unmatched(Side side, ColumnSet& columns) {
@@ -156,7 +161,7 @@ void Join::produce(const std::vector<ColumnRef>& columns, Pace pace, const Consu
   const std::uint32_t stored_width = build_columns_.width();
   const auto is_built = [&](const ColumnRef& ref) { return node_.sides[kBuild].has(ref); };
   const std::size_t probed_columns = columns.size() - std::ranges::count_if(columns, is_built);
-  ColumnSet probe_columns(node_.sides[kProbe].key);
+  ColumnSet probe_columns(conditions_.leading_columns(kProbe));
   for (const ColumnRef& ref : columns) {
     std::vector<std::uint32_t>& joined = matcher_.sides[is_built(ref) ? kBuild : kProbe].joined;
     matcher_.output.push_back(static_cast<std::uint32_t>((is_built(ref) ? probed_columns : 0) + joined.size()));
@@ -164,6 +169,7 @@ void Join::produce(const std::vector<ColumnRef>& columns, Pace pace, const Consu
   }
   connect_unmatched(kProbe, probe_columns);
   connect_unmatched(kBuild, build_columns_);
+  conditions_.watch(parts_.sources, probe_columns, index_ && input_traits_[kProbe].is_in_order);
   SJ_ASSERT(build_columns_.width() == stored_width, "a join is asked for a column that it did not keep");
   if (!node_.only_counts) matcher_.consumer = consumer;
 
@@ -186,6 +192,7 @@ void Join::produce(const std::vector<ColumnRef>& columns, Pace pace, const Consu
 }
 
 void Join::finish() {
+  conditions_.throw_first_fault();
   repartition_.reset();
   index_.reset();
   runtime_.free_index_bytes += index_bytes_;

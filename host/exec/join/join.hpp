@@ -62,6 +62,7 @@ class Join final : public Operator {
   JoinParts parts_;
   StepCounters& counters_;
   std::uint32_t& most_partitions_;
+  Conditions conditions_;
   Matcher matcher_;
   std::array<RowTraits, 2> input_traits_;
   ColumnSet build_columns_;

@@ -1,6 +1,18 @@
 #include "exec/join/matcher.hpp"
 
+#include "exec/join/strategy.hpp"
+
 namespace saltjoin {
+
+std::uint64_t Matcher::index_need(RowCount rows, std::uint64_t record_bytes, std::uint32_t width) const {
+  return saltjoin::index_need(runtime.engine, rows, record_bytes, width) +
+         Engine::order_bytes(rows, conditions.plan().count());
+}
+
+Narrowing Matcher::narrowing_for(Pass pass) const {
+  const Goal goal = node.is_asof() ? Goal::kNearest : node.makes_pairs && pass.pairs ? Goal::kAll : Goal::kAny;
+  return {goal, pass.pairs ? Mark::kYes : Mark::kNo, pass.nearest};
+}
 
 void Matcher::count_joined(Task& task, RowCount rows) const {
   if (!node.max_rows) return task.worker.count_later(counters.rows_joined, rows);
@@ -27,14 +39,24 @@ void Matcher::probe_slice(Task& task, const Rows& rows, const Index& index, Pass
   const Arena::Scope scope(lane.arena());
   const JoinSide& side = node.sides[kProbe];
   SideCounters& probed = counters_of(counters, side);
-  const Matches matches = lane.probe(rows, key, &index, Mark::kYes);
+  const Matches by_key = lane.probe(rows, key, &index, conditions.empty() ? Mark::kYes : Mark::kNo);
+  const Matches matches =
+      conditions.empty() || by_key.matched == 0 ? by_key : lane.narrow(rows, by_key, narrowing_for(pass));
+  if (matches.mixed_pairs != 0 && pass.pairs) {
+    if (conditions.stops_at_once() && rows.count > 1) {
+      // The rows before the fault go on first, since they may be all that --limit wants.
+      probe_slice(task, rows.slice(0, rows.count / 2), index, pass);
+      return probe_slice(task, rows.slice(rows.count / 2, rows.count), index, pass);
+    }
+    conditions.note_mixed_pairs(task, rows, by_key, matches.mixed_pairs);
+  }
   const bool is_last_chance = pass.settles && pass.undecided == nullptr;
   task.worker.count_later(counters_of(counters, node.sides[kBuild]).matched, matches.newly_marked);
   if (pass.settles) task.worker.count_later(probed.matched, matches.matched);
   if (is_last_chance) {
     task.worker.count_later(probed.unmatched, matches.count - matches.matched);
     task.worker.count_later(probed.null_keys, matches.null_keys);
-    if (watcher != nullptr) watcher->see_probed_rows(task, rows, matches);
+    if (watcher != nullptr) watcher->see_probed_rows(task, rows, by_key);
     write_unmatched(task, rows, matches, Emit::all_unmatched(), kProbe);
   } else if (pass.settles) {
     keep_rows(runtime.budget, task, rows, matches, Emit::all_unmatched(),
@@ -51,14 +73,17 @@ void Matcher::probe_slice(Task& task, const Rows& rows, const Index& index, Pass
                    [&](Task& /*task*/, const Rows& joined) { consumer(task, joined.pick(output)); });
 }
 
-// The index's rows are probed against the index itself, which tells for each whether its key has been marked.
+// The index's rows are probed against the index itself, which tells for each whether it has been marked.
 void Matcher::settle_build_rows(const Executor& executor, const PageList& rows, const Index& index) const {
   const JoinSide& side = node.sides[kBuild];
   add_shared(counters_of(counters, side).null_keys, index.null_keys);
   if (!side.keeps_unmatched && !side.keeps_matched && sides[kBuild].unmatched_sink == nullptr) return;
   rows.read(executor, runtime.budget.batch_bytes, [&](Task& task, const Rows& batch) {
     const auto timing = task.time(Stage::kJoin);
-    const Matches matches = task.lane().probe(batch, key, &index, Mark::kNo);
+    Matches matches = task.lane().probe(batch, key, &index, Mark::kNo);
+    if (!conditions.empty() && matches.matched != 0) {
+      matches = task.lane().narrow(batch, matches, {.goal = Goal::kRival, .rival = conditions.own_columns()});
+    }
     write_unmatched(task, batch, matches, {.null_keys = true, .unmarked = true}, kBuild);
     const Emit emit{.null_keys = side.keeps_unmatched, .marked = side.keeps_matched, .unmarked = side.keeps_unmatched};
     keep_rows(runtime.budget, task, batch.pick(sides[kBuild].joined), matches, emit,

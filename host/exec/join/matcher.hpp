@@ -3,8 +3,10 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
+#include "exec/join/conditions.hpp"
 #include "exec/join/join_watcher.hpp"
 #include "exec/sink.hpp"
 #include "saltjoin/counters.hpp"
@@ -27,6 +29,7 @@ struct Pass {
   bool pairs = true;
   bool settles = true;
   PartitionedRows* undecided = nullptr;  // Takes the rows without a match, if another index may still have one.
+  std::optional<RivalColumns> nearest;   // For an as-of join in chunks: the only build row that each row may match.
 };
 
 // Where one side's columns go.
@@ -37,6 +40,8 @@ struct SideColumns {
 };
 
 struct Matcher {
+  // The memory for an index over such build rows.
+  [[nodiscard]] std::uint64_t index_need(RowCount rows, std::uint64_t record_bytes, std::uint32_t width) const;
   void probe(Task& task, const Rows& rows, const Index& index, Pass pass) const;
   // Settles the index's own rows, after all probe rows have met it. `rows` leaves out the copies of hot keys.
   void settle_build_rows(const Executor& executor, const PageList& rows, const Index& index) const;
@@ -45,6 +50,7 @@ struct Matcher {
   const JoinNode& node;
   StepCounters& counters;
   JoinWatcher* watcher;  // May be null.
+  Conditions& conditions;
   KeyPlan key;
   std::array<SideColumns, 2> sides;
   std::vector<std::uint32_t> output;  // Picks from the probe side's joined columns followed by the build side's.
@@ -52,6 +58,7 @@ struct Matcher {
 
  private:
   void probe_slice(Task& task, const Rows& rows, const Index& index, Pass pass) const;
+  [[nodiscard]] Narrowing narrowing_for(Pass pass) const;
   void count_joined(Task& task, RowCount rows) const;
   void write_unmatched(Task& task, const Rows& rows, const Matches& matches, Emit emit, Side side) const;
 };

@@ -1,10 +1,10 @@
 #include "exec/join/partition_join.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <deque>
-
-#include "exec/join/strategy.hpp"
+#include <memory>
 
 namespace saltjoin {
 namespace {
@@ -18,7 +18,7 @@ class PartitionJoin {
 
   void join(const Partition& partition, std::uint64_t depth) const {
     if (partition.rows(kProbe) + partition.own[kBuild].rows == 0) return;
-    if (partition.index_need(runtime_.engine) <= budget_bytes_) {
+    if (partition.index_need(matcher_) <= budget_bytes_) {
       join_chunk(partition, partition.own[kBuild], partition.copies[kBuild], nullptr, nullptr);
     } else if (depth < kMostDepth) {
       split(partition, depth);
@@ -35,7 +35,7 @@ class PartitionJoin {
   void split(const Partition& whole, std::uint64_t depth) const {
     add_shared(matcher_.counters.split_partitions, 1);
     const auto count = static_cast<std::uint32_t>(std::min<std::uint64_t>(
-        2 * whole.index_need(runtime_.engine) / (budget_bytes_ + 1) + 2, runtime_.budget.most_partitions()));
+        2 * whole.index_need(matcher_) / (budget_bytes_ + 1) + 2, runtime_.budget.most_partitions()));
     std::deque<PartitionedRows> stores;
     std::vector<Partition> parts(count);
     for (const auto kind : {&Partition::own, &Partition::copies}) {
@@ -54,38 +54,73 @@ class PartitionJoin {
   }
 
   // Every probe row meets every chunk. Those without a match so far are passed from one chunk to the next.
-  void join_in_chunks(const Partition& partition) const {
+  void join_in_chunks(Partition partition) const {
     add_shared(matcher_.counters.chunked_partitions, 1);
     const PageList none{partition.own[kBuild].width};
     const auto fits = [&](RowCount rows, std::uint64_t bytes) {
-      return index_need(runtime_.engine, rows, bytes, none.width) <= budget_bytes_;
+      return matcher_.index_need(rows, bytes, none.width) <= budget_bytes_;
     };
     std::vector<PageList> chunks = partition.own[kBuild].cut(fits);
     const std::size_t own_chunks = chunks.size();
     for (PageList& chunk : partition.copies[kBuild].cut(fits)) chunks.push_back(std::move(chunk));
     if (chunks.empty()) chunks.push_back(none);
+    std::unique_ptr<PartitionedRows> with_nearest;
+    std::optional<RivalColumns> nearest;
+    if (matcher_.node.is_asof()) {
+      nearest = {partition.own[kProbe].width, partition.own[kProbe].width + 1};
+      for (const PageList& chunk : chunks) {
+        with_nearest = note_nearest(partition.own[kProbe], chunk, *nearest);
+        partition.own[kProbe] = with_nearest->page_list();
+      }
+    }
     std::unique_ptr<PartitionedRows> undecided;
     for (std::size_t chunk = 0; chunk < chunks.size(); ++chunk) {
       auto next = chunk + 1 == chunks.size()
                       ? nullptr
                       : std::make_unique<PartitionedRows>(runtime_, partition.own[kProbe].width, 1);
       const bool is_own = chunk < own_chunks;
-      join_chunk(partition, is_own ? chunks[chunk] : none, is_own ? none : chunks[chunk], undecided.get(), next.get());
+      join_chunk(partition, is_own ? chunks[chunk] : none, is_own ? none : chunks[chunk], undecided.get(), next.get(),
+                 nearest);
       undecided = std::move(next);
     }
   }
 
+  // Each chunk has a nearest row, of which only one counts. So an as-of join first takes its probe rows past all
+  // chunks, with two more columns for the value and the position of the nearest build row so far.
+  [[nodiscard]] std::unique_ptr<PartitionedRows> note_nearest(const PageList& probe_rows, const PageList& chunk,
+                                                              RivalColumns nearest) const {
+    const IndexedRows lookup(runtime_, executor_, chunk, matcher_.key, matcher_.conditions.plan());
+    const RivalColumns own = matcher_.conditions.own_columns();
+    const std::uint32_t width = nearest.position + 1;
+    auto noted = std::make_unique<PartitionedRows>(runtime_, width, 1);
+    read(probe_rows, [&](Task& task, Rows rows) {
+      Lane& lane = task.lane();
+      if (rows.width() < width) rows.columns.resize(width, lane.missing(rows.count));
+      const Matches by_key = lane.probe(rows, matcher_.key, &lookup.index(), Mark::kNo);
+      if (by_key.matched == 0) return noted->add(task, rows);
+      const Matches matches = lane.narrow(rows, by_key, {.goal = Goal::kNearest, .rival = nearest});
+      const Rows found =
+          lane.expand({rows.count, {}}, {matches, rows.count}, 0, rows.count, std::array{own.value, own.position});
+      rows.columns[nearest.value] = lane.coalesce(found.columns[0], rows.columns[nearest.value], rows.count);
+      rows.columns[nearest.position] = lane.coalesce(found.columns[1], rows.columns[nearest.position], rows.count);
+      noted->add(task, rows);
+    });
+    return noted;
+  }
+
   // `undecided` is null if all probe rows are, and `still_undecided` if this is the last chunk.
   void join_chunk(const Partition& partition, const PageList& own, const PageList& copies,
-                  const PartitionedRows* undecided, PartitionedRows* still_undecided) const {
+                  const PartitionedRows* undecided, PartitionedRows* still_undecided,
+                  std::optional<RivalColumns> nearest = {}) const {
     PageList right = own;
     right.add(copies);
-    const IndexedRows lookup(runtime_, executor_, right, matcher_.key);
+    const IndexedRows lookup(runtime_, executor_, right, matcher_.key, matcher_.conditions.plan());
     const Index& index = lookup.index();
-    if (undecided == nullptr) count_duplicates(index);
+    if (undecided == nullptr && matcher_.conditions.empty()) count_duplicates(index);
     // Marked beforehand, copies are neither counted when they match nor written when they do not.
     read(copies, [&](Task& task, const Rows& rows) { task.lane().probe(rows, matcher_.key, &index, Mark::kYes); });
     const auto pass_over = [&](const PageList& left, Pass pass) {
+      pass.nearest = nearest;
       read(left, [&](Task& task, const Rows& rows) { matcher_.probe(task, rows, index, pass); });
     };
     pass_over(partition.own[kProbe], {.settles = undecided == nullptr, .undecided = still_undecided});
@@ -110,8 +145,8 @@ class PartitionJoin {
 
 }  // namespace
 
-std::uint64_t Partition::index_need(const Engine& engine) const {
-  return saltjoin::index_need(engine, rows(kBuild), own[kBuild].bytes + copies[kBuild].bytes, own[kBuild].width);
+std::uint64_t Partition::index_need(const Matcher& matcher) const {
+  return matcher.index_need(rows(kBuild), own[kBuild].bytes + copies[kBuild].bytes, own[kBuild].width);
 }
 
 void join_partition(const Matcher& matcher, const Executor& executor, const Partition& partition,

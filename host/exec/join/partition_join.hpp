@@ -17,7 +17,7 @@ struct Partition {
   std::array<PageList, 2> copies;
 
   [[nodiscard]] RowCount rows(Side side) const { return own[side].rows + copies[side].rows; }
-  [[nodiscard]] std::uint64_t index_need(const Engine& engine) const;
+  [[nodiscard]] std::uint64_t index_need(const Matcher& matcher) const;
 };
 
 void join_partition(const Matcher& matcher, const Executor& executor, const Partition& partition,

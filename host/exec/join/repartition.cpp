@@ -82,7 +82,7 @@ void Repartition::join(const Matcher& matcher) {
     counters.largest_partition_rows = std::max(counters.largest_partition_rows, rows);
     counters.mean_partition_rows += static_cast<double>(rows) / spread_.partitions;
     const bool is_long = part.rows(kProbe) > fair_rows && part.own[kProbe].bytes > runtime_.budget.batch_bytes;
-    (is_long || part.index_need(runtime_.engine) > share ? large : small).push_back(number);
+    (is_long || part.index_need(matcher) > share ? large : small).push_back(number);
   }
   const Executor pool(runtime_.pool);
   pool.for_each(small.size(), [&](Task& task, std::size_t item) {

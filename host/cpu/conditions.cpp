@@ -1,0 +1,283 @@
+// Join conditions on the CPU: orders the rows of an index as row/ordered_rows.hpp says, and searches them.
+#include <algorithm>
+#include <array>
+
+#include "cpu/cells.hpp"
+#include "cpu/found.hpp"
+#include "cpu/hash_index.hpp"
+#include "cpu/prefetch.hpp"
+#include "cpu/relaxed.hpp"
+#include "cpu/short_number.hpp"
+#include "cpu/stages.hpp"
+
+namespace saltjoin::cpu {
+namespace {
+
+// In an ordered index each key's word leads to one of these, which Found reads as a list with only its first record.
+struct alignas(32) OrderedKey {
+  RowCount rows;
+  const char* first_record;
+  KeyRun run;
+};
+
+// The same for the matches of a probed row. The others are found through its cursor.
+struct MatchList {
+  RowCount rows;
+  const char* first_record;
+};
+
+// No number has a minus sign after a digit, as an ISO date has.
+bool starts_as_date(Cell cell) {
+  return cell.size > 4 && cell.data[4] == '-' && static_cast<unsigned char>(cell.data[3] - '0') < 10;
+}
+
+// As bound_of(), with shortcuts for the usual untyped values.
+Bound quick_bound(Cell cell, const ConditionRule& rule, char thousands) {
+  if (rule.type != Type::kUntyped || cell.size == 0) return bound_of(cell, rule, thousands);
+  if (starts_as_date(cell) && thousands != '-') return bound_of_text(cell, rule);
+  ShortNumber number{};
+  return read_short_number(cell, rule.point, number) ? bound_of_number(short_number(number.units, number.scale), rule)
+                                                     : bound_of(cell, rule, thousands);
+}
+
+class RowOrderer {
+ public:
+  RowOrderer(HashIndex& index, const ConditionPlan& plan, const Parallel& parallel)
+      : index_(index), view_(index.ordered), parallel_(parallel), words_(index.key_words()) {
+    keys_ = {take<OrderedKey>(words_.size()), words_.size()};
+    std::uint32_t rows = 0;
+    for (std::uint32_t key = 0; key < keys_.size(); ++key) {
+      const Found found(*words_[key]);
+      keys_[key] = {found.rows(), found.record(0), {key, rows, static_cast<std::uint32_t>(rows + found.rows())}};
+      rows = keys_[key].run.end;
+    }
+    view_.lay_out(plan.rules.data(), plan.count(), plan.key_parts, rows);
+    view_.rules = std::ranges::copy(plan.rules, take<ConditionRule>(plan.count())).out - plan.count();
+    view_.trees = take<BuildBound>(view_.tree_nodes());
+    view_.marks = take<std::uint32_t>(view_.mark_words());
+    view_.kinds = take<KeyKinds>(keys_.size() * plan.count());
+  }
+
+  void order() {
+    // A key that would keep one worker busy for long is left to the later steps, which share it out.
+    const std::uint32_t long_rows =
+        parallel_.width == 1 ? view_.rows : std::max(view_.rows / shares(), 4 * kLeastShare);
+    const auto is_long = [&](const OrderedKey& key) { return key.rows > long_rows; };
+    in_shares(keys_.size(), [&](std::uint32_t first, std::uint32_t end) {
+      for (const OrderedKey& key : keys_.subspan(first, end - first)) {
+        if (is_long(key)) continue;
+        read_bounds(key.run, 0, key.run.end - key.run.first);
+        sort(rows_of(key.run));
+        finish_key(key.run);
+      }
+    });
+    std::vector<KeyRun> long_runs;
+    for (const OrderedKey& key : keys_) {
+      if (!is_long(key)) continue;
+      in_shares(key.rows, [&](std::uint32_t first, std::uint32_t end) { read_bounds(key.run, first, end); });
+      sort_together(rows_of(key.run));
+      long_runs.push_back(key.run);
+    }
+    parallel_.run(long_runs.size(), [&](std::size_t run) { finish_key(long_runs[run]); });
+    fill_trees();
+  }
+
+ private:
+  static constexpr std::uint32_t kLeastShare = 4096;
+  static constexpr std::uint32_t kRowsAhead = 16;
+
+  template <typename T>
+  T* take(std::size_t count) {
+    return reinterpret_cast<T*>(index_.ordered_blocks.emplace_back(allocate_zeroed(count * sizeof(T))).get());
+  }
+
+  [[nodiscard]] std::uint32_t shares() const { return 8 * parallel_.width; }
+
+  template <typename Work>
+  void in_shares(std::size_t count, const Work& work) const {
+    const std::size_t parts = std::min<std::size_t>(shares(), std::min<std::size_t>(count, view_.rows / kLeastShare));
+    if (parts < 2) return work(0, static_cast<std::uint32_t>(count));
+    parallel_.run(parts, [&](std::size_t part) {
+      work(static_cast<std::uint32_t>(part * count / parts), static_cast<std::uint32_t>((part + 1) * count / parts));
+    });
+  }
+
+  [[nodiscard]] std::span<BuildBound> rows_of(KeyRun run) const {
+    return {view_.trees + run.first, run.end - run.first};
+  }
+  [[nodiscard]] auto by_bound() const {
+    return [&view = view_](const BuildBound& a, const BuildBound& b) { return view.order_rows(a, b) < 0; };
+  }
+
+  [[nodiscard]] BuildBound bound_in(const char* record, std::uint32_t condition) const {
+    const ConditionRule& rule = view_.rules[condition];
+    return {quick_bound(view_.value_in(record, condition), rule, rule.build_thousands), record};
+  }
+
+  // For the key's rows [first, end), in the order of its list.
+  void read_bounds(KeyRun run, std::uint32_t first, std::uint32_t end) const {
+    const Found list(*words_[run.key]);
+    for (std::uint32_t row = first; row < std::min(first + kRowsAhead, end); ++row) prefetch(list.record(row));
+    for (std::uint32_t row = first; row < end; ++row) {
+      if (row + kRowsAhead < end) prefetch(list.record(row + kRowsAhead));
+      view_.trees[run.first + row] = bound_in(list.record(row), 0);
+    }
+  }
+
+  void sort(std::span<BuildBound> rows) const {
+    if (!std::ranges::is_sorted(rows, by_bound())) std::ranges::sort(rows, by_bound());
+  }
+
+  // A quicksort whose first levels cut at the median, so that each worker then has an equal piece.
+  void sort_together(std::span<BuildBound> rows) const {
+    if (std::ranges::is_sorted(rows, by_bound())) return;
+    const auto piece = [&](std::size_t index, std::size_t pieces) {
+      return std::span(rows.data() + index * rows.size() / pieces, rows.data() + (index + 1) * rows.size() / pieces);
+    };
+    std::size_t pieces = 1;
+    for (; pieces < parallel_.width; pieces *= 2) {
+      parallel_.run(pieces, [&](std::size_t index) {
+        const std::span<BuildBound> whole = piece(index, pieces);
+        std::ranges::nth_element(whole, whole.begin() + std::ssize(piece(2 * index, 2 * pieces)), by_bound());
+      });
+    }
+    parallel_.run(pieces, [&](std::size_t index) { sort(piece(index, pieces)); });
+  }
+
+  void finish_key(KeyRun run) const {
+    for (std::uint32_t row = run.first; row < run.end; ++row) {
+      if (row + kRowsAhead < run.end) prefetch(view_.record(row + kRowsAhead));
+      for (std::uint32_t condition = 0; condition < view_.conditions; ++condition) {
+        if (condition != 0) view_.at(condition, row) = bound_in(view_.record(row), condition);
+        view_.note_kind<Unshared>(run.key, condition, row);
+      }
+    }
+    *words_[run.key] = Found::word_of(&keys_[run.key]) | Found::kListBit;
+  }
+
+  void fill_trees() const {
+    for (std::uint32_t level = 1; level < view_.levels && view_.searched != view_.conditions; ++level) {
+      in_shares(view_.level_starts[level + 1] - view_.level_starts[level], [&](std::uint32_t first, std::uint32_t end) {
+        for (std::uint32_t condition = view_.searched; condition < view_.conditions; ++condition) {
+          for (std::uint32_t node = first; node < end; ++node) view_.fill_node(condition, level, node);
+        }
+      });
+    }
+  }
+
+  HashIndex& index_;
+  OrderedRows& view_;
+  const Parallel& parallel_;
+  std::vector<std::uint64_t*> words_;
+  std::span<OrderedKey> keys_;
+};
+
+// The binary searches of a group of rows. They take each step together, so that their cache misses overlap.
+class SearchGroup {
+ public:
+  // The result is one of the rows [low, low + size].
+  struct Search {
+    const ProbeBound* probe;
+    std::uint32_t low;
+    std::uint32_t size;
+    std::uint32_t row;
+  };
+
+  void add(const Search& search) { searches_[count_++] = search; }
+
+  // Sets ends[row] as OrderedRows::search() would.
+  [[gnu::flatten]] void run(const OrderedRows& view, std::uint32_t* ends) {
+    const BuildBound* const rows = view.trees;
+    const bool takes_equal = view.rules[0].passes(0);
+    while (count_ != 0) {
+      const std::span open(searches_.data(), std::exchange(count_, 0));
+      for (const Search& search : open) __builtin_prefetch(rows + search.low + search.size / 2);
+      for (Search search : open) {
+        const std::uint32_t half = search.size / 2;
+        const BuildBound& build = rows[search.low + half];
+        const Bound bound = search.probe->bound;
+        bool passes = takes_equal ? !is_less(bound, build.bound) : is_less(build.bound, bound);
+        if (!bound.is_exact()) [[unlikely]]
+          passes = view.passes(0, build, *search.probe);
+        const std::uint32_t step = passes ? ~0U : 0;
+        search.low += (half + 1) & step;
+        search.size = (search.size + step) / 2;
+        ends[search.row] = search.low;
+        searches_[count_] = search;
+        count_ += search.size != 0 ? 1 : 0;
+      }
+    }
+  }
+
+ private:
+  PrefetchGroup<Search> searches_;
+  std::size_t count_ = 0;
+};
+
+KeyRun run_of(std::uint64_t word) { return reinterpret_cast<const OrderedKey*>(Found(word).address())->run; }
+
+}  // namespace
+
+void order_table(Index& index, const ConditionPlan& plan, const Parallel& parallel) {
+  RowOrderer(static_cast<HashIndex&>(index), plan, parallel).order();
+}
+
+[[gnu::flatten]] Matches narrow(Arena& arena, const Rows& rows, const Matches& by_key, const Narrowing& how) {
+  const OrderedRows view = by_key.index->ordered;
+  const bool lists = how.goal == Goal::kAll;
+  // Only a listing needs a row's bounds after its group is done.
+  auto* bounds = arena.take<ProbeBound>(std::size_t{lists ? rows.count : kPrefetchGroupRows} * view.conditions);
+  auto* cursors = arena.take<MatchCursor>(lists ? rows.count : 0);
+  auto* match_lists = arena.take<MatchList>(lists ? rows.count : 0);
+  auto* found = arena.take<std::uint64_t>(rows.count);
+  Matches matches{by_key.index, by_key.hashes, found, rows.count, 0, by_key.null_keys};
+  const Column* const values = rows.columns.data() + view.key_parts;
+  const bool searches = view.searched != 0 && how.goal != Goal::kRival;
+
+  SearchGroup group;
+  PrefetchGroup<std::uint32_t> ends;
+  for (std::uint32_t first = 0; first < rows.count; first += kPrefetchGroupRows) {
+    const std::uint32_t count = std::min(kPrefetchGroupRows, rows.count - first);
+    ProbeBound* const probes = bounds + std::size_t{lists ? first : 0} * view.conditions;
+    for (std::uint32_t at = 0, row = first; at < count; ++at, ++row) {
+      if (!Found(by_key.found[row]).matched()) continue;
+      const KeyRun run = run_of(by_key.found[row]);
+      prefetch(&view.kinds_of(run.key, 0));
+      ProbeBound* const probe = probes + std::size_t{at} * view.conditions;
+      for (std::uint32_t condition = 0; condition < view.conditions; ++condition) {
+        const ConditionRule& rule = view.rules[condition];
+        const Cell cell = values[condition][row];
+        probe[condition] = {cell, quick_bound(cell, rule, rule.probe_thousands), rule.probe_thousands};
+      }
+      ends[at] = run.end;
+      if (searches) group.add({probe, run.first, run.end - run.first, at});
+    }
+    group.run(view, ends.data());
+
+    for (std::uint32_t at = 0, row = first; at < count; ++at, ++row) {
+      found[row] = by_key.found[row];
+      if (!Found(found[row]).matched()) continue;
+      const Rival rival = how.rival ? Rival{rows.columns[how.rival->value][row], rows.columns[how.rival->position][row]}
+                                    : Rival{kMissingCell, kMissingCell};
+      const RowMatches own =
+          view.match<Relaxed>(run_of(found[row]), ends[at], probes + std::size_t{at} * view.conditions, how.goal,
+                              how.mark == Mark::kYes, rival);
+      matches.mixed_pairs += own.mixed_pairs;
+      found[row] = Found::kNothing;
+      if (own.rows == 0) continue;
+      ++matches.matched;
+      matches.pairs += own.rows;
+      matches.newly_marked += own.newly_marked;
+      found[row] = Found::word_of(view.record(own.first)) | (own.is_marked ? Found::kMarkBit : 0);
+      if (own.rows == 1) continue;
+      cursors[row] = {own.first, own.first, own.end};
+      match_lists[row] = {own.rows, view.record(own.first)};
+      found[row] = Found::word_of(match_lists + row) | Found::kListBit;
+    }
+  }
+  matches.bounds = bounds;
+  matches.cursors = cursors;
+  return matches;
+}
+
+}  // namespace saltjoin::cpu

@@ -1,0 +1,19 @@
+// What ordering a key's rows needs of the CPU's join index.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "engine/engine.hpp"
+
+namespace saltjoin::cpu {
+
+class HashIndex : public Index {
+ public:
+  // The word of each key, as Found reads it.
+  [[nodiscard]] virtual std::vector<std::uint64_t*> key_words() = 0;
+
+  std::vector<Block> ordered_blocks;  // The memory of `ordered`.
+};
+
+}  // namespace saltjoin::cpu

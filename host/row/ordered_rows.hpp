@@ -1,0 +1,328 @@
+// The search for the build rows of a key that meet a join's conditions, for both engines.
+//
+// Each key's rows are sorted by the first condition's bound, and ties by position. If that condition is an inequality,
+// a binary search gives the rows that pass it. Each other condition has a tree over all rows, whose nodes hold the
+// least bound below them, so a walk leaves out the subtrees in which no row can pass (an augmented interval tree).
+//
+// The nodes of a tree lie level by level, beginning with the rows. Rows on both sides begin with these cells:
+//
+//   | the key's parts | a value for each condition | on the build side, the position |
+#pragma once
+
+#include "row/bound.hpp"
+#include "row/record.hpp"
+
+namespace saltjoin {
+
+struct alignas(32) BuildBound {
+  Bound bound;
+  const char* record;
+};
+
+struct ProbeBound {
+  Cell cell;
+  Bound bound;
+  char thousands;
+};
+
+// What a key has for one untyped condition. Both arrays are for texts, then numbers.
+struct KeyKinds {
+  std::uint32_t rows[2];
+  std::uint32_t first[2];  // The row with the least position, plus 1.
+};
+
+// The rows [first, end) have the key with this number.
+struct KeyRun {
+  std::uint32_t key;
+  std::uint32_t first;
+  std::uint32_t end;
+};
+
+// Which of its key's rows a probed row is to match.
+enum class Goal : std::uint8_t {
+  kAll,        // All that meet the conditions.
+  kAny,        // One of those, though all are marked.
+  kNearest,    // The last of those that meet the only condition, unless the rival is nearer.
+  kRival,      // The rival, which is one of them. This tells a build row whether it is marked.
+  kMixedPair,  // The first by position that has a number where the probed row has a text, or the reverse.
+};
+
+// A build row, which may be in another index. There is none if the position is missing.
+struct Rival {
+  Cell value;
+  Cell position;
+};
+
+// A probed row's matches: `rows` of those in [first, end), beginning with `first`.
+struct RowMatches {
+  std::uint32_t first = 0;
+  std::uint32_t end = 0;
+  std::uint32_t rows = 0;
+  std::uint32_t newly_marked = 0;
+  std::uint64_t mixed_pairs = 0;
+  bool is_marked = false;
+};
+
+// How far a row's matches have been listed.
+struct MatchCursor {
+  std::uint32_t first;
+  std::uint32_t next;
+  std::uint32_t end;
+};
+
+// A view of memory that its index owns. A template parameter `Atomic` is the engine's relaxed atomic reference.
+struct OrderedRows {
+  static constexpr std::uint32_t kFanBits = 2;
+  static constexpr std::uint32_t kFanOut = 1 << kFanBits;
+  static constexpr std::uint32_t kMostLevels = 16;
+
+  const ConditionRule* rules = nullptr;  // Inequalities come before `<>`.
+  std::uint32_t conditions = 0;
+  std::uint32_t searched = 0;  // 1 if the first condition is an inequality, which needs no tree.
+  std::uint32_t key_parts = 0;
+  std::uint32_t rows = 0;
+  std::uint32_t levels = 0;
+  std::uint32_t level_starts[kMostLevels + 1] = {};
+  BuildBound* trees = nullptr;     // One for each condition.
+  std::uint32_t* marks = nullptr;  // A bit for each node: all rows below it have been matched.
+  KeyKinds* kinds = nullptr;       // For each key and condition. It starts as zeros, as the marks do.
+
+  // Sets the sizes. Each level is padded to whole sets of siblings.
+  void lay_out(const ConditionRule* host_rules, std::uint32_t rule_count, std::uint32_t parts, std::uint32_t count) {
+    conditions = rule_count;
+    searched = is_ordering(host_rules[0].comparison) ? 1 : 0;
+    key_parts = parts;
+    rows = count;
+    for (bool is_top = false; !is_top; ++levels) {
+      is_top = count <= kFanOut;
+      count = static_cast<std::uint32_t>(divide_up(count, kFanOut));
+      level_starts[levels + 1] = level_starts[levels] + count * kFanOut;
+    }
+  }
+  [[nodiscard]] SJ_HOST_DEVICE std::uint32_t nodes() const { return level_starts[levels]; }
+  [[nodiscard]] std::size_t tree_nodes() const { return std::size_t{nodes()} * conditions; }
+  [[nodiscard]] std::size_t mark_words() const { return divide_up(nodes(), 32); }
+
+  [[nodiscard]] SJ_HOST_DEVICE BuildBound& at(std::uint32_t condition, std::uint32_t node) const {
+    return trees[std::size_t{condition} * nodes() + node];
+  }
+  [[nodiscard]] SJ_HOST_DEVICE const char* record(std::uint32_t row) const { return trees[row].record; }
+  [[nodiscard]] SJ_HOST_DEVICE KeyKinds& kinds_of(std::uint32_t key, std::uint32_t condition) const {
+    return kinds[std::size_t{key} * conditions + condition];
+  }
+  [[nodiscard]] SJ_HOST_DEVICE Cell value_in(const char* record, std::uint32_t condition) const {
+    for (std::uint32_t cell = 0; cell < key_parts + condition; ++cell) read_cell(record);
+    return read_cell(record);
+  }
+  [[nodiscard]] SJ_HOST_DEVICE std::uint64_t position_in(const char* record) const {
+    return position_of(value_in(record, conditions));
+  }
+
+  // Building. The first condition's rows are sorted by order_rows(), then note_kind() and fill_node() do the rest.
+
+  [[nodiscard]] SJ_HOST_DEVICE BuildBound bound_in(const char* record, std::uint32_t condition) const {
+    return {bound_of(value_in(record, condition), rules[condition], rules[condition].build_thousands), record};
+  }
+
+  [[nodiscard]] SJ_HOST_DEVICE int order_rows(const BuildBound& a, const BuildBound& b) const {
+    const int order = order_bounds(0, a, b);
+    return order != 0 ? order : order_of(position_in(a.record), position_in(b.record));
+  }
+
+  template <template <typename> class Atomic>
+  SJ_HOST_DEVICE void note_kind(std::uint32_t key, std::uint32_t condition, std::uint32_t row) const {
+    const BuildBound& own = at(condition, row);
+    if (rules[condition].type != Type::kUntyped || !can_mix(own.bound, value_in(own.record, condition))) return;
+    KeyKinds& seen = kinds_of(key, condition);
+    const int kind = own.bound.is_number() ? 1 : 0;
+    Atomic<std::uint32_t>(seen.rows[kind]).add(1);
+    const Atomic<std::uint32_t> first(seen.first[kind]);
+    const std::uint64_t position = position_in(own.record);
+    for (std::uint32_t other = first.load(); other == 0 || position < position_in(record(other - 1));) {
+      if (first.replace(other, row + 1)) return;
+      other = first.load();
+    }
+  }
+
+  // Takes a node above the rows, after all of the level below. For `<>` a node holds the one bound of all rows below
+  // it, or if they differ, a bound that equals no other.
+  SJ_HOST_DEVICE void fill_node(std::uint32_t condition, std::uint32_t level, std::uint32_t index) const {
+    const std::uint32_t end = level == 1 ? rows : level_starts[level];
+    const std::uint32_t first = level_starts[level - 1] + index * kFanOut;
+    BuildBound node{null_bound(), nullptr};
+    for (std::uint32_t child = first; child < lesser(first + kFanOut, end); ++child) {
+      const BuildBound& below = at(condition, child);
+      const int order = below.bound.is_null() ? 0 : order_bounds(condition, below, node);
+      if (order != 0 && !node.bound.is_null() && !is_ordering(rules[condition].comparison)) {
+        node = {{0, 0, 0}, nullptr};
+      } else if (order < 0) {
+        node = below;
+      }
+    }
+    at(condition, level_starts[level] + index) = node;
+  }
+
+  // Probing. `probe` has a bound for each condition.
+
+  [[nodiscard]] SJ_HOST_DEVICE bool passes(std::uint32_t condition, const BuildBound& build,
+                                           const ProbeBound& probe) const {
+    return rules[condition].passes(order_against(condition, build, probe));
+  }
+
+  // The end of the key's rows that may match.
+  [[nodiscard]] SJ_HOST_DEVICE std::uint32_t search(KeyRun run, const ProbeBound* probe) const {
+    if (searched == 0) return run.end;
+    return first_failing(run.first, run.end, [&](const BuildBound& build) { return passes(0, build, probe[0]); });
+  }
+
+  // `end` is the result of search(). Only the goals kNearest and kRival look at the rival.
+  template <template <typename> class Atomic>
+  [[nodiscard]] SJ_HOST_DEVICE RowMatches match(KeyRun run, std::uint32_t end, const ProbeBound* probe, Goal goal,
+                                                bool marks_rows, const Rival& rival) const {
+    if (goal == Goal::kRival) {
+      const std::uint32_t row =
+          first_failing(run.first, run.end, [&](const BuildBound& build) { return is_before(build, rival); });
+      return {row, row + 1, 1, 0, 0, is_marked<Atomic>(row)};
+    }
+    RowMatches found = mixed_pairs(run.key, probe, goal == Goal::kMixedPair);
+    if (goal == Goal::kMixedPair || end == run.first) return found;
+    for (std::uint32_t condition = 0; condition < conditions; ++condition) {
+      if (probe[condition].bound.is_null()) return found;
+    }
+    const auto is_other_kind = [&](const BuildBound& build) { return !build.bound.has_kind_of(probe[0].bound); };
+    if (goal == Goal::kNearest) {
+      if (is_other_kind(trees[end - 1]) || (!is_null(rival.position) && is_before(trees[end - 1], rival))) return found;
+      found.first = end - 1;
+    } else {
+      const bool skips_kind = searched != 0 && is_other_kind(trees[run.first]);
+      found.first = skips_kind ? first_failing(run.first, end, is_other_kind) : run.first;
+      found.first = next_match<Atomic>(found.first, end, probe, false);
+    }
+    if (found.first == end) return found;
+    found.end = end;
+    const bool must_count = goal == Goal::kAll && searched != conditions;
+    found.rows = must_count ? 0 : goal == Goal::kAll ? end - found.first : 1;
+    for (std::uint32_t row = found.first; row != end && (must_count || marks_rows);
+         row = next_match<Atomic>(row + 1, end, probe, !must_count)) {
+      found.rows += must_count ? 1 : 0;
+      found.newly_marked += marks_rows && mark<Atomic>(row) ? 1 : 0;
+    }
+    return found;
+  }
+
+  // Gives the records of a row's next `count` matches.
+  template <template <typename> class Atomic>
+  SJ_HOST_DEVICE void list_matches(MatchCursor& cursor, bool is_first_call, const ProbeBound* probe,
+                                   std::uint32_t count, const char** records) const {
+    std::uint32_t row = is_first_call ? cursor.first : cursor.next;
+    for (std::uint32_t listed = 0; listed < count; ++listed, ++row) {
+      if (listed != 0 || !is_first_call) row = next_match<Atomic>(row, cursor.end, probe, false);
+      records[listed] = record(row);
+    }
+    cursor.next = row;
+  }
+
+ private:
+  [[nodiscard]] SJ_HOST_DEVICE int order_bounds(std::uint32_t condition, const BuildBound& a,
+                                                const BuildBound& b) const {
+    if (!is_same(a.bound, b.bound)) return is_less(a.bound, b.bound) ? -1 : 1;
+    if (a.bound.is_exact()) return 0;
+    const ConditionRule& rule = rules[condition];
+    return order_tied(a.bound, rule, value_in(a.record, condition), value_in(b.record, condition),
+                      rule.build_thousands);
+  }
+
+  [[nodiscard]] SJ_HOST_DEVICE int order_against(std::uint32_t condition, const BuildBound& build,
+                                                 const ProbeBound& probe) const {
+    if (!is_same(build.bound, probe.bound)) return is_less(build.bound, probe.bound) ? -1 : 1;
+    if (probe.bound.is_exact()) return 0;
+    return order_tied(probe.bound, rules[condition], value_in(build.record, condition), probe.cell, probe.thousands);
+  }
+
+  [[nodiscard]] SJ_HOST_DEVICE bool is_before(const BuildBound& build, const Rival& rival) const {
+    const char thousands = rules[0].build_thousands;
+    const int order = order_against(0, build, {rival.value, bound_of(rival.value, rules[0], thousands), thousands});
+    return order != 0 ? order < 0 : position_in(build.record) < position_of(rival.position);
+  }
+
+  template <typename Passes>
+  [[nodiscard]] SJ_HOST_DEVICE std::uint32_t first_failing(std::uint32_t low, std::uint32_t high, Passes test) const {
+    while (low < high) {
+      const std::uint32_t middle = low + (high - low) / 2;
+      if (test(trees[middle])) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
+  // Counts the pairs of a number and a text, once for each condition, and may make the first of them the match.
+  [[nodiscard]] SJ_HOST_DEVICE RowMatches mixed_pairs(std::uint32_t key, const ProbeBound* probe,
+                                                      bool matches_first) const {
+    RowMatches found;
+    for (std::uint32_t condition = 0; condition < conditions; ++condition) {
+      if (rules[condition].type != Type::kUntyped) continue;
+      const KeyKinds& seen = kinds_of(key, condition);
+      const int other = probe[condition].bound.is_number() ? 0 : 1;
+      if (seen.rows[other] == 0 || !can_mix(probe[condition].bound, probe[condition].cell)) continue;
+      found.mixed_pairs += seen.rows[other];
+      const std::uint32_t row = seen.first[other] - 1;
+      if (matches_first && (found.rows == 0 || position_in(record(row)) < position_in(record(found.first)))) {
+        found = {row, row + 1, 1, 0, found.mixed_pairs, false};
+      }
+    }
+    return found;
+  }
+
+  // For a row, whether it meets the conditions that have a tree. For a higher node, whether a row below it may.
+  [[nodiscard]] SJ_HOST_DEVICE bool may_match(std::uint32_t node, const ProbeBound* probe) const {
+    for (std::uint32_t condition = searched; condition < conditions; ++condition) {
+      const BuildBound& build = at(condition, node);
+      if (build.bound.is_null() || !passes(condition, build, probe[condition])) return false;
+      if (node < rows && !build.bound.has_kind_of(probe[condition].bound)) return false;
+    }
+    return true;
+  }
+
+  // The first match in [row, end), or `end`. Each step skips the largest subtree that begins at `row` and can be
+  // skipped, or else goes down a level.
+  template <template <typename> class Atomic>
+  [[nodiscard]] SJ_HOST_DEVICE std::uint32_t next_match(std::uint32_t row, std::uint32_t end, const ProbeBound* probe,
+                                                        bool skips_marked) const {
+    for (std::uint32_t level = 0; row < end;) {
+      const std::uint32_t node = level_starts[level] + (row >> kFanBits * level);
+      if ((skips_marked && is_marked<Atomic>(node)) || !may_match(node, probe)) {
+        row += 1U << kFanBits * level;
+        while (level + 1 < levels && (row >> kFanBits * level) % kFanOut == 0) ++level;
+      } else if (level-- == 0) {
+        return row;
+      }
+    }
+    return end;
+  }
+
+  template <template <typename> class Atomic>
+  [[nodiscard]] SJ_HOST_DEVICE bool is_marked(std::uint32_t node) const {
+    return (Atomic<std::uint32_t>(marks[node / 32]).load() >> node % 32 & 1) != 0;
+  }
+
+  // Whether this call was the first to mark the row. The last of some siblings to be marked marks their parent.
+  template <template <typename> class Atomic>
+  SJ_HOST_DEVICE bool mark(std::uint32_t row) const {
+    constexpr std::uint32_t kSiblings = (1U << kFanOut) - 1;
+    for (std::uint32_t level = 0; level < levels; ++level) {
+      const std::uint32_t node = level_starts[level] + (row >> kFanBits * level);
+      const Atomic<std::uint32_t> word(marks[node / 32]);
+      const std::uint32_t bit = 1U << node % 32;
+      std::uint32_t bits = word.load();
+      while ((bits & bit) == 0 && !word.replace(bits, bits | bit)) bits = word.load();
+      if ((bits & bit) != 0) return level != 0;
+      if (((bits | bit) >> node % 32 / kFanOut * kFanOut & kSiblings) != kSiblings) break;
+    }
+    return true;
+  }
+};
+
+}  // namespace saltjoin

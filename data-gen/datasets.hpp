@@ -33,6 +33,14 @@ struct Cities {
   std::uint64_t seed = 1;
 };
 
+struct Prices {
+  std::uint64_t orders = 1'000'000;
+  std::uint64_t prices = 100'000;
+  std::uint64_t products = 5'000;  // At least 1.
+  double hot = 0;
+  std::uint64_t seed = 1;
+};
+
 struct DbBench {
   std::uint64_t rows = 10'000'000;  // At least 1.
   std::uint64_t seed = 1;
@@ -41,6 +49,7 @@ struct DbBench {
 // Throws a usage error if options contradict each other.
 std::vector<Table> tables(const Retail& retail);
 std::vector<Table> tables(const Cities& cities);
+std::vector<Table> tables(const Prices& prices);
 std::vector<Table> tables(const DbBench& bench);
 
 }  // namespace saltjoin::gen

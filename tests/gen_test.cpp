@@ -183,6 +183,13 @@ TEST_F(GenTest, OneCityHasTheHotShare) {
   EXPECT_GT(cities.size(), 800);
 }
 
+TEST_F(GenTest, PricesHaveDistinctTimesAndShareTheHotProduct) {
+  generate(Prices{.orders = 10'000, .prices = 4'000, .products = 100, .hot = 0.5});
+  EXPECT_NEAR(counts("orders.tsv", 1).at("1"), 5050, 200);
+  EXPECT_NEAR(counts("prices.tsv", 0).at("1"), 2020, 150);
+  EXPECT_EQ(counts("prices.tsv", 1).size(), 4000);
+}
+
 TEST_F(GenTest, DbBenchSidesShareNineKeysInTen) {
   generate(DbBench{.rows = 20'000});
   const std::pair<const char*, int> lookups[] = {{"small.csv", 10}, {"medium.csv", 20}, {"big.csv", 20'000}};

@@ -53,6 +53,15 @@ gen::Cities read_cities(const Arguments& arguments) {
   return cities;
 }
 
+gen::Prices read_prices(const Arguments& arguments) {
+  gen::Prices prices;
+  read_count(arguments, "--orders", prices.orders);
+  read_count(arguments, "--prices", prices.prices);
+  read_count(arguments, "--products", prices.products, 1);
+  read_real(arguments, "--hot", prices.hot);
+  return prices;
+}
+
 gen::DbBench read_dbbench(const Arguments& arguments) {
   gen::DbBench bench;
   read_count(arguments, "--rows", bench.rows, 1);
@@ -119,6 +128,17 @@ Command cities_command() {
                           read_cities);
 }
 
+Command prices_command() {
+  return data_set_command({"prices",
+                           "Write orders.tsv (id, product id, time) and prices.tsv (product id, valid from, price)",
+                           {"saltjoin gen prices --orders 20M --prices 2M --products 100K -o data/"},
+                           {{"--orders", "N", "Rows of orders (default 1M)"},
+                            {"--prices", "N", "Rows of prices (default 100K)"},
+                            {"--products", "N", "Distinct products (default 5K)"},
+                            {"--hot", "SHARE", "Share of the rows of both files, from 0 to 1, that name one product"}}},
+                          read_prices);
+}
+
 Command dbbench_command() {
   return data_set_command({"dbbench",
                            "Write the db-benchmark join tables: x.csv, small.csv, medium.csv and big.csv",
@@ -133,7 +153,7 @@ Command gen_command() {
   return {.name = "gen",
           .summary = "Write test data",
           .examples = {"saltjoin gen retail --orders 200M --products 10M --hot 0.3 -o data/"},
-          .subcommands = {retail_command(), cities_command(), dbbench_command()}};
+          .subcommands = {retail_command(), cities_command(), prices_command(), dbbench_command()}};
 }
 
 }  // namespace saltjoin

@@ -63,7 +63,7 @@ class Inflater {
             status < 0 ? fault : std::string_view()};
   }
 
-  // At the end of data without a trailer: the bytes after it that ISA-L has taken into its bit buffer.
+  // At the end of a member: the bytes after it that ISA-L has already taken into its bit buffer.
   [[nodiscard]] std::string bytes_read_ahead() const {
     std::string bytes;
     for (int bit = state_.read_in_length % 8; bit < state_.read_in_length; bit += 8) {

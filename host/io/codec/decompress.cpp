@@ -5,6 +5,7 @@
 #include <zstd.h>
 
 #include <new>
+#include <type_traits>
 
 #include "io/codec/codec.hpp"
 #include "io/codec/decoders.hpp"
@@ -204,6 +205,9 @@ class Decompressor final : public ByteStream {
       const Progress progress = codec_.step(input, to);
       from_->drop(progress.taken);
       inside_member_ = !progress.ends_member;
+      if constexpr (std::is_base_of_v<codec::Inflater, Codec>) {
+        if (progress.ends_member) from_->unread(codec_.bytes_read_ahead());
+      }
       if (!progress.fault.empty()) refuse(progress.fault);
       if (progress.given != 0) return progress.given;
       if (input.empty() && inside_member_) refuse(kTruncated);

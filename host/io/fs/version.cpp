@@ -51,6 +51,7 @@ std::optional<FileVersion> pin_version(const std::string& path, const struct sta
   const ClosesDescriptor guard{descriptor};
   FileVersion version = version_of(status);
   const std::optional<std::size_t> hash = hash_of_sample(descriptor, path, version.size);
+  if (!hash) check_version(descriptor, path, version);  // Perhaps it has just shrunk.
   if (!hash || (version.size == 0 && !bytes_at(descriptor, path, 0, 1).empty())) return std::nullopt;
   version.sample_hash = *hash;
   return version;

@@ -24,7 +24,7 @@ struct RowFault {
 
 std::string cause_of(Verdict verdict, std::uint32_t fields, std::uint32_t width);
 
-// The place and the cause, then the likeliest flags.
+// The message gives the file, the line and the cause, then the options that are likeliest to help.
 [[noreturn]] void fail_bad_row(const RowFault& fault, const SniffedFormat& format);
 [[noreturn]] void fail_too_long(std::string_view file, std::uint64_t line, std::uint64_t most_bytes);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "io/text/header_guess.hpp"
 #include "io/text/lines.hpp"
 #include "job/message.hpp"
 #include "job/syntax.hpp"
@@ -119,18 +120,26 @@ std::string misread_line_hint(std::string_view line, const SniffedFormat& format
 }
 
 std::string escaped_delimiters_hint(const Sample& sample, const HeadOf& head_of, const SniffedFormat& format) {
-  const auto has_sign = [&](const SampleRow& row) {
-    return has_escaped_separator(row.head->text_from(row).substr(0, row.split.next - row.begin), format.dialect);
-  };
-  if (format.dialect.escapes != EscapeRule::kNone || std::ranges::none_of(sample.rows(), has_sign)) return "";
-  // Paths may end in a backslash. Read as escapes, those make rows of several widths, or run the rows into one.
-  const Sample escaped(head_of, with_escapes(format.dialect, EscapeRule::kAll, QuoteRule::kNone));
-  const std::size_t rows = escaped.all_rows().size();
-  const bool is_even = escaped.rows_of_width(escaped.commonest_width()) == rows;
-  const bool is_quoted = std::ranges::any_of(sample.rows(), [&](const SampleRow& row) {
-    return contains(row.text(), std::string{format.dialect.delimiter, '"'}) || row.text().starts_with('"');
-  });
-  return is_even && !is_quoted && (rows > 1 || sample.all_rows().size() == 1) ? escape_all_hint(format, false) : "";
+  if (format.dialect.escapes != EscapeRule::kNone) return "";
+  // The escapes may be why no delimiter was found.
+  const char own = format.dialect.delimiter;
+  for (const char delimiter : own == kNoDelimiter ? std::string("\t,;|") : std::string{own}) {
+    Dialect dialect = with_escapes(format.dialect, EscapeRule::kAll, QuoteRule::kNone);
+    dialect.delimiter = delimiter;
+    const auto has_sign = [&](const SampleRow& row) {
+      return has_escaped_separator(row.head->text_from(row).substr(0, row.split.next - row.begin), dialect);
+    };
+    const auto is_quoted = [&](const SampleRow& row) {
+      return contains(row.text(), std::string{delimiter, '"'}) || row.text().starts_with('"');
+    };
+    if (std::ranges::none_of(sample.rows(), has_sign) || std::ranges::any_of(sample.rows(), is_quoted)) continue;
+    // Paths may end in a backslash. Read as escapes, those make rows of several widths, or run the rows into one.
+    const Sample escaped(head_of, dialect);
+    const std::size_t rows = escaped.all_rows().size();
+    const bool is_even = escaped.commonest_width() > 1 && escaped.rows_of_width(escaped.commonest_width()) == rows;
+    if (is_even && (rows > 1 || sample.all_rows().size() == 1)) return escape_all_hint(format, false);
+  }
+  return "";
 }
 
 std::string wider_delimiter_hint(const Sample& sample, std::size_t top, const SniffedFormat& format) {
@@ -166,7 +175,7 @@ std::string wider_delimiter_hint(const Sample& sample, std::size_t top, const Sn
   return "its columns are aligned with spaces: give " + option_for(format, "--delimiter", "spaces");
 }
 
-bool begins_with_comments(const Sample& sample, std::size_t top) {
+bool begins_with_comments(const Sample& sample, std::size_t top, bool has_header) {
   const std::span<const SampleRow> rows = sample.rows().subspan(top);
   const auto has_mark = [](const SampleRow& row) { return row.text().starts_with('#'); };
   const std::string_view first = rows[0].text();
@@ -174,8 +183,8 @@ bool begins_with_comments(const Sample& sample, std::size_t top) {
   if (first.starts_with("##") || first.starts_with("# ") || first == "#") return true;
   const bool is_even = sample.rows_of_width(rows[0].width()) == sample.all_rows().size() - top;
   if (!is_even) return rows[0].width() != sample.commonest_width() || (rows.size() > 1 && has_mark(rows[1]));
-  const bool all_have_mark = std::ranges::all_of(rows, has_mark);
-  return rows[0].width() == 1 && (!all_have_mark || rows.size() == kFirstRows);
+  if (std::ranges::all_of(rows, has_mark)) return rows[0].width() == 1 && rows.size() == kFirstRows;
+  return !has_header || has_mark(rows[1]) || has_text_above_numbers(sample, top + 1);
 }
 
 std::string comment_hint(std::string_view line, const SniffedFormat& format) {

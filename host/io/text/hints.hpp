@@ -29,7 +29,7 @@ std::string escaped_delimiters_hint(const Sample& sample, const HeadOf& head_of,
 std::string wider_delimiter_hint(const Sample& sample, std::size_t top, const SniffedFormat& format);
 
 // Whether the row at `top` begins with # and is neither a header such as `#,name` nor data such as colours.
-bool begins_with_comments(const Sample& sample, std::size_t top);
+bool begins_with_comments(const Sample& sample, std::size_t top, bool has_header);
 std::string comment_hint(std::string_view line, const SniffedFormat& format);
 
 // Whether the row's first word is "total", in any case.

@@ -206,7 +206,7 @@ class Sniffer {
     const bool lacks_names = !request_.wanted.empty() && !sample_.holds_names(top(), request_.wanted);
     if (any_row_holds({"\0", 1})) {
       hint = "its first rows hold NUL bytes: if it is UTF-16 without a BOM, give --encoding UTF-16LE or UTF-16BE";
-    } else if (begins_with_comments(sample_, top_) && (request_.wanted.empty() || lacks_names)) {
+    } else if (begins_with_comments(sample_, top_, request_.has_header) && (request_.wanted.empty() || lacks_names)) {
       hint = format_.preamble_hint = comment_hint(top().text(), format_);
     } else if (!options_.delimiter && options_.long_delimiter.empty()) {
       hint = wider_delimiter_hint(sample_, top_, format_);

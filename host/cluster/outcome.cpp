@@ -18,7 +18,7 @@ std::vector<std::uint64_t*> summands(Counters& all) {
                                      &all.spilled_bytes};
   for (InputCounters& input : all.inputs) {
     counts.insert(counts.end(), {&input.bytes_read, &input.rows_read, &input.blank_rows, &input.bad_rows,
-                                 &input.duplicates_dropped, &input.comment_lines});
+                                 &input.duplicates_dropped, &input.comment_lines, &input.filtered_rows});
   }
   for (StepCounters& step : all.steps) {
     counts.insert(counts.end(),

@@ -83,7 +83,13 @@ void check_cluster_job(const Job& job) {
     refuse_if(!input.rejects.empty(), "--rejects", "Spark commits one output; --bad-rows skip counts such rows");
     refuse_if(!input.unmatched.empty(), "--unmatched", "Spark commits one output; --how anti gives such rows");
   }
-  const bool aggregates = !job.aggregation.group_by.empty() || !job.aggregation.agg.empty();
+  for (const Step& step : job.steps) {
+    refuse_if(!step.unmatched.empty(), "--unmatched", "Spark commits one output; --how anti gives such rows");
+  }
+  const bool aggregates = has_aggregation(job);
+  refuse_if(!aggregates && !job.aggregation.order_by.empty(), "--order-by without totals", "no task sees all rows");
+  refuse_if(!aggregates && job.aggregation.limit, "--limit without totals", "no task sees all rows");
+  refuse_if(!aggregates && !job.distinct_on.empty(), "--distinct-on without totals", "no task sees all rows");
   refuse_if(!job.output.path.ends_with('/'), job.output.path.empty() ? "standard output" : "-o FILE",
             "each task writes a part; give -o DIR/");
   refuse_if(job.order != Order::kAny && !aggregates, "--order input|key", "joined rows come in any order");
@@ -121,8 +127,9 @@ Planned plan_stages(const Job& job, const Survey& survey, const std::function<Re
   }
   stages.steps = plan_steps(prepared, plan, survey);
   if (const Query& query = prepared.query; query.aggregates) {
-    const bool is_ordered = !query.order_by.empty() || query.limit || job.order != Order::kAny;
-    stages.reducers = is_ordered || query.groups.empty() ? 1 : partitions_for(prepared, survey);
+    const bool needs_all_groups =
+        !query.order_by.empty() || query.limit || !job.distinct_on.empty() || job.order != Order::kAny;
+    stages.reducers = needs_all_groups || query.groups.empty() ? 1 : partitions_for(prepared, survey);
   }
   stages.extension = part_extension(plan.result.format.delimiter, job.output.compress);
   stages.gzips = job.output.compress == Compression::kGzip;

@@ -92,7 +92,8 @@ void TextSink::take(Task& task, const Rows& rows) {
     const std::span<char> space = sort_ ? sort_->entry_space(task, least) : output_space(task, least);
     const Arena::Scope scope(task.lane().arena());
     const Written written = task.lane().write(first == 0 ? texts : texts.slice(first, texts.count), layout_, space);
-    least = written.rows == 0 ? written.bytes : 1;
+    // If rows are left, the next one did not fit the rest of this space.
+    least = written.rows == 0 ? written.bytes : space.size() - written.bytes + 1;
     if (written.rows == 0) continue;
     first += written.rows;
     check_flags(written.flags);

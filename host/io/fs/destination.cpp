@@ -116,6 +116,9 @@ std::vector<Destination> job_destinations(const Job& job) {
     if (!input.rejects.empty() && rejects.insert(input.rejects).second)
       destinations.push_back(file_destination(input.rejects));
   }
+  for (const Step& step : job.steps) {
+    if (!step.unmatched.empty()) destinations.push_back(file_destination(step.unmatched));
+  }
   return destinations;
 }
 

@@ -47,6 +47,7 @@ class Arena:
     def __init__(self, rules: Rules, data: DataStore, stored: dict[str, Measurement]) -> None:
         self.rules = rules
         self.measurements: dict[Run, Measurement] = {}
+        self.data_root = data.root
         self._data = data
         self._stored = stored
         self._result_bytes: dict[Job, int] = {}

@@ -44,13 +44,13 @@ class DataStore:
     """A directory of data sets. Past `room_bytes`, those that were used longest ago are deleted."""
 
     def __init__(self, root: Path, saltjoin: Path, room_bytes: int | None) -> None:
-        self._root = root
+        self.root = root
         self._saltjoin = saltjoin
         self._room_bytes = room_bytes
         self._bytes_by_age: dict[DataSet, int] = {}
 
     def directory(self, data: DataSet) -> Path:
-        return self._root / data.name
+        return self.root / data.name
 
     def provide(self, needed: list[DataSet]) -> None:
         for data in needed:
@@ -64,7 +64,7 @@ class DataStore:
                 del self._bytes_by_age[data]
 
     def _generate(self, data: DataSet) -> None:
-        draft = self._root / f".{data.name}"
+        draft = self.root / f".{data.name}"
         shutil.rmtree(draft, ignore_errors=True)
         subprocess.run([self._saltjoin, "gen", *data.arguments.split(), "--quiet", "-o", draft], check=True)
         if data.gzip_orders:

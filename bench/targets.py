@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import statistics
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -166,6 +167,21 @@ def hot_group(venue: Venue, jobs: Jobs, device: str) -> Iterator[Verdict]:
     yield at_most(f"{hot.job}: time against uniform groups", hot.seconds / uniform.seconds, 1.1)
 
 
+def tpch(venue: Venue) -> Iterator[Verdict]:
+    from bench.tpch.timing import time_queries  # Not at the top: the GPU bundle has no bench/tpch.
+
+    if DUCKDB not in venue.peers:
+        yield Verdict("TPC-H: speed against DuckDB", "DuckDB is not installed", "", "not judged")
+        return
+    factors = []
+    for timing in time_queries(venue.arena, venue.jobs.scale, CPU.split()):
+        factors.append(timing.theirs / timing.ours)
+        times = f"{timing.ours:.2f} s in {timing.commands}, DuckDB {timing.theirs:.2f} s, {factors[-1]:.2f}x"
+        yield Verdict(f"TPC-H {timing.query}, seconds and commands", times, "", "shown")
+    yield at_least("TPC-H: speed against DuckDB, geometric mean", statistics.geometric_mean(factors), 3)
+    yield at_least("TPC-H: speed against DuckDB, least", min(factors), 1)
+
+
 def cpu_checks(venue: Venue) -> dict[str, Check]:
     jobs = venue.jobs
     checks: dict[str, Check] = {"tiny": partial(small_job, venue)}
@@ -178,6 +194,7 @@ def cpu_checks(venue: Venue) -> dict[str, Check]:
     checks["pairs"] = partial(exploding_key, venue)
     checks["spill"] = partial(spilling, venue)
     checks["spill-growth"] = partial(spill_growth, venue)
+    checks["tpch"] = partial(tpch, venue)
     return checks
 
 

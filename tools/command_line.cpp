@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "command.hpp"
+#include "config_file.hpp"
 #include "failure.hpp"
 #include "help.hpp"
 #include "input_options.hpp"
@@ -83,12 +84,13 @@ void run(const Command& command, const std::string& title, Words words, RunOptio
     run(subcommand, title + " " + subcommand.name, words.subspan(1), std::move(options), messages);
     return;
   }
-  const Arguments arguments = parse_arguments(command, title, words);
+  Arguments arguments = parse_arguments(command, title, words);
   if (arguments.has("--help")) {
     print(options.standard_output, help_text(command, title));
   } else if (arguments.has("--version")) {
     print(options.standard_output, version_line() + "\n");
   } else if (command.run) {
+    add_config_file(command, arguments);
     for (const std::string& warning : repeated_options(command, arguments)) {
       messages << "saltjoin: warning: " + warning + "\n";
     }

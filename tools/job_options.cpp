@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "config_file.hpp"
 #include "input_options.hpp"
 #include "job/message.hpp"
 #include "values.hpp"
@@ -215,6 +216,7 @@ std::vector<Option> output_options() {
        {"--compress", kCompressions, "Compress the result, or each of its parts"},
        {"--part-size", "SIZE", "Begin a new part after about this many bytes (default 256M)"},
        {"--verify", "", "Run the job again on the CPU, and compare all output before it is published"},
+       config_option(),
        {"--explain", "", "Print the plan, from the start of each input alone, and do nothing else"},
        {"--report", "FILE", "Write every counter and each stage's time as JSON, also if the job fails"}});
 }

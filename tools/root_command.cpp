@@ -13,8 +13,8 @@ Command root_command() {
                        "saltjoin skew orders.tsv products.tsv --on 2=1 --html skew.html",
                        "saltjoin gen retail --orders 200M --products 10M --hot 0.3 -o data/"},
           .options = {{"--version", "", "Print the version"}},
-          .subcommands = {join_command(), aggregate_command(), select_command(), skew_command(), gen_command(),
-                          info_command(), task_command()}};
+          .subcommands = {join_command(), aggregate_command(), select_command(), inspect_command(), skew_command(),
+                          gen_command(), info_command(), task_command()}};
 }
 
 }  // namespace saltjoin

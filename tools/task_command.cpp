@@ -17,6 +17,7 @@ cluster::CommandLine read_command_line(std::span<const std::string> words) {
   const bool joins = words[0] == "join";
   const Command named = joins ? join_command() : aggregate_command();
   const Arguments arguments = parse_arguments(named, "saltjoin " + words[0], words.subspan(1));
+  if (arguments.has("--config")) fail_usage("--config cannot work on a cluster: its tasks do not see the file");
   if (arguments.has("--part-size")) fail_usage("--part-size cannot work on a cluster: each task writes one part");
   cluster::CommandLine command{joins ? read_join(arguments) : read_aggregate(arguments), "", arguments.has("--quiet"),
                                version_line(), repeated_options(named, arguments)};

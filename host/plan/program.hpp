@@ -39,6 +39,9 @@ Compiled compile(std::span<const Expression> expressions, EvaluationSettings set
 // For Lane::filter(): a row is kept if all conjuncts are true, and each sees only the rows that those before it kept.
 Compiled compile_filter(std::span<const Expression> conjuncts, EvaluationSettings settings);
 
+// The options under which the text would be a number, each followed by "; ".
+std::string number_format_hints(std::string_view text, char point);
+
 // For a value that is no number: the options that would read it, if any, and else how to pass over it.
 std::string bad_number_hint(std::string_view value, char point);
 

@@ -20,8 +20,9 @@ bool is_iso_date(std::string_view text) {
   return read_date(cell_of(text), date);
 }
 
-// The options under which the text would be a number, each followed by "; ".
-std::string format_hints(std::string_view text, char point) {
+}  // namespace
+
+std::string number_format_hints(std::string_view text, char point) {
   const char other = point == '.' ? ',' : '.';
   std::string hints;
   if (is_number(text, other)) hints = fmt::format("if '{0}' is the decimal mark, give --decimal {0}; ", other);
@@ -37,10 +38,8 @@ std::string format_hints(std::string_view text, char point) {
   return hints;
 }
 
-}  // namespace
-
 std::string bad_number_hint(std::string_view value, char point) {
-  return format_hints(value, point) + "--bad-numbers null passes over such values";
+  return number_format_hints(value, point) + "--bad-numbers null passes over such values";
 }
 
 const Choices* Compiled::column_of(const Fault& fault) const {
@@ -51,7 +50,7 @@ const Choices* Compiled::column_of(const Fault& fault) const {
 std::string Compiled::describe(const Fault& fault) const {
   const std::string place = printable(texts[origins[fault.instruction].expression]);
   const std::string subject = fmt::format("{} in {}", shown(fault.value), place);
-  const std::string hints = format_hints(fault.value, program.settings.point);
+  const std::string hints = number_format_hints(fault.value, program.settings.point);
   switch (fault.kind) {
     case FaultKind::kNotANumber:
       return fmt::format("{} is not a number; {}{}", subject,

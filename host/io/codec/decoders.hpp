@@ -19,6 +19,9 @@ MakeDecoder decompressor_for(std::string_view start);
 // Hadoop's .deflate, .snappy and .lz4 files have no magic number, so only their names tell. Null for any other name.
 MakeDecoder hadoop_decompressor_for(std::string_view name);
 
+// What the user knows a decompressor by, such as "gzip".
+std::string_view codec_name(MakeDecoder decompressor);
+
 // Reads the one file in a zip archive, and refuses a workbook. If another file follows, it fails at the first's end.
 std::unique_ptr<ByteStream> unzip(std::unique_ptr<Peekable> from, const std::string& name);
 // Refuses a zip archive whose directory lists several files, before any is read.

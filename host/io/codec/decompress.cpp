@@ -174,7 +174,8 @@ class Lz4 {
 
   Progress step(std::string_view from, std::span<char> to) {
     Progress progress{from.size(), to.size()};
-    const std::size_t status = LZ4F_decompress(context_, to.data(), &progress.given, from.data(), &progress.taken, nullptr);
+    const std::size_t status =
+        LZ4F_decompress(context_, to.data(), &progress.given, from.data(), &progress.taken, nullptr);
     progress.ends_member = status == 0;
     progress.fault = LZ4F_isError(status) != 0 ? kDamaged : "";
     return progress;
@@ -249,6 +250,22 @@ MakeDecoder decompressor_for(std::string_view start) {
   if (start.starts_with("\x04\x22\x4D\x18")) return make<Lz4>;
   if (start.starts_with("PK\x03\x04")) return unzip;
   return is_bzip2(start) ? make<Bzip2> : nullptr;
+}
+
+std::string_view codec_name(MakeDecoder decompressor) {
+  const std::pair<MakeDecoder, std::string_view> names[] = {{make<Gzip>, "gzip"},
+                                                            {make<Zstd>, "zstd"},
+                                                            {make<Xz>, "xz"},
+                                                            {make<Lz4>, "lz4"},
+                                                            {unzip, "zip"},
+                                                            {make<Bzip2>, "bzip2"},
+                                                            {make<Zlib>, "Hadoop's deflate"},
+                                                            {codec::read_snappy_blocks, "Hadoop's snappy"},
+                                                            {codec::read_lz4_blocks, "Hadoop's lz4"}};
+  for (const auto& [known, name] : names) {
+    if (known == decompressor) return name;
+  }
+  return "unknown";
 }
 
 MakeDecoder hadoop_decompressor_for(std::string_view name) {

@@ -58,7 +58,8 @@ bool looks_binary(std::string_view start) {
 
 void refuse_binary(std::string_view start, const std::string& name) {
   for (const Mark& format : kBinaryFormats) {
-    if (start.substr(std::min(format.offset, start.size())).starts_with(format.bytes) && looks_binary(start.substr(0, kStartBytes))) {
+    if (start.substr(std::min(format.offset, start.size())).starts_with(format.bytes) &&
+        looks_binary(start.substr(0, kStartBytes))) {
       fail(fmt::format("{}: this is {}, not delimited text; export or unpack it as CSV or TSV first", printable(name),
                        format.name));
     }
@@ -85,6 +86,7 @@ FileText open_text(const std::shared_ptr<const File>& file, const std::string& n
     if (decompress == unzip && opened.plain_file != nullptr) refuse_zip_of_several(*file, name);
     decode_with(decompress(std::move(opened.text), name));
     opened.is_compressed = true;
+    opened.codec.append(depth == 0 ? "" : " around ").append(codec_name(decompress));
   }
   const std::string_view start = opened.text->peek(kStartBytes);
   const auto* bom = std::ranges::find_if(kBoms, [&](const Mark& mark) { return start.starts_with(mark.bytes); });

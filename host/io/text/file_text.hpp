@@ -16,6 +16,7 @@ struct FileText {
   std::shared_ptr<const File> plain_file;
   std::uint64_t offset = 0;
   bool is_compressed = false;
+  std::string codec;  // Its name, or both if the file is compressed twice.
 
   void drop(std::size_t bytes) {
     text->drop(bytes);

@@ -1,0 +1,205 @@
+#include "diagnose/inspect.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+#include <set>
+#include <vector>
+
+#include "io/fs/partitions.hpp"
+#include "io/text/bad_rows.hpp"
+#include "io/text/header_guess.hpp"
+#include "io/text/hints.hpp"
+#include "io/text/sniffer.hpp"
+#include "job/message.hpp"
+#include "plan/program.hpp"
+#include "row/date.hpp"
+
+namespace saltjoin {
+namespace {
+
+using Values = std::vector<std::string>;
+
+constexpr std::size_t kValuesShown = 3;
+
+bool spells_null(const std::string& value) {
+  return value == "NA" || value == "N/A" || value == "NULL" || value == "null" || value == "NaN" || value == "None";
+}
+
+class Inspector {
+ public:
+  Inspector(const InputOptions& options, char point) : options_(options), point_(point), files_(list_files(options.path)) {}
+
+  std::string describe() {
+    describe_files();
+    try {
+      sniff();
+    } catch (const Error& error) {
+      if (error.status() != Status::kUsage) throw;
+      return text_ + "options:\n  " + error.what() + "\n";  // It names the one that is missing.
+    }
+    describe_layout();
+    describe_columns();
+    note_faults_of_rows();
+    text_ += notes_.empty() ? "options: none seem to be needed\n" : "options:\n";
+    for (const std::string& note : notes_) text_ += "  " + note + "\n";
+    return text_;
+  }
+
+ private:
+  Head* head_of(std::size_t file) {
+    while (heads_.size() <= file && heads_.size() < files_.size()) {
+      const InputFile& listed = files_[heads_.size()];
+      FileText text = open_text(std::make_shared<File>(listed), listed.path, options_.encoding, state_);
+      if (heads_.empty()) codec_ = text.codec;
+      heads_.emplace_back(std::move(text), listed.path, options_.skip, options_.footer, dialect_for(',', options_));
+    }
+    return file < heads_.size() ? &heads_[file] : nullptr;
+  }
+
+  void note(const std::string& message) {
+    if (!message.empty() && std::ranges::count(notes_, message) == 0) notes_.push_back(message);
+  }
+
+  void describe_files() {
+    head_of(0);
+    std::uint64_t bytes = 0;
+    for (const InputFile& file : files_) bytes += file.size.value_or(0);
+    const std::string size = files_[0].size ? counted(files_.size(), "file") + ", " + size_text(bytes) : "a pipe";
+    text_ = fmt::format("input: {} ({})\nformat: delimited text\ncodec: {}\n", printable(options_.path), size, codec_.empty() ? "none" : codec_);
+  }
+
+  void sniff_with(bool has_header) {
+    const HeadOf heads = [this](std::size_t file) { return head_of(file); };
+    InputOptions options = options_;
+    options.header = has_header;
+    notes_.clear();
+    format_ = sniff_format(options, {.has_header = has_header}, heads, [this](const std::string& warning) { note(warning); });
+    sample_ = {heads, format_.dialect, options_.nulls};
+  }
+
+  // A job learns of a header from the names in its options. Here there are none, so the rows must show it.
+  void sniff() {
+    sniff_with(options_.header.value_or(false));
+    if (options_.header || !options_.columns.empty() || sample_.rows().empty()) return;
+    const std::size_t top = options_.skip_is_given ? 0 : guess_header(sample_, {});
+    const Values fields = sample_.fields_of(sample_.rows()[top]);
+    const bool has_only_words = std::ranges::none_of(fields, [this](const std::string& field) { return is_number(field) || is_date(field); });
+    if (!fields.empty() && (has_text_above_numbers(sample_, top) || (has_only_words && format_.dialect.delimiter != '\t'))) {
+      sniff_with(true);
+    }
+  }
+
+  void describe_layout() {
+    const std::optional<char> delimiter = format_.plain_delimiter();
+    const std::string other = options_.long_delimiter.empty() ? "none" : shown(options_.long_delimiter);
+    text_ += fmt::format("delimiter: {}\n", delimiter ? delimiter_name(*delimiter) : other);
+    const std::string header = format_.has_header && format_.has_rows ? fmt::format("line {}", format_.header_line) : "none";
+    text_ += fmt::format("header: {}{}\n", header, options_.header || !format_.has_rows ? "" : ", it seems; --header says otherwise");
+  }
+
+  [[nodiscard]] std::vector<SampleRow> data_rows() const {
+    std::vector<SampleRow> rows;
+    for (const SampleRow& row : sample_.all_rows()) {
+      if (!format_.has_header || row.line > format_.header_line) rows.push_back(row);
+    }
+    return rows;
+  }
+
+  [[nodiscard]] bool is_number(const std::string& value) const {
+    Number number{};
+    return read_number(cell_of(value), point_, number, options_.thousands.value_or(0));
+  }
+  static bool is_date(const std::string& value) {
+    Date date{};
+    return read_date(cell_of(value), date);
+  }
+
+  // Only the first file's rows are shown, since another may have its columns in another order.
+  void describe_columns() {
+    const Schema& schema = format_.schema;
+    std::vector<Values> columns(schema.width);
+    for (const SampleRow& row : data_rows()) {
+      const Values fields = row.head == sample_.rows()[0].head ? sample_.fields_of(row) : Values{};
+      for (std::size_t index = 0; fields.size() == format_.row_width() && index < columns.size(); ++index) {
+        if (!fields[index].empty() && std::ranges::count(options_.nulls, fields[index]) == 0) columns[index].push_back(fields[index]);
+      }
+    }
+    text_ += fmt::format("columns: {}\n", schema.width == 0 ? "unknown, since it has no rows" : count_text(schema.width));
+    for (std::size_t index = 0; index < columns.size(); ++index) {
+      const std::string name = index < schema.names.size() ? " " + shown(schema.names[index]) : "";
+      text_ += fmt::format("  {}{}: {}\n", index + 1, name, summary_of(columns[index]));
+      note_unread_numbers(columns[index], index);
+    }
+    for (const std::string& name : partition_names(files_)) text_ += fmt::format("  {}: from the names of folders\n", shown(name));
+  }
+
+  [[nodiscard]] std::string summary_of(const Values& values) const {
+    if (values.empty()) return "no value in the first rows";
+    const bool are_numbers = std::ranges::all_of(values, [this](const std::string& value) { return is_number(value); });
+    std::string summary = are_numbers ? "numbers, such as" : std::ranges::all_of(values, is_date) ? "dates, such as" : "text, such as";
+    for (std::set<std::string> seen; const std::string& value : values) {
+      if (seen.size() < kValuesShown && seen.insert(value).second) summary += (seen.size() == 1 ? " " : ", ") + shown(value);
+    }
+    return summary;
+  }
+
+  // For a column that would be all numbers under some option.
+  void note_unread_numbers(const Values& values, std::size_t index) {
+    std::vector<std::string> notes;
+    for (const std::string& value : values) {
+      if (value == "\\N" && options_.escape != Escape::kAll) note(R"(\N looks like a null: give --escape all, or --null '\N')");
+      if (is_number(value) || value == "\\N") continue;
+      const std::string hints = spells_null(value) ? fmt::format("if it is null, give --null {}; ", shown(value)) : number_format_hints(value, point_);
+      if (hints.empty()) return;
+      notes.push_back(fmt::format("column {} has {}: {}", index + 1, shown(value), hints.substr(0, hints.size() - 2)));
+    }
+    if (!notes.empty()) note(notes[0]);
+  }
+
+  void note_faults_of_rows() {
+    const std::vector<SampleRow> rows = data_rows();
+    const auto first = [&rows](auto is_wanted) { return std::ranges::find_if(rows, is_wanted); };
+    if (const auto bad = first([this](const SampleRow& row) { return row.width() != format_.row_width(); }); bad != rows.end()) {
+      note_bad_row(*bad, bad == rows.begin() ? std::string_view() : bad[-1].text());
+    } else if (const auto misread = first([this](const SampleRow& row) { return !misread_line_hint(row.text(), format_).empty(); });
+               misread != rows.end()) {
+      note(misread_line_hint(misread->text(), format_));
+    }
+    if (const auto foreign = first([](const SampleRow& row) { return !is_utf8(row.text()); }); foreign != rows.end()) {
+      note(fmt::format("line {} is not UTF-8: --encoding converts it, as in --encoding LATIN1", foreign->line));
+    }
+    const bool is_all = sample_.all_rows().size() < kFirstRows && !rows.empty() && rows.back().head->is_whole();
+    if (is_all && options_.footer == 0 && begins_with_total(rows.back().text(), format_.dialect)) {
+      note(fmt::format("its last row is {}: --footer 1 passes over it", shown(rows.back().text())));
+    }
+  }
+
+  // In the words of the error that a job would stop with.
+  void note_bad_row(const SampleRow& row, std::string_view line_before) {
+    try {
+      fail_bad_row({row.head->name(), row.line, row.is_good() ? Verdict::kWrongWidth : row.split.verdict, row.split.fields,
+                    row.text(), line_before, !line_before.empty(), row.head->text_from(row)}, format_);
+    } catch (const Error& error) {
+      note(error.what());
+    }
+  }
+
+  const InputOptions& options_;
+  char point_;
+  std::vector<InputFile> files_;
+  ReadState state_;
+  std::deque<Head> heads_;
+  std::string codec_;
+  SniffedFormat format_;
+  Sample sample_;
+  std::vector<std::string> notes_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string inspect(const InputOptions& options, char point) { return Inspector(options, point).describe(); }
+
+}  // namespace saltjoin

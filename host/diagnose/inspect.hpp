@@ -1,0 +1,13 @@
+// `saltjoin inspect`: what the reader makes of an input's start, and which options the input seems to need.
+#pragma once
+
+#include <string>
+
+#include "saltjoin/job.hpp"
+
+namespace saltjoin {
+
+// Lines for a person to read. `point` is the decimal mark.
+std::string inspect(const InputOptions& options, char point);
+
+}  // namespace saltjoin

@@ -1,0 +1,29 @@
+#include "command.hpp"
+#include "diagnose/inspect.hpp"
+#include "input_options.hpp"
+#include "io/fs/document.hpp"
+#include "job/checks.hpp"
+#include "job_options.hpp"
+
+namespace saltjoin {
+namespace {
+
+void run_inspect(const Arguments& arguments, const RunOptions& options, std::ostream& /*messages*/) {
+  const Job job = read_job(arguments);
+  check_job(job);
+  print(options.standard_output, inspect(job.inputs[0], job.aggregation.decimal));
+}
+
+}  // namespace
+
+Command inspect_command() {
+  return {"inspect",
+          "Show what saltjoin makes of an input's start, and which options it seems to need",
+          {"saltjoin inspect orders.csv.gz", "saltjoin inspect export/ --delimiter ';' --header all"},
+          concatenate({{{"INPUT", "", "A file, a directory, a quoted glob, or - for standard input"},
+                        {"--decimal", ".|,", "The decimal mark of numbers (default .)"}},
+                       input_options()}),
+          run_inspect};
+}
+
+}  // namespace saltjoin

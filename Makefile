@@ -8,7 +8,7 @@ FUZZ_SECONDS ?= 600
 NODE_PYTHON ?= 3.12
 
 BUILD_PACKAGES := cmake g++ ninja-build pkg-config libbz2-dev libcli11-dev libfmt-dev libhwy-dev libisal-dev \
-  liblz4-dev liblzma-dev libsnappy-dev libzstd-dev nlohmann-json3-dev
+  liblz4-dev liblzma-dev libsnappy-dev libtomlplusplus-dev libzstd-dev nlohmann-json3-dev
 TEST_PACKAGES := $(BUILD_PACKAGES) libbenchmark-dev libgtest-dev python3 xz-utils
 
 install_packages := tools/install-packages.sh
@@ -22,7 +22,7 @@ ctest := ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
 export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
 
 .PHONY: build demo test test-release test-ptx test-asan test-tsan test-install test-spark test-packages spark-venv \
-  package gpu-bundle lint fuzz clean
+  package gpu-bundle lint fuzz fuzz-expressions fuzzers test-tpch clean
 .NOTPARALLEL:
 
 build:
@@ -42,7 +42,7 @@ test-packages:
 	@$(install_packages) $(TEST_PACKAGES)
 
 # The driver compiles this one architecture's PTX for any later card.
-test-release test-ptx test-install test-spark: GPU_ARCHITECTURES ?= 75
+test-release test-ptx test-install test-spark test-tpch: GPU_ARCHITECTURES ?= 75
 test-release: test-packages
 	$(configure) build -DSALTJOIN_TESTS=ON
 	cmake --build build
@@ -73,6 +73,12 @@ test-spark: build spark-venv
 	SALTJOIN_PROGRAM=$(CURDIR)/build/saltjoin build/spark-venv/bin/python -B -W ignore::ResourceWarning \
 	  -m unittest discover --verbose --start-directory tests/spark
 
+test-tpch: build
+	@$(install_packages) python3-venv
+	python3 -m venv build/tpch-venv
+	build/tpch-venv/bin/pip install --quiet --disable-pip-version-check --requirement bench/tpch/requirements.txt
+	build/tpch-venv/bin/python -B -m bench.tpch
+
 test-install: package spark-venv
 	@$(install_packages) git man-db zsh
 	GPU_ARCHITECTURES='$(GPU_ARCHITECTURES)' .ci/check-install.sh build/packages build/spark-venv/lib/*/site-packages/pyspark
@@ -100,11 +106,18 @@ lint: test-packages spark-venv
 	$(configure) build-lint $(checked)
 	JOBS=$(JOBS) .ci/lint.sh build-lint
 
-fuzz: test-packages
+fuzzers: test-packages
 	@$(install_packages) clang libclang-rt-dev
 	$(configure) build-fuzz $(instrumented) -DSALTJOIN_SANITIZE=address,undefined -DSALTJOIN_FUZZ=ON \
 	  -DCMAKE_CXX_COMPILER=clang++
-	cmake --build build-fuzz --target saltjoin-fuzz
+	cmake --build build-fuzz --target saltjoin-fuzz saltjoin-fuzz-expressions
+
+fuzz-expressions: fuzzers
+	mkdir -p build-fuzz/expressions
+	build-fuzz/saltjoin-fuzz-expressions -dict=tests/fuzz/expression.dict -max_len=200 \
+	  -max_total_time=$(FUZZ_SECONDS) -artifact_prefix=$(CURDIR)/build-fuzz/ build-fuzz/expressions
+
+fuzz: fuzzers
 	mkdir -p build-fuzz/corpus
 	TMPDIR=/dev/shm ASAN_OPTIONS=malloc_context_size=0 build-fuzz/saltjoin-fuzz -dict=tests/fuzz/reader.dict \
 	  -max_len=300 -len_control=0 -max_total_time=$(FUZZ_SECONDS) \

@@ -2,13 +2,15 @@ find_package(GTest REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 # The reference links nothing of the product.
-add_library(sj_naive STATIC naive/aggregate.cpp naive/decimal.cpp naive/join.cpp naive/reader.cpp naive/writer.cpp)
+add_library(sj_naive STATIC
+  naive/aggregate.cpp naive/decimal.cpp naive/expression.cpp naive/join.cpp naive/reader.cpp naive/result.cpp
+  naive/writer.cpp)
 target_include_directories(sj_naive PUBLIC .)
 
-add_library(sj_test_support OBJECT support/command.cpp support/report.cpp support/sandbox.cpp)
-target_link_libraries(sj_test_support PUBLIC sj_naive sj_tools PRIVATE nlohmann_json::nlohmann_json)
+add_library(sj_test_support OBJECT support/command.cpp support/pages.cpp support/report.cpp support/sandbox.cpp)
+target_link_libraries(sj_test_support PUBLIC sj_engine sj_naive sj_tools PRIVATE nlohmann_json::nlohmann_json)
 
-set(case_tables aggregate bad_row column dialect foreign_text join key output table_layout usage)
+set(case_tables aggregate bad_row column condition dialect expression foreign_text join key output query table_layout usage)
 list(TRANSFORM case_tables REPLACE "^.+$" "cases/\\0_cases.cpp")
 set_property(SOURCE ${case_tables} engines_test.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)  # They reuse names.
 
@@ -16,13 +18,13 @@ add_library(sj_tests OBJECT
   main.cpp
   support/expect.cpp support/orders.cpp support/ways.cpp
   cases/register.cpp ${case_tables}
-  random/input.cpp random/scenario.cpp random/trial.cpp
-  compression_test.cpp engines_test.cpp first_rows_test.cpp gen_test.cpp long_inputs_test.cpp
-  planner_test.cpp random_test.cpp
+  random/expression.cpp random/input.cpp random/query_scenario.cpp random/scenario.cpp random/trial.cpp
+  compression_test.cpp config_test.cpp engines_test.cpp first_rows_test.cpp gen_test.cpp inspect_test.cpp
+  long_inputs_test.cpp planner_test.cpp random_test.cpp
   report_test.cpp saved_files_test.cpp shortcuts_test.cpp skew_page_test.cpp skew_test.cpp threaded_test.cpp
   verify_test.cpp)
 target_link_libraries(sj_tests PUBLIC
-  sj_test_support sj_cpu sj_gen sj_report GTest::gtest BZip2::BZip2 PkgConfig::isal PkgConfig::zstd)
+  sj_test_support sj_cpu sj_gen sj_plan sj_report GTest::gtest BZip2::BZip2 PkgConfig::isal PkgConfig::zstd)
 
 add_executable(saltjoin-tests host_build_test.cpp)
 target_link_libraries(saltjoin-tests PRIVATE sj_tests sj_test_support sj_gpu_host)
@@ -74,8 +76,11 @@ if(SALTJOIN_FUZZ)
   add_executable(saltjoin-fuzz fuzz/reader_fuzzer.cpp)
   target_link_libraries(saltjoin-fuzz PRIVATE sj_test_support sj_gpu_host)
   target_link_options(saltjoin-fuzz PRIVATE -fsanitize=fuzzer)
-  # Only readers guide the fuzzer, and what surrounds them is left fast.
-  foreach(reader saltjoin-fuzz sj_cpu sj_exec sj_gpu_host sj_io sj_naive)
+  add_executable(saltjoin-fuzz-expressions fuzz/expression_fuzzer.cpp)
+  target_link_libraries(saltjoin-fuzz-expressions PRIVATE sj_test_support sj_cpu sj_plan sj_gpu_host)
+  target_link_options(saltjoin-fuzz-expressions PRIVATE -fsanitize=fuzzer)
+  # Only what reads rows or expressions guides the fuzzers, and what surrounds that is left fast.
+  foreach(reader saltjoin-fuzz sj_cpu sj_exec sj_gpu_host sj_io sj_job sj_naive sj_plan)
     target_compile_options(${reader} PRIVATE -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp)
   endforeach()
   foreach(other sj_report sj_test_support sj_tools)

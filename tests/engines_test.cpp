@@ -7,46 +7,18 @@
 
 #include "cpu/engine.hpp"
 #include "engine/gpu.hpp"
-#include "random/dice.hpp"
+#include "plan/binder.hpp"
+#include "plan/program.hpp"
+#include "random/expression.hpp"
 #include "row/record.hpp"
+#include "support/pages.hpp"
 
 namespace saltjoin::test {
 namespace {
 
-using Row = std::vector<std::string>;
-using Table = std::vector<Row>;
 using Log = std::vector<std::string>;
 
-constexpr std::string_view kMissingText = "<missing>";
-constexpr std::string_view kEmptyText = "<empty>";
 constexpr std::size_t kAnySize = std::size_t{1} << 30;
-
-// In these tables "" stands for null.
-Cell cell_for(const std::string& text) {
-  if (text == kMissingText) return missing_cell();
-  if (text == kEmptyText) return cell_of("");
-  return text.empty() ? as_null(cell_of(text)) : cell_of(text);
-}
-
-std::string shown(Cell cell) {
-  if (cell.size == 0 && cell.flags != kMissing) return std::string(is_null(cell) ? "" : kEmptyText);
-  if (cell.flags == kMissing) return std::string(kMissingText);
-  return std::string(text_of(cell)) + (cell.flags == 0 ? "" : "<flags " + std::to_string(cell.flags) + ">");
-}
-
-std::string page_of(std::span<const Row> table) {
-  std::string bytes(table.size() * kRecordStartBytes, '\0');
-  for (std::size_t row = 0; row < table.size(); ++row) {
-    store_unaligned(&bytes[row * kRecordStartBytes], static_cast<std::uint32_t>(bytes.size()));
-    for (const std::string& text : table[row]) {
-      const Cell cell = cell_for(text);
-      bytes.resize(bytes.size() + packed_size(cell));
-      copy_cell(write_cell_head(&bytes[bytes.size() - packed_size(cell)], cell), cell);
-    }
-  }
-  bytes.resize(padded_page_size(bytes.size()));
-  return bytes;
-}
 
 // One engine in one trial. Both get the same dice, and note all that the driver could see.
 class Trial {
@@ -80,26 +52,8 @@ class Trial {
 
   Rows load(const Table& table) { return lane->load(pages(table), static_cast<std::uint32_t>(table[0].size())); }
 
-  // A table for each partition.
-  std::vector<Table> read(const Packed& packed, std::uint32_t width) const {
-    std::string bytes(packed.bytes.size, '\0');
-    lane->copy(packed.bytes, bytes.data(), MemorySpace::kHost);
-    std::vector<Table> tables;
-    std::uint32_t begin = 0;
-    for (const Packed::Part part : packed.parts) {
-      Table& table = tables.emplace_back(part.rows);
-      for (std::uint32_t row = 0; row < part.rows; ++row) {
-        const char* record = record_of(bytes.data() + begin, row);
-        while (table[row].size() < width) table[row].push_back(shown(read_cell(record)));
-      }
-      begin = part.end;
-    }
-    return tables;
-  }
-
-  Table read(const Rows& rows) const {
-    return rows.count == 0 ? Table{} : read(lane->pack(rows, nullptr, 1, kAnySize), rows.width())[0];
-  }
+  std::vector<Table> read(const Packed& packed, std::uint32_t width) const { return read_pages(*lane, packed, width); }
+  Table read(const Rows& rows) const { return read_rows(*lane, rows); }
 
   void note_table(const Table& table) {
     for (const Row& row : table) note(row);
@@ -303,6 +257,43 @@ std::string position_text(std::uint64_t position) {
   return {reinterpret_cast<const char*>(&word), kPositionBytes};
 }
 
+// The rows have shuffled ids, as after a repartition, so the first fault is not the first in the batch.
+void evaluate_expressions(Trial& trial) {
+  Dice& dice = trial.dice;
+  const naive::Table input = draw_typed_table(dice, 'a', {lesser(trial.row_count(), 700U), 5, 0, 2});
+  Job job{.inputs = {{"a"}}};
+  for (std::size_t count = dice.between(1, 3); count > 0; --count) {
+    job.select += (job.select.empty() ? "(" : ",(") + ExpressionAuthor(dice, {0}).any(4).text + ")";
+    job.where.push_back(ExpressionAuthor(dice, {0}).typed(naive::Type::kBool, 3).text);
+  }
+  const Query query = bind_columns(job, {{"a", input.names, true, static_cast<std::uint32_t>(input.width)}});
+  const EvaluationSettings settings{'.', dice.percent(50)};
+  for (const bool filters : {false, true}) {
+    const Compiled compiled = filters ? compile_filter(query.where, settings) : compile(query.computed, settings);
+    Table table;
+    for (const naive::Row& fields : input.rows) {
+      Row& row = table.emplace_back();
+      for (const Choices& column : compiled.columns)
+        row.push_back(dice.percent(3) ? std::string(kMissingText) : fields[column[0].index]);
+      row.push_back(position_text(trial.below(50)));
+    }
+    const Rows rows = trial.load(table);
+    Incidents met;
+    if (filters) {
+      const Filtered kept = trial.lane->filter(rows, compiled.program);
+      trial.note_rows(
+          trial.lane->expand(rows, kept.selection, 0, static_cast<std::uint32_t>(kept.selection.count), {}));
+      met = kept.incidents;
+    } else if (!query.computed.empty()) {
+      const Evaluated computed = trial.lane->evaluate(rows, compiled.program);
+      trial.note_rows(computed.rows);
+      met = computed.incidents;
+    }
+    trial.note(met.bad_values, met.has_rounded);
+    if (met.fault) trial.note(met.fault->row, compiled.describe(*met.fault));
+  }
+}
+
 void write_rows(Trial& trial) {
   Layout layout{.delimiter = ';', .fill_flags = trial.below(2) * kUnwritable};
   if (trial.dice.percent(50)) {
@@ -418,6 +409,7 @@ class Engines : public testing::TestWithParam<std::string> {
 TEST_P(Engines, ParseAlike) { expect_agreement(300, parse_text); }
 TEST_P(Engines, ParseExtremesAlike) { expect_agreement(1, parse_extremes); }
 TEST_P(Engines, DeriveColumnsAlike) { expect_agreement(20, derive_columns); }
+TEST_P(Engines, EvaluateAlike) { expect_agreement(150, evaluate_expressions); }
 TEST_P(Engines, JoinAlike) { expect_agreement(100, join_tables); }
 TEST_P(Engines, PartitionAlike) { expect_agreement(80, partition_rows); }
 TEST_P(Engines, WriteAlike) { expect_agreement(100, write_rows); }

@@ -152,6 +152,42 @@ TEST_P(Random, AggregatesAJoinUnderPressure) {
   expect_in_each(reports, "/spilled_bytes");
 }
 
+Recipe with_expressions(Recipe recipe, Groups groups = Groups::kNone) {
+  recipe.groups = groups;
+  recipe.expressions = true;
+  return recipe;
+}
+
+TEST_P(Random, ExpressionsOnOneInput) {
+  const std::size_t seeds = 200;
+  const std::vector<Report> done = try_seeds(
+      seeds, [](Dice& dice, std::size_t) { return with_any_execution(dice, with_expressions(small_recipe(dice, 1))); });
+  EXPECT_GT(done.size(), seeds / 2);
+  EXPECT_LT(done.size(), seeds) << "no job met a fault";
+}
+
+TEST_P(Random, ExpressionsAndConditionsInJoins) {
+  try_seeds(200, [](Dice& dice, std::size_t seed) {
+    Recipe recipe = with_expressions(small_recipe(dice, seed % 4 == 0 ? 3 : 2));
+    recipe.keys = dice.between(2, 10);
+    return with_any_execution(dice, recipe);
+  });
+}
+
+TEST_P(Random, ExpressionsInAndOfAggregates) {
+  try_seeds(150, [](Dice& dice, std::size_t seed) {
+    return with_any_execution(dice, with_expressions(small_recipe(dice, 1 + seed % 2), Groups::kSome));
+  });
+}
+
+TEST_P(Random, ConditionsOnHotKeysUnderPressure) {
+  constexpr std::size_t kKindsWithAsof = kKinds + 2;
+  try_seeds(2 * kKindsWithAsof, [](Dice& dice, std::size_t seed) {
+    const Recipe recipe = with_expressions({{80, 160}, 60, 30, 50, static_cast<How>(seed % kKindsWithAsof)});
+    return under_pressure(dice, recipe, dice.pick({" --partitions=2 --salts=off", " --partitions=4 --salts=3"}));
+  });
+}
+
 INSTANTIATE_TEST_SUITE_P(, Random, testing::ValuesIn(kEngines), testing::PrintToStringParamName());
 
 using ThreadedRandom = TrialTest;

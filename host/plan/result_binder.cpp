@@ -28,6 +28,7 @@ Function function_of(Aggregate aggregate, Type type) {
 }  // namespace
 
 std::optional<Expression> ResultBinder::result_named(const ColumnName& name) const {
+  if (name.input && !query_.aggregates) return std::nullopt;
   const std::vector<std::string>& names = query_.names;
   const std::string wanted = name.is_name() && !name.input ? name.name : std::string(name.typed);
   const auto is_alike = [loose = loose_name(wanted)](const std::string& other) { return loose_name(other) == loose; };

@@ -43,7 +43,10 @@ class StepBinder {
       return parts;
     std::vector<KeyPart> nested = split_key_parts(source_, Reading::kNested, catalog_.size());
     for (KeyPart& part : nested) {
-      if (part.sign != "=" && names_columns(part.text, part.text)) part = {part.text, part.text, "=", part.text};
+      const bool is_column =
+          binder_.names_column(source_, part.text, left_) &&
+          (binder_.names_column(source_, part.text, right_) || catalog_.schema(right_.inputs[0]).width == 0);
+      if (is_column) part = {part.text, part.text, "=", part.text};
     }
     return nested;
   }
@@ -69,11 +72,15 @@ class StepBinder {
     return name.position && !name.input;
   }
 
+  [[nodiscard]] bool is_constant_side(std::string_view side) const {
+    const std::optional<Syntax> syntax = try_parse(source_, side, catalog_.size());
+    return syntax && nodes_of(*syntax, Syntax::Kind::kName).empty() && !is_bare_number(side);
+  }
+
   void add_key_part(KeyPart part) {
     if (is_swapped(part)) {
       // A comparison with a constant reads the same either way round.
-      if (fits(part.right, right_) == fits(part.left, left_) || is_bare_number(part.left) || is_bare_number(part.right))
-        refuse_swapped(part);
+      if (!is_constant_side(part.left) && !is_constant_side(part.right)) refuse_swapped(part);
       std::swap(part.left, part.right);
     }
     Sides sides{binder_.bind_item(source_, part.left, left_), binder_.bind_item(source_, part.right, right_)};

@@ -104,7 +104,8 @@ class Evaluator {
       case Op::kMultiply: return multiply(a, b);
       case Op::kDivide: return divide(a, b);
       case Op::kNegate: return subtract(short_number(0), a);
-      case Op::kAbs: return order_numbers(a, short_number(0)) < 0 ? calculate(Op::kSubtract, short_number(0), a) : a;
+      case Op::kAbs:
+        return order_numbers(a, short_number(0)) < 0 ? subtract(short_number(0), a) : add(short_number(0), a);
       case Op::kRound: return calculate(Op::kRound, a, b);
       case Op::kToNumber: return to_number(a, point_, instruction.thousands[0]);
       case Op::kToDate: return to_date(a, nullptr);

@@ -41,6 +41,9 @@ std::span<const Case> bad_row_cases();
 std::span<const Case> aggregate_cases();
 std::span<const Case> output_cases();
 std::span<const Case> usage_cases();
+std::span<const Case> expression_cases();
+std::span<const Case> query_cases();
+std::span<const Case> condition_cases();
 
 // Call it from main(), when the tables have been built.
 void register_cases();

@@ -53,6 +53,9 @@ void register_cases() {
       {"UsageCases", usage_cases()},
       {"ForeignTextCases", foreign_text_cases()},
       {"TableLayoutCases", table_layout_cases()},
+      {"ExpressionCases", expression_cases()},
+      {"QueryCases", query_cases()},
+      {"ConditionCases", condition_cases()},
   };
   for (const auto& [suite, table] : tables) {
     for (const Case& job : table) {

@@ -5,11 +5,11 @@
 #include <string>
 
 #include "naive/decimal.hpp"
+#include "naive/expression.hpp"
 
 namespace naive {
 namespace {
 
-constexpr std::size_t kMostDigits = 38;
 constexpr std::size_t kExtraDecimalsOfAvg = 6;
 
 using Values = std::vector<std::string>;
@@ -59,9 +59,9 @@ std::vector<Group> collect(const Query& query, const std::vector<JoinedRow>& row
   return groups;
 }
 
-std::string result_text(const Decimal& number, char point) {
-  if (std::max(number.digits.size(), number.scale + 1) > kMostDigits) throw Refused("more than 38 digits");
-  return to_text(number, point);
+std::string with_point(std::string number, char point) {
+  std::replace(number.begin(), number.end(), '.', point);
+  return number;
 }
 
 bool less_as_numbers(const std::string& left, const std::string& right, char point) {
@@ -80,8 +80,8 @@ std::string compute(Function function, const Values& values, std::size_t scale, 
   if (function == Function::kMax) return *std::max_element(values.begin(), values.end(), by_value);
   Decimal sum{false, "0", scale};
   for (const std::string& value : values) sum = add(sum, parse_decimal(value, point).value());
-  if (function == Function::kSum) return result_text(sum, point);
-  return result_text(divide(with_scale(sum, scale + kExtraDecimalsOfAvg), values.size()), point);
+  if (function == Function::kSum) return with_point(fitted(sum), point);
+  return with_point(fitted_quotient(sum, {false, std::to_string(values.size())}, scale + kExtraDecimalsOfAvg), point);
 }
 
 std::size_t largest_scale(const std::vector<Group>& groups, std::size_t aggregate, char point) {

@@ -91,17 +91,35 @@ bool less(const Decimal& left, const Decimal& right) {
   return add(left, {!right.negative, right.digits, right.scale}).negative;
 }
 
-Decimal divide(const Decimal& number, std::size_t divisor) {
-  Decimal quotient = number;
-  std::size_t rest = 0;
-  for (char& digit : quotient.digits) {
-    rest = rest * 10 + static_cast<std::size_t>(digit - '0');
-    digit = static_cast<char>('0' + rest / divisor);
-    rest %= divisor;
+Decimal negated(Decimal number) {
+  number.negative = !number.negative;
+  return tidy(number);
+}
+
+Decimal multiply(const Decimal& left, const Decimal& right) {
+  Decimal product;
+  for (const char digit : right.digits) {
+    product.digits += '0';
+    for (char times = '0'; times < digit; ++times) product = add(product, {false, left.digits});
   }
-  const bool odd = (quotient.digits.back() - '0') % 2 == 1;
-  const bool round_away = 2 * rest > divisor || (2 * rest == divisor && odd);
-  return add(quotient, {number.negative, round_away ? "1" : "0", number.scale});
+  return tidy({left.negative != right.negative, product.digits, left.scale + right.scale});
+}
+
+Decimal divide(const Decimal& dividend, const Decimal& divisor, std::size_t scale) {
+  const Decimal step{false, divisor.digits + std::string(dividend.scale, '0')};
+  std::string digits;
+  Decimal rest;
+  for (const char next : dividend.digits + std::string(divisor.scale + scale, '0')) {
+    rest.digits += next;
+    digits += '0';
+    for (; !less(rest, step); ++digits.back()) rest = add(rest, negated(step));
+    rest = tidy(rest);
+  }
+  const Decimal twice_rest = add(rest, rest);
+  const bool odd = (digits.back() - '0') % 2 == 1;
+  const bool round_away = less(step, twice_rest) || (odd && !less(twice_rest, step));
+  const bool negative = dividend.negative != divisor.negative;
+  return add({negative, digits, scale}, {negative, round_away ? "1" : "0", scale});
 }
 
 std::string to_text(const Decimal& number, char point) {

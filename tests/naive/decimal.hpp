@@ -25,8 +25,11 @@ Decimal with_scale(Decimal number, std::size_t scale);
 Decimal add(const Decimal& left, const Decimal& right);
 bool less(const Decimal& left, const Decimal& right);
 
-// Keeps the scale, and rounds half to even.
-Decimal divide(const Decimal& number, std::size_t divisor);
+Decimal negated(Decimal number);
+Decimal multiply(const Decimal& left, const Decimal& right);
+
+// With `scale` decimals, rounded half to even.
+Decimal divide(const Decimal& dividend, const Decimal& divisor, std::size_t scale);
 
 // All decimals of the scale; zero has no sign.
 std::string to_text(const Decimal& number, char point = '.');

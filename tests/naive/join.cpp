@@ -78,12 +78,13 @@ JoinedRow alone(std::size_t input, std::size_t row) {
   return joined;
 }
 
-// The rows of an input that --null-keys and --duplicates leave, with their keys.
+// The rows of an input that its filter, --null-keys and --duplicates leave, with their keys.
 std::map<std::size_t, Key> kept_rows(const Query& query, std::size_t input, const std::vector<Column>& columns) {
   const Duplicates rule = query.inputs[input].duplicates;
   std::map<std::size_t, Key> kept;
   std::map<Key, std::size_t> holder;
   for (std::size_t row = 0; row < query.inputs[input].table.rows.size(); ++row) {
+    if (const Test& filter = query.inputs[input].filter; filter && !filter(alone(input, row))) continue;
     const Key key = key_of(query, alone(input, row), columns);
     if (is_dropped(query, key)) continue;
     if (can_match(query, key) && holder.contains(key)) {
@@ -95,6 +96,26 @@ std::map<std::size_t, Key> kept_rows(const Query& query, std::size_t input, cons
     kept[row] = key;
   }
   return kept;
+}
+
+// Those of the key's rows that the step pairs with `left`.
+std::vector<std::size_t> matches_among(const std::vector<std::size_t>& candidates, const JoinedRow& left,
+                                       const Step& step) {
+  const auto pair_with = [&left](std::size_t right) {
+    JoinedRow pair = left;
+    pair.emplace_back(right);
+    return pair;
+  };
+  std::vector<std::size_t> matches;
+  for (const std::size_t right : candidates) {
+    if (step.condition && !step.condition(pair_with(right))) continue;
+    if (!step.is_asof() || matches.empty()) {
+      matches.push_back(right);
+    } else if (!step.is_nearer(pair_with(matches[0]), pair_with(right))) {
+      matches[0] = right;
+    }
+  }
+  return matches;
 }
 
 void join_step(const Query& query, std::size_t input, Joined& joined) {
@@ -110,12 +131,13 @@ void join_step(const Query& query, std::size_t input, Joined& joined) {
   for (JoinedRow row : joined.rows) {
     const Key key = key_of(query, row, step.left);
     if (is_dropped(query, key)) continue;
-    const std::vector<std::size_t>& matches = rows_of_key[key];
+    const std::vector<std::size_t> matches = matches_among(rows_of_key[key], row, step);
     matched.insert(matches.begin(), matches.end());
     row.emplace_back();
     if (matches.empty()) {
       if (input == 1) joined.unmatched[0].push_back(query.inputs[0].table.rows[row[0].value()]);
-      if (step.how == How::kLeft || step.how == How::kFull || step.how == How::kAnti) result.push_back(row);
+      if (step.how == How::kLeft || step.how == How::kFull || step.how == How::kAnti || step.how == How::kAsofLeft)
+        result.push_back(row);
     } else if (step.how == How::kSemi) {
       result.push_back(row);
     } else if (step.how != How::kAnti) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -16,7 +17,7 @@ struct Refused : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-enum class How { kInner, kLeft, kRight, kFull, kSemi, kAnti };
+enum class How { kInner, kLeft, kRight, kFull, kSemi, kAnti, kAsof, kAsofLeft };
 enum class Duplicates { kAll, kFirst, kLast, kError };
 enum class NullKeys { kKeep, kDrop, kMatch };
 
@@ -26,17 +27,25 @@ struct Column {
   bool bare = false;  // If its input has no row, it shows a column that is joined to it.
 };
 
+using JoinedRow = std::vector<std::optional<std::size_t>>;  // None: a missing side.
+using Test = std::function<bool(const JoinedRow&)>;
+using Preference = std::function<bool(const JoinedRow& row, const JoinedRow& other)>;
+
 struct Input {
   Table table;
   std::vector<std::string> nulls;
   Duplicates duplicates = Duplicates::kAll;
+  Test filter;  // If there is one.
 };
 
 struct Step {
   std::vector<Column> left;
   std::vector<Column> right;
   How how = How::kInner;
+  Test condition;        // If there is one, a pair with equal keys must also pass it.
+  Preference is_nearer;  // For an as-of join.
 
+  [[nodiscard]] bool is_asof() const { return how == How::kAsof || how == How::kAsofLeft; }
   [[nodiscard]] bool adds_columns() const { return how != How::kSemi && how != How::kAnti; }
 };
 
@@ -50,8 +59,6 @@ struct Query {
   bool order_by_key = false;
   std::string fill;
 };
-
-using JoinedRow = std::vector<std::optional<std::size_t>>;  // None: a missing side.
 
 struct Joined {
   std::vector<JoinedRow> rows;

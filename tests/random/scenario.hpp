@@ -24,6 +24,7 @@ struct Recipe {
   std::optional<naive::How> how;  // None: drawn for each step.
   bool key_options = false;       // Also the limits: only with these may the job be refused.
   Groups groups = Groups::kNone;
+  bool expressions = false;  // Then draw_query_scenario() draws the job.
 };
 
 struct Scenario {

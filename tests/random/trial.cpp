@@ -6,6 +6,7 @@
 #include <sstream>
 #include <utility>
 
+#include "random/query_scenario.hpp"
 #include "support/expect.hpp"
 
 namespace saltjoin::test {
@@ -51,7 +52,7 @@ std::vector<Report> TrialTest::try_seeds(std::size_t seeds, const std::function<
   for (std::size_t seed = first; seed < first + seeds; ++seed) {
     Dice dice(seed);
     const Trial trial = draw(dice, seed);
-    const Scenario scenario = draw_scenario(dice, trial.recipe);
+    const Scenario scenario = (trial.recipe.expressions ? draw_query_scenario : draw_scenario)(dice, trial.recipe);
     const std::string command = scenario.command + trial.flags;
     SCOPED_TRACE(testing::Message() << "seed " << seed << ", hash_bits " << trial.hooks.hash_bits << ", row_memory "
                                     << trial.hooks.row_memory << ": saltjoin " << command

@@ -21,7 +21,13 @@ std::vector<std::string> split_words(std::string_view command) {
   std::vector<std::string> words;
   bool quoted = false;
   bool in_word = false;
-  for (const char byte : command) {
+  for (std::size_t at = 0; at < command.size(); ++at) {
+    const char byte = command[at];
+    if (byte == '"' && !in_word && at + 1 < command.size() && command[at + 1] != ' ') {
+      words.emplace_back(command.substr(at + 1, command.find('"', at + 1) - at - 1));
+      at += words.back().size() + 1;
+      continue;
+    }
     if (byte == ' ' && !quoted) {
       in_word = false;
       continue;
@@ -40,9 +46,13 @@ std::vector<std::string> split_words(std::string_view command) {
 
 }  // namespace
 
+bool runs_a_job(std::string_view command) {
+  return command.starts_with("join ") || command.starts_with("aggregate ") || command.starts_with("select ");
+}
+
 Outcome run_command(std::string_view command, const TestHooks& hooks) {
   std::vector<std::string> args = split_words(command);
-  if (args.at(0) == "join" || args[0] == "aggregate") args.push_back(std::string("--report=") + kReportPath);
+  if (runs_a_job(command)) args.push_back(std::string("--report=") + kReportPath);
   std::filesystem::remove(kReportPath);
   std::filesystem::remove(kStandardOutputPath);  // Quicker than truncating, which makes some file systems flush.
 

@@ -18,9 +18,12 @@ struct Outcome {
   [[nodiscard]] Report report() const { return Report(report_json); }
 };
 
+// Whether it is `join`, `aggregate` or `select`.
+bool runs_a_job(std::string_view command);
+
 // `command` is what follows "saltjoin" in a shell: spaces part the words, and single quotes keep them together.
-// Outside those, \' is a quote.
-// `join` and `aggregate` also get a --report outside the working directory.
+// Outside those, \' is a quote, and a whole word may stand in double quotes.
+// A job also gets a --report outside the working directory.
 Outcome run_command(std::string_view command, const TestHooks& hooks = {});
 
 }  // namespace saltjoin::test

@@ -14,7 +14,7 @@ void WayFixture::SetUp() {
 
 Outcome WayFixture::run(std::string_view command, const TestHooks& hooks) const {
   std::string line(command);
-  const bool takes_a_device = command.starts_with("join ") || command.starts_with("aggregate ");
+  const bool takes_a_device = runs_a_job(command);
   if (takes_a_device) line.append(" --device=").append(way().device).append(way().flags);
   Outcome outcome = run_command(line, hooks);
   if (takes_a_device && outcome.status == 0) {

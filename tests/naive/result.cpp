@@ -1,0 +1,162 @@
+#include "naive/result.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <string>
+
+namespace naive {
+namespace {
+
+using Values = std::vector<Value>;
+using Group = std::vector<JoinedRow>;  // Without aggregates, each row is one.
+
+constexpr std::size_t kDecimalsAddedByAvg = 6;
+
+Value final_value(const Expression& expression, const Context& context) {
+  return evaluate_as(Type::kText, expression, context);
+}
+
+// Equal numbers give equal texts.
+Values identity_of(const std::vector<Expression>& expressions, const Context& context) {
+  Values values;
+  for (const Expression& expression : expressions) {
+    Value& value = values.emplace_back(final_value(expression, context));
+    if (value && expression.type == Type::kNumber) value = shortest_text(parse_decimal(*value).value());
+  }
+  return values;
+}
+
+class Shaper {
+ public:
+  Shaper(const Query& query, const Shaping& shaping) : query_(query), shaping_(shaping) {}
+
+  std::vector<Values> run(const std::vector<JoinedRow>& joined) {
+    for (const JoinedRow& row : joined) {
+      if (all_hold(shaping_.where, row_context(row))) rows_.push_back(row);
+    }
+    std::vector<Line> lines;
+    for (const Group& group : make_groups()) {
+      const Context context = group_context(group);
+      if (all_hold(shaping_.having, context)) lines.push_back(line_of(context));
+    }
+    std::stable_sort(lines.begin(), lines.end(), [this](const Line& a, const Line& b) { return is_before(a, b); });
+    std::vector<Values> result;
+    std::set<Values> seen;
+    for (const Line& line : lines) {
+      if (shaping_.distinct_on.empty() || seen.insert(line.identity).second) result.push_back(line.columns);
+    }
+    result.resize(std::min(result.size(), shaping_.limit.value_or(result.size())));
+    return result;
+  }
+
+ private:
+  struct Line {
+    Values columns;
+    Values sort_keys;
+    Values identity;
+  };
+
+  [[nodiscard]] Context row_context(const JoinedRow& row) const {
+    return context_of(query_, row, shaping_.bad_numbers_are_null);
+  }
+
+  Context group_context(const Group& group) {
+    Context context =
+        group.empty() ? Context{.bad_numbers_are_null = shaping_.bad_numbers_are_null} : row_context(group[0]);
+    context.aggregate = [this, &group](const Expression& call) { return aggregate(call, group); };
+    return context;
+  }
+
+  [[nodiscard]] std::vector<Group> make_groups() const {
+    if (shaping_.aggregates && shaping_.groups.empty()) return {rows_};
+    std::vector<Group> groups;
+    std::map<Values, std::size_t> index;
+    for (const JoinedRow& row : rows_) {
+      const std::size_t at =
+          shaping_.aggregates
+              ? index.emplace(identity_of(shaping_.groups, row_context(row)), groups.size()).first->second
+              : groups.size();
+      if (at == groups.size()) groups.emplace_back();
+      groups[at].push_back(row);
+    }
+    return groups;
+  }
+
+  [[nodiscard]] Line line_of(const Context& context) const {
+    Line line{.identity = identity_of(shaping_.distinct_on, context)};
+    for (const Expression& column : shaping_.columns) line.columns.push_back(final_value(column, context));
+    for (const SortKey& key : shaping_.order_by) line.sort_keys.push_back(final_value(key.value, context));
+    return line;
+  }
+
+  [[nodiscard]] bool is_before(const Line& first, const Line& second) const {
+    for (std::size_t at = 0; at < shaping_.order_by.size(); ++at) {
+      const Value& left = first.sort_keys[at];
+      const Value& right = second.sort_keys[at];
+      const int order =
+          left && right ? compare(*left, *right, shaping_.order_by[at].value.type) : (left ? 1 : 0) - (right ? 1 : 0);
+      if (order != 0) return (order < 0) != shaping_.order_by[at].descending;
+    }
+    return false;
+  }
+
+  // The values that are not null. An aggregate's argument is typed, or is only counted.
+  [[nodiscard]] std::vector<std::string> arguments_of(const Expression& call, const Group& group) const {
+    std::vector<std::string> values;
+    for (const JoinedRow& row : group) {
+      const Value value = call.op == "count distinct" ? identity_of(call.operands, row_context(row))[0]
+                                                      : final_value(call.operands[0], row_context(row));
+      const bool is_blank = value && call.operands[0].type == Type::kUntyped && trimmed(*value).empty();
+      if (value && !is_blank) values.push_back(*value);
+    }
+    return values;
+  }
+
+  // The most decimals of any value in any group.
+  std::size_t scale_of(const Expression& call) {
+    const auto [known, is_new] = scales_.emplace(&call, 0);
+    for (const std::string& value : is_new ? arguments_of(call, rows_) : std::vector<std::string>{}) {
+      known->second = std::max(known->second, parse_decimal(value).value().scale);
+    }
+    return known->second;
+  }
+
+  Value aggregate(const Expression& call, const Group& group) {
+    if (call.operands.empty()) return std::to_string(group.size());
+    const std::vector<std::string> values = arguments_of(call, group);
+    if (call.op == "count") return std::to_string(values.size());
+    if (call.op == "count distinct") return std::to_string(std::set(values.begin(), values.end()).size());
+    if (values.empty()) return std::nullopt;
+    const auto is_less = [&](const std::string& a, const std::string& b) { return compare(a, b, call.type) < 0; };
+    if (call.op == "min") return *std::min_element(values.begin(), values.end(), is_less);
+    if (call.op == "max") return *std::max_element(values.begin(), values.end(), is_less);
+    Decimal sum{false, "0", scale_of(call)};
+    for (const std::string& value : values) sum = add(sum, parse_decimal(value).value());
+    return call.op == "sum"
+               ? fitted(sum)
+               : fitted_quotient(sum, {false, std::to_string(values.size())}, sum.scale + kDecimalsAddedByAvg);
+  }
+
+  const Query& query_;
+  const Shaping& shaping_;
+  std::vector<JoinedRow> rows_;
+  std::map<const Expression*, std::size_t> scales_;
+};
+
+}  // namespace
+
+Context context_of(const Query& query, const JoinedRow& row, bool bad_numbers_are_null) {
+  const auto field = [&query, &row](Column column) {
+    const Field found = field_of(query, row, column);
+    return found.null ? Value() : found.text;
+  };
+  return {field, {}, bad_numbers_are_null};
+}
+
+std::vector<std::vector<Value>> shape(const Query& query, const std::vector<JoinedRow>& joined,
+                                      const Shaping& shaping) {
+  return Shaper(query, shaping).run(joined);
+}
+
+}  // namespace naive

@@ -242,7 +242,7 @@ const Case kCases[] = {
     {"NorDoesAConstant",
      {{"a.tsv", "3\n2\n"}},
      R"(aggregate a.tsv --group-by "'all'" --agg 'sum(a.1 * 2):n' --having 'n > 1')",
-     gives("all,10\n")},
+     gives("all\t10\n")},
     {"NorAFilterInAJoin",
      {{"a.tsv", "k\tx\n"}, {"b.tsv", "k\ty\n"}},
      "join a.tsv b.tsv --on 1 --where 'x = y'",

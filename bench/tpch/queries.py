@@ -5,10 +5,11 @@ import itertools
 import shlex
 import string
 import sys
-import tomllib
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
+
+import tomllib
 
 from bench.process import RunError
 from bench.tpch.tables import LAYOUTS, columns_of, path_of
@@ -47,7 +48,9 @@ class Query:
         """Returns the number of rows, or raises RunError if the two results differ in any value or in order."""
         (names, *ours), (_, *theirs) = read_rows(scratch / "result.csv"), read_rows(scratch / "duckdb.csv")
         floats = [name in self.floats for name in names]
-        for our_row, their_row in itertools.zip_longest(ours, theirs, fillvalue=[]):
+        if len(ours) != len(theirs):
+            raise RunError(f"{self.name}: saltjoin has {len(ours)} rows, and DuckDB {len(theirs)}")
+        for our_row, their_row in zip(ours, theirs, strict=True):
             if len(our_row) != len(their_row) or not all(map(same_field, our_row, their_row, floats)):
                 raise RunError(f"{self.name}: saltjoin has the row {our_row} where DuckDB has {their_row}")
         return len(ours)
@@ -68,5 +71,6 @@ class Query:
 def load_queries(scale: float) -> list[Query]:
     text = Path(__file__).with_suffix(".toml").read_text().replace("SCALE", f"{scale:g}")
     return [
-        Query(name, entry["sql"], entry["steps"], entry.get("floats", [])) for name, entry in tomllib.loads(text).items()
+        Query(name, entry["sql"], entry["steps"], entry.get("floats", []))
+        for name, entry in tomllib.loads(text).items()
     ]

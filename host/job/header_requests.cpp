@@ -27,7 +27,7 @@ class Mentions {
   // A column or an expression. Without `groups_or_joins`, one that reads no column is taken for a constant.
   void add_item(OptionText source, std::string_view item, bool groups_or_joins) {
     const ColumnName whole = parse_column(source, item, inputs_);
-    has_position_ |= whole.position.has_value();
+    has_position_ |= whole.position || trim_spaces(item).empty();  // The binder refuses an empty item.
     if (whole.position) columns_.push_back(whole);
     if (!whole.is_name() || trim_spaces(item).empty()) return;
     const std::optional<Syntax> syntax = try_parse(source, item, inputs_);

@@ -9,23 +9,29 @@ bool RowBinder::names_column(OptionText source, std::string_view item, const Sco
   return catalog_.look_up(parse_column(source, item, catalog_.size()), scope.inputs).has_value();
 }
 
+// Takes an item that is neither a known column nor a well-formed expression.
+bool RowBinder::looks_like_an_expression(const ColumnName& whole, const Inputs& inputs) const {
+  const auto has_syntax = [](std::string_view text) {
+    return text.find_first_of("()'+*/<>=|") != std::string_view::npos;
+  };
+  const std::string_view text = trim_spaces(whole.typed);
+  const std::optional<InputColumn> near = catalog_.near_to(whole, inputs);
+  if (has_syntax(text) || text.ends_with('-')) return !near || !has_syntax(catalog_.name_of(*near));
+  const std::string_view first_word = text.substr(0, text.find(' '));
+  return !near && (loose_name(first_word) == "case" || names_column(whole.source, first_word, {inputs}));
+}
+
 // Takes an item that is no known column. An input without rows may still have it. Otherwise, this decides whether a
 // fault is reported as an unknown column or as a bad expression.
 bool RowBinder::is_meant_as_name(const ColumnName& whole, const std::optional<Syntax>& syntax,
                                  const Inputs& inputs) const {
-  const auto has_any = [&](std::string_view marks) {
-    return whole.typed.find_first_of(marks) != std::string_view::npos;
-  };
   const bool can_invent = catalog_.can_invent(whole, inputs);
-  if (!syntax) {
-    const bool has_syntax = has_any("()'+*/<>=|") || loose_name(whole.typed).starts_with("case ");
-    return can_invent || !has_syntax || catalog_.near_to(whole, inputs);
-  }
+  if (!syntax) return can_invent || !looks_like_an_expression(whole, inputs);
   const std::vector<const Syntax*> names = nodes_of(*syntax, Syntax::Kind::kName);
   const auto is_known = [&](const Syntax* name) {
     return catalog_.look_up(column_of(whole.source, *name, catalog_.size()), inputs).has_value();
   };
-  if (std::ranges::all_of(names, is_known) || has_any("('\"")) return false;
+  if (std::ranges::all_of(names, is_known) || whole.typed.find_first_of("('\"") != std::string_view::npos) return false;
   if (syntax->kind == Syntax::Kind::kName) return true;
   return can_invent ? std::ranges::none_of(names, is_known) : catalog_.near_to(whole, inputs).has_value();
 }

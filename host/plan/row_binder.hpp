@@ -39,6 +39,7 @@ class RowBinder {
   [[nodiscard]] Expression value_of(const Choices& column) const;
 
  private:
+  [[nodiscard]] bool looks_like_an_expression(const ColumnName& whole, const Inputs& inputs) const;
   [[nodiscard]] bool is_meant_as_name(const ColumnName& whole, const std::optional<Syntax>& syntax,
                                       const Inputs& inputs) const;
 

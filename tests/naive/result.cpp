@@ -38,7 +38,8 @@ class Shaper {
     std::vector<Line> lines;
     for (const Group& group : make_groups()) {
       const Context context = group_context(group);
-      if (all_hold(shaping_.having, context)) lines.push_back(line_of(context));
+      const Line line = line_of(context);  // Even a group that is dropped has had its values totalled.
+      if (all_hold(shaping_.having, context)) lines.push_back(line);
     }
     std::stable_sort(lines.begin(), lines.end(), [this](const Line& a, const Line& b) { return is_before(a, b); });
     std::vector<Values> result;

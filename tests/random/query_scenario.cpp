@@ -53,7 +53,7 @@ class QueryAuthor {
     try {
       compute();
     } catch (const naive::Refused&) {
-      if (shaping_.limit || !shaping_.distinct_on.empty() || !shaping_.having.empty() || has_conditions_)
+      if (shaping_.limit || !shaping_.distinct_on.empty() || !shaping_.having.empty() || !conditions_.empty())
         return std::nullopt;
       scenario_.status = 1;
       scenario_.side_files.clear();
@@ -140,7 +140,7 @@ class QueryAuthor {
     for (std::size_t count = step.is_asof() ? 0 : dice_.below(3); count > 0; --count)
       add_part(dice_.pick({"<", "<=", ">", ">=", "<>"}));
     step.condition = test_of(conditions);
-    has_conditions_ = has_conditions_ || !conditions.empty();
+    for (const naive::Expression& condition : conditions) conditions_.emplace_back(input, condition);
     flag("--on", on);
     flag("--how", kHowWords[static_cast<std::size_t>(step.how)]);
     if (step.adds_columns()) visible_.push_back(input);
@@ -204,7 +204,24 @@ class QueryAuthor {
     if (dice_.percent(25)) flag("--limit", std::to_string(shaping_.limit.emplace(dice_.below(20))));
   }
 
+  // A side of a condition may be computed for any row of that side, whether or not its key finds a match.
+  void try_sides_of_conditions() const {
+    for (const auto& [input, condition] : conditions_) {
+      const Type type = std::max(condition.operands[0].type, condition.operands[1].type);
+      naive::Query so_far = query_;
+      so_far.inputs.resize(input);
+      so_far.steps.resize(input - 1);
+      for (const naive::JoinedRow& row : naive::join(so_far).rows)
+        naive::evaluate_as(type, condition.operands[0], context_of(row));
+      naive::JoinedRow alone(input + 1);
+      for (alone[input] = 0; *alone[input] < query_.inputs[input].table.rows.size(); ++*alone[input]) {
+        naive::evaluate_as(type, condition.operands[1], context_of(alone));
+      }
+    }
+  }
+
   void compute() {
+    try_sides_of_conditions();
     const naive::Joined joined = naive::join(query_);
     for (std::size_t input = 0; input < query_.inputs.size() && !query_.steps.empty(); ++input) {
       if (!dice_.percent(15)) continue;
@@ -222,7 +239,7 @@ class QueryAuthor {
   std::vector<std::size_t> visible_{0};
   naive::Query query_;
   naive::Shaping shaping_;
-  bool has_conditions_ = false;
+  std::vector<std::pair<std::size_t, naive::Expression>> conditions_;  // With the input that each joins.
   std::vector<naive::Value> header_;
   std::string paths_;
   std::string flags_;

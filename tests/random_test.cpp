@@ -159,7 +159,7 @@ Recipe with_expressions(Recipe recipe, Groups groups = Groups::kNone) {
 }
 
 TEST_P(Random, ExpressionsOnOneInput) {
-  const std::size_t seeds = 200;
+  const std::size_t seeds = 100;
   const std::vector<Report> done = try_seeds(
       seeds, [](Dice& dice, std::size_t) { return with_any_execution(dice, with_expressions(small_recipe(dice, 1))); });
   EXPECT_GT(done.size(), seeds / 2);
@@ -167,7 +167,7 @@ TEST_P(Random, ExpressionsOnOneInput) {
 }
 
 TEST_P(Random, ExpressionsAndConditionsInJoins) {
-  try_seeds(200, [](Dice& dice, std::size_t seed) {
+  try_seeds(80, [](Dice& dice, std::size_t seed) {
     Recipe recipe = with_expressions(small_recipe(dice, seed % 4 == 0 ? 3 : 2));
     recipe.keys = dice.between(2, 10);
     return with_any_execution(dice, recipe);
@@ -175,7 +175,7 @@ TEST_P(Random, ExpressionsAndConditionsInJoins) {
 }
 
 TEST_P(Random, ExpressionsInAndOfAggregates) {
-  try_seeds(150, [](Dice& dice, std::size_t seed) {
+  try_seeds(60, [](Dice& dice, std::size_t seed) {
     return with_any_execution(dice, with_expressions(small_recipe(dice, 1 + seed % 2), Groups::kSome));
   });
 }

@@ -8,8 +8,8 @@
 namespace naive {
 namespace {
 
-using Values = std::vector<Value>;
-using Group = std::vector<JoinedRow>;  // Without aggregates, each row is one.
+using Tuple = std::vector<Value>;
+using Members = std::vector<JoinedRow>;  // Without aggregates, each row is one.
 
 constexpr std::size_t kDecimalsAddedByAvg = 6;
 
@@ -18,8 +18,8 @@ Value final_value(const Expression& expression, const Context& context) {
 }
 
 // Equal numbers give equal texts.
-Values identity_of(const std::vector<Expression>& expressions, const Context& context) {
-  Values values;
+Tuple identity_of(const std::vector<Expression>& expressions, const Context& context) {
+  Tuple values;
   for (const Expression& expression : expressions) {
     Value& value = values.emplace_back(final_value(expression, context));
     if (value && expression.type == Type::kNumber) value = shortest_text(parse_decimal(*value).value());
@@ -31,19 +31,19 @@ class Shaper {
  public:
   Shaper(const Query& query, const Shaping& shaping) : query_(query), shaping_(shaping) {}
 
-  std::vector<Values> run(const std::vector<JoinedRow>& joined) {
+  std::vector<Tuple> run(const std::vector<JoinedRow>& joined) {
     for (const JoinedRow& row : joined) {
       if (all_hold(shaping_.where, row_context(row))) rows_.push_back(row);
     }
     std::vector<Line> lines;
-    for (const Group& group : make_groups()) {
+    for (const Members& group : make_groups()) {
       const Context context = group_context(group);
       const Line line = line_of(context);  // Even a group that is dropped has had its values totalled.
       if (all_hold(shaping_.having, context)) lines.push_back(line);
     }
     std::stable_sort(lines.begin(), lines.end(), [this](const Line& a, const Line& b) { return is_before(a, b); });
-    std::vector<Values> result;
-    std::set<Values> seen;
+    std::vector<Tuple> result;
+    std::set<Tuple> seen;
     for (const Line& line : lines) {
       if (shaping_.distinct_on.empty() || seen.insert(line.identity).second) result.push_back(line.columns);
     }
@@ -53,26 +53,26 @@ class Shaper {
 
  private:
   struct Line {
-    Values columns;
-    Values sort_keys;
-    Values identity;
+    Tuple columns;
+    Tuple sort_keys;
+    Tuple identity;
   };
 
   [[nodiscard]] Context row_context(const JoinedRow& row) const {
     return context_of(query_, row, shaping_.bad_numbers_are_null);
   }
 
-  Context group_context(const Group& group) {
+  Context group_context(const Members& group) {
     Context context =
         group.empty() ? Context{.bad_numbers_are_null = shaping_.bad_numbers_are_null} : row_context(group[0]);
     context.aggregate = [this, &group](const Expression& call) { return aggregate(call, group); };
     return context;
   }
 
-  [[nodiscard]] std::vector<Group> make_groups() const {
+  [[nodiscard]] std::vector<Members> make_groups() const {
     if (shaping_.aggregates && shaping_.groups.empty()) return {rows_};
-    std::vector<Group> groups;
-    std::map<Values, std::size_t> index;
+    std::vector<Members> groups;
+    std::map<Tuple, std::size_t> index;
     for (const JoinedRow& row : rows_) {
       const std::size_t at =
           shaping_.aggregates
@@ -103,7 +103,7 @@ class Shaper {
   }
 
   // The values that are not null. An aggregate's argument is typed, or is only counted.
-  [[nodiscard]] std::vector<std::string> arguments_of(const Expression& call, const Group& group) const {
+  [[nodiscard]] std::vector<std::string> arguments_of(const Expression& call, const Members& group) const {
     std::vector<std::string> values;
     for (const JoinedRow& row : group) {
       const Value value = call.op == "count distinct" ? identity_of(call.operands, row_context(row))[0]
@@ -123,7 +123,7 @@ class Shaper {
     return known->second;
   }
 
-  Value aggregate(const Expression& call, const Group& group) {
+  Value aggregate(const Expression& call, const Members& group) {
     if (call.operands.empty()) return std::to_string(group.size());
     const std::vector<std::string> values = arguments_of(call, group);
     if (call.op == "count") return std::to_string(values.size());

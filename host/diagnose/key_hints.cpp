@@ -15,6 +15,7 @@ void KeyHints::see_build_rows(Task& task, const Rows& rows) {
 }
 
 void KeyHints::see_probed_rows(Task& task, const Rows& rows, const Matches& matches) {
+  if (matches.matched != 0 && !has_equal_keys_) has_equal_keys_ = true;
   if (unmatched_.batches_left <= 0 || matches.matched + matches.null_keys == matches.count) return;
   keep_rows(runtime_.budget, task, rows.first_columns(key_.parts), matches, {.unmatched = true},
             [&](Task& /*task*/, const Rows& keys) { add(task, keys, unmatched_); });
@@ -115,6 +116,14 @@ void KeyHints::warn_of_encodings() const {
 }
 
 void KeyHints::warn_of_no_match() const {
+  if (has_equal_keys_ && !join_.conditions.empty()) {
+    std::vector<std::string> texts;
+    for (const JoinCondition& condition : join_.conditions) texts.push_back(printable(condition.text));
+    return warnings_.add(
+        fmt::format("no row matches: {} and {} share keys, but no pair meets {}", printable(join_.sides[kProbe].name),
+                    printable(join_.sides[kBuild].name), fmt::join(texts, " and ")),
+        WarningKind::kNoRowMatches);
+  }
   const Side left = join_.left_side();
   const Side right = other_side(left);
   warnings_.add(fmt::format("no row matches: {} has {}; {} has {}", printable(join_.sides[left].name), first_keys(left),

@@ -55,6 +55,7 @@ class KeyHints final : public JoinWatcher {
   Sources sources_;
   Warnings& warnings_;
   KeyPlan key_;
+  std::atomic<bool> has_equal_keys_ = false;
   std::mutex mutex_;
   Sample unmatched_{4096};
   Sample built_{32768};

@@ -43,6 +43,7 @@ RowCount joined_rows(How how, const KeyCount& count, bool can_match) {
   if (!can_match || count.left == 0 || count.right == 0) {
     return (step.keeps_unmatched_left() ? count.left : 0) + (step.keeps_unmatched_right() ? count.right : 0);
   }
+  if (step.is_asof()) return count.left;
   if (!step.adds_columns()) return how == How::kSemi ? count.left : 0;
   return static_cast<RowCount>(
       std::min<Uint128>(Uint128{count.left} * count.right, std::numeric_limits<RowCount>::max()));
@@ -85,8 +86,10 @@ std::string too_many_rows_message(Runtime& runtime, OperatorTree& operators, con
   });
   TopKeys top(kNamedKeys);
   for (const TopKeys& share : tops) top.add(share);
-  std::string message = fmt::format("the join with {} gives more rows than --max-rows {}; the keys that give the most:",
-                                    printable(job.inputs[step + 1].path), job.max_rows.value_or(0));
+  std::string message =
+      fmt::format("the join with {} gives more rows than --max-rows {}; the keys that give the most{}:",
+                  printable(job.inputs[step + 1].path), job.max_rows.value_or(0),
+                  bound.query.steps[step].conditions.empty() ? "" : ", before its conditions");
   for (const KeyRows& heavy : top.keys()) {
     message += fmt::format("\n  {}: {} from {} on the left and {} on the right", shown_key(heavy.key),
                            counted(heavy.weight, "row"), count_text(heavy.left), count_text(heavy.right));

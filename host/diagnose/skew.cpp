@@ -111,6 +111,11 @@ Skew find_skew(Runtime& runtime, OperatorTree& operators, const BoundJob& bound,
   TopKeys heaviest(top);
   std::map<RowCount, RowCount, std::greater<>> frequencies;
   for (const Tally& tally : tallies) tally.add_to(skew, heaviest, frequencies);
+  skew.has_conditions = !bound.query.steps.empty() && !bound.query.steps[0].conditions.empty();
+  if (skew.has_conditions) {
+    skew.salted_loads = skew.plain_loads;
+    skew.salted_keys = 0;
+  }
   skew.top = heaviest.keys();
   for (const auto& [rows, keys] : frequencies) skew.frequencies.push_back({rows, keys});
   return skew;

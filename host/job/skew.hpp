@@ -37,6 +37,7 @@ struct Skew {
   std::uint64_t salted_keys = 0;
   std::string strategy;  // What `join` would take; empty with one input.
   std::string reason;
+  bool has_conditions = false;  // The weights are then by the keys alone, and no key is salted.
 };
 
 }  // namespace saltjoin

@@ -55,7 +55,10 @@ std::string skew_summary(const Skew& skew) {
                         counted(input.rows, "row"), counted(input.distinct_keys, "distinct key"),
                         counted(input.null_keys, "row"));
   }
-  if (skew.inputs.size() > 1) text += fmt::format("result: {}\n", counted(skew.total_weight, "joined row"));
+  if (skew.inputs.size() > 1) {
+    text += fmt::format("result: {}{}\n", counted(skew.total_weight, "joined row"),
+                        skew.has_conditions ? ", before the conditions; a join with conditions is not salted" : "");
+  }
   text += fmt::format("largest of {}:\n  without salting: {}\n  with salting: {} ({} salted)\n",
                       counted(skew.plain_loads.size(), "partition"), load_text(skew.plain_loads),
                       load_text(skew.salted_loads), counted(skew.salted_keys, "key"));

@@ -47,7 +47,7 @@ TEST_P(FirstRows, OfDataAreNotOfferedForSkipping) {
 TEST_P(FirstRows, OfOrdinaryFilesGetNoWarning) {
   for (const char* text :
        {"k,path\n1,C:\\dir\\\n2,D:\\x\n", "k,path\n1,\"C:\\dir\\\"\n", "#,k\n1,2\n", "k,v\n#fff,a  b\n#000,c  d\n",
-        "k,v\n1,\"say, \"\"hi\"\"\"\n", "k,v\nTotal,1\nTotally,2\n", "k,,v\n1,x,2\n"}) {
+        "k,v\n1,\"say, \"\"hi\"\"\"\n", "k,v\nTotal,1\nTotally,2\n", "k,,v\n1,x,2\n", "k,,\n1,,\n"}) {
     write_file("in.csv", text);
     EXPECT_EQ(run("aggregate in.csv --group-by k --quiet").messages, "") << text;
   }

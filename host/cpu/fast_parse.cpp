@@ -1,5 +1,5 @@
-// The fast path of parsing. If every line of a batch is a good row, field f of row r ends at separator r * width + f, so
-// the cells are cut column by column, without the grammar. Only the fields that hold a quote, an escape or some
+// The fast path of parsing. If every line of a batch is a good row, field f of row r ends at separator r * width + f,
+// so the cells are cut column by column, without the grammar. Only the fields that hold a quote, an escape or some
 // delimiter then go through project().
 #include <algorithm>
 #include <bit>
@@ -28,7 +28,10 @@ class FastParser {
         plan_(plan),
         rules_(rules),
         structurals_(structurals),
-        found_(found) {}
+        found_(found),
+        may_keep_quotes_(plan.other_delimiters()[0] == plan.dialect.delimiter &&
+                         !Format{plan.dialect.delimiter}.for_hadoop() && plan.dialect.escapes != EscapeRule::kAll &&
+                         !plan.dialect.keeps_empty_text) {}
 
   [[nodiscard]] bool has_only_good_rows() const {
     const std::size_t width = plan_.width;
@@ -39,7 +42,8 @@ class FastParser {
     // The first bytes of rows that may be blank, be a comment or repeat the header.
     std::array<bool, 256> is_suspect{};
     const char header_start = rules_.header.count == 0 ? ' ' : *rules_.header[0].data;
-    for (const unsigned char byte : {' ', '\r', '\n', '"', '\xEF', rules_.dialect.delimiter, header_start, rules_.dialect.escape_byte(), rules_.dialect.comment[0]}) {
+    for (const unsigned char byte : {' ', '\r', '\n', '"', '\xEF', rules_.dialect.delimiter, header_start,
+                                     rules_.dialect.escape_byte(), rules_.dialect.comment[0]}) {
       is_suspect[byte] = true;
     }
     for (const std::uint32_t *row = structurals_, *last = structurals_ + found_.structurals; row != last;
@@ -70,7 +74,8 @@ class FastParser {
   // The field that ends at this separator.
   [[nodiscard]] Field field_before(const std::uint32_t* separator) const {
     const std::uint32_t begin = separator[-1] + 1;
-    const std::uint32_t end = *separator - (found_.has_returns && *separator != begin && text_.data[*separator - 1] == '\r' ? 1 : 0);
+    const std::uint32_t end =
+        *separator - (found_.has_returns && *separator != begin && text_.data[*separator - 1] == '\r' ? 1 : 0);
     const std::uint32_t quotes = found_.has_quoted && text_.data[begin] == '"' ? 1 : 0;
     return {begin + quotes, end - quotes, quotes != 0, false};
   }
@@ -166,13 +171,39 @@ class FastParser {
     redo_row(row, fields);
   }
 
-  void redo_row(std::size_t row, const Field* fields) {
+  [[gnu::flatten]] void redo_row(std::size_t row, const Field* fields) {
     for (std::size_t column = 0; column < columns_.size(); ++column) {
       const Projection& projection = plan_.projections[column];
       if (std::ranges::any_of(fields + projection.first, fields + projection.last + 1, &Field::special)) {
-        columns_[column][row] = project(text_.data, fields, projection, rules_, From{&pool_});
+        Cell& cell = columns_[column][row];
+        if (!keep_quotes(fields, projection, cell))
+          cell = project(text_.data, fields, projection, rules_, From{&pool_});
       }
     }
+  }
+
+  // From CSV to CSV, a quoted field that is special holds a delimiter or a quote, and so keeps its quotes. If the run
+  // has no other quoted or special field, it is written as it came, but for Spark's \" that becomes "". False if not.
+  bool keep_quotes(const Field* fields, const Projection& run, Cell& cell) {
+    if (!may_keep_quotes_ || run.role != Role::kText || !run.format.quotes || run.format.escapes != EscapeRule::kNone) {
+      return false;
+    }
+    const std::span own(fields + run.first, fields + run.last + 1);
+    if (std::ranges::any_of(own, [](Field field) { return field.quoted != field.special; })) return false;
+    const std::uint32_t begin = own.front().begin - (own.front().quoted ? 1 : 0);
+    cell = {text_.data + begin, own.back().end + (own.back().quoted ? 1 : 0) - begin, 0};
+    if (rules_.dialect.escapes == EscapeRule::kNone) return true;
+    const std::string_view text = text_of(cell);
+    std::size_t at = text.find('\\');
+    if (at == std::string_view::npos) return true;
+    char* const copy = pool_.take(cell.size);
+    copy_over(copy, cell);
+    cell.data = copy;
+    for (; at != std::string_view::npos; at = text.find('\\', at + 2)) {
+      if (text[at + 1] != '"') return false;
+      copy[at] = '"';
+    }
+    return true;
   }
 
   Arena& arena_;
@@ -182,6 +213,7 @@ class FastParser {
   const RowRules& rules_;
   const std::uint32_t* structurals_;
   Separators found_;
+  bool may_keep_quotes_;
   std::vector<Cell*> columns_;
 };
 

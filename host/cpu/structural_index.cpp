@@ -103,7 +103,8 @@ HWY_INLINE std::uint64_t parity(std::uint64_t bits) {
   return bits;
 }
 
-// The bytes that follow an odd number of backslashes. `carry` says so of the block's first byte, and then of the next's.
+// The bytes that follow an odd number of backslashes. `carry` says so of the block's first byte, and then of the
+// next's.
 HWY_INLINE std::uint64_t escaped_bytes(std::uint64_t backslashes, std::uint64_t& carry) {
   std::uint64_t escaped = std::exchange(carry, 0);
   for (backslashes &= ~escaped; backslashes != 0;) {
@@ -115,8 +116,8 @@ HWY_INLINE std::uint64_t escaped_bytes(std::uint64_t backslashes, std::uint64_t&
   return escaped;
 }
 
-// Hides the escaped quotes and delimiters, and makes fields special that hold a backslash or may be an empty text. False
-// if a line end is escaped.
+// Hides the escaped quotes and delimiters, and makes fields special that hold a backslash or may be an empty text.
+// False if a line end is escaped.
 HWY_INLINE bool apply_rare_rules(Text text, std::uint32_t block, const Dialect& dialect, Masks& masks,
                                  std::uint64_t& carry) {
   if (dialect.keeps_empty_text) masks.others |= masks.quotes & (masks.quotes << 1 | 1);
@@ -133,8 +134,8 @@ HWY_INLINE bool apply_rare_rules(Text text, std::uint32_t block, const Dialect& 
 // Quote parity alone would misread `9" nail`. It is trusted only where every quote that it takes to open or close a
 // field stands where the grammar would have one.
 template <bool kHasRareRules>
-HWY_INLINE std::optional<Separators> separators_of(Text text, const Dialect dialect, std::array<char, 2> others,
-                                                   std::uint32_t* structurals, std::uint64_t* special) {
+HWY_NOINLINE std::optional<Separators> separators_of(Text text, const Dialect dialect, std::array<char, 2> others,
+                                                     std::uint32_t* structurals, std::uint64_t* special) {
   const std::uint64_t may_quote = dialect.quotes == QuoteRule::kNone ? 0 : ~std::uint64_t{0};
   StructuralCounts counts;
   bool has_quoted = false;

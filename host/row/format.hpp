@@ -84,15 +84,10 @@ SJ_HOST_DEVICE inline OutputField measure_decoded(FieldDecoder decoder, Format f
   return value.written_as(format);
 }
 
-// Does not look for nulls.
-SJ_HOST_DEVICE inline OutputField measure_field(const char* text, Field field, const Dialect& dialect, Format format) {
-  if (format.escapes == EscapeRule::kAll) return measure_decoded({text, field, dialect}, format);
+// For a field that is special and not empty.
+SJ_HOST_DEVICE inline OutputField measure_special(const char* text, Field field, const Dialect& dialect,
+                                                  Format format) {
   const std::uint32_t raw_size = field.end - field.begin;
-  if (raw_size == 0 && format.quotes && (format.only_field || is_empty_text(field, dialect))) {
-    return {2, 0, OutputField::Form::kQuoted, field.quoted && dialect.quote == '"'};
-  }
-  if (!field.special || raw_size == 0) return {raw_size, 0, OutputField::Form::kBare, true};
-
   ValueBytes value;
   for (std::uint32_t at = field.begin; at < field.end; ++at) value.add(text[at], format.delimiter);
   if (dialect.quote != '"' || (dialect.escapes != EscapeRule::kNone && value.backslashes != 0)) {
@@ -106,6 +101,18 @@ SJ_HOST_DEVICE inline OutputField measure_field(const char* text, Field field, c
           ? output.size == raw_size
           : field.quoted && (format.escapes == EscapeRule::kNone || value.quotes + value.backslashes == 0);
   return output;
+}
+
+// Does not look for nulls.
+SJ_HOST_DEVICE inline OutputField measure_field(const char* text, Field field, const Dialect& dialect, Format format) {
+  if (format.escapes == EscapeRule::kAll) return measure_decoded({text, field, dialect}, format);
+  if (field.begin == field.end) {
+    const bool is_quoted = format.quotes && (format.only_field || is_empty_text(field, dialect));
+    return is_quoted ? OutputField{2, 0, OutputField::Form::kQuoted, field.quoted && dialect.quote == '"'}
+                     : OutputField{0, 0, OutputField::Form::kBare, true};
+  }
+  if (field.special) return measure_special(text, field, dialect, format);
+  return {field.end - field.begin, 0, OutputField::Form::kBare, true};
 }
 
 // Returns the end of what it wrote.

@@ -158,7 +158,9 @@ std::string wider_delimiter_hint(const Sample& sample, std::size_t top, const Sn
   doubled.delimiter = delimiter == kNoDelimiter ? ':' : delimiter;
   doubled.long_delimiter.append(doubled.delimiter);
   doubled.long_delimiter.append(doubled.delimiter);
-  const std::uint32_t width = rows.size() < 2 ? 0 : is_even(doubled);
+  // Empty columns at the end, as spreadsheets leave them, may be evenly many too.
+  const auto ends_empty = [&](const SampleRow& row) { return row.text().ends_with(doubled.delimiter); };
+  const std::uint32_t width = rows.size() < 2 || std::ranges::all_of(rows, ends_empty) ? 0 : is_even(doubled);
   if (width != 0 && (delimiter == kNoDelimiter || format.row_width() == 2 * width - 1)) {
     const std::string typed = delimiter == '\t' ? R"('\t\t')" : shown(std::string(2, doubled.delimiter));
     return fmt::format("its delimiter is doubled throughout: give {}", option_for(format, "--delimiter", typed));

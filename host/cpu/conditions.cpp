@@ -14,10 +14,11 @@ namespace saltjoin::cpu {
 namespace {
 
 // In an ordered index each key's word leads to one of these, which Found reads as a list with only its first record.
-struct alignas(32) OrderedKey {
+struct alignas(64) OrderedKey {
   RowCount rows;
   const char* first_record;
   KeyRun run;
+  std::array<char, 36> key_copy;  // If the key fits, this stands for the record, and saves a probe one cache miss.
 };
 
 // The same for the matches of a probed row. The others are found through its cursor.
@@ -152,7 +153,14 @@ class RowOrderer {
         view_.note_kind<Unshared>(run.key, condition, row);
       }
     }
-    *words_[run.key] = Found::word_of(&keys_[run.key]) | Found::kListBit;
+    OrderedKey& key = keys_[run.key];
+    const char* key_end = key.first_record;
+    for (std::uint32_t part = 0; part < view_.key_parts; ++part) read_cell(key_end);
+    if (key_end - key.first_record <= std::ssize(key.key_copy)) {
+      std::copy(key.first_record, key_end, key.key_copy.begin());
+      key.first_record = key.key_copy.data();
+    }
+    *words_[run.key] = Found::word_of(&key) | Found::kListBit;
   }
 
   void fill_trees() const {
@@ -191,7 +199,7 @@ class SearchGroup {
     const bool takes_equal = view.rules[0].passes(0);
     while (count_ != 0) {
       const std::span open(searches_.data(), std::exchange(count_, 0));
-      for (const Search& search : open) __builtin_prefetch(rows + search.low + search.size / 2);
+      for (const Search& search : open) prefetch(rows + search.low + search.size / 2);
       for (Search search : open) {
         const std::uint32_t half = search.size / 2;
         const BuildBound& build = rows[search.low + half];
@@ -242,7 +250,6 @@ void order_table(Index& index, const ConditionPlan& plan, const Parallel& parall
     for (std::uint32_t at = 0, row = first; at < count; ++at, ++row) {
       if (!Found(by_key.found[row]).matched()) continue;
       const KeyRun run = run_of(by_key.found[row]);
-      prefetch(&view.kinds_of(run.key, 0));
       ProbeBound* const probe = probes + std::size_t{at} * view.conditions;
       for (std::uint32_t condition = 0; condition < view.conditions; ++condition) {
         const ConditionRule& rule = view.rules[condition];
@@ -253,6 +260,11 @@ void order_table(Index& index, const ConditionPlan& plan, const Parallel& parall
       if (searches) group.add({probe, run.first, run.end - run.first, at});
     }
     group.run(view, ends.data());
+    for (std::uint32_t at = 0; at < count; ++at) {
+      if (!Found(by_key.found[first + at]).matched()) continue;
+      prefetch(&view.kinds_of(run_of(by_key.found[first + at]).key, 0));
+      prefetch(view.marks + ends[at] / 32);
+    }
 
     for (std::uint32_t at = 0, row = first; at < count; ++at, ++row) {
       found[row] = by_key.found[row];

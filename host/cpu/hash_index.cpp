@@ -98,7 +98,7 @@ class ShardBuilder {
 
 class Table final : public HashIndex {
  public:
-  Table(std::span<const RowPage> pages, const KeyPlan& key, const Parallel& parallel) {
+  Table(std::span<const RowPage> pages, const KeyPlan& key, const Parallel& parallel) : key_(key) {
     constexpr RowCount kLeastShardRows = 20'000;
     RowCount rows = 0;
     std::uint64_t bytes = 0;
@@ -145,11 +145,20 @@ class Table final : public HashIndex {
   [[nodiscard]] std::size_t reach() const { return reach_; }
 
   [[nodiscard]] std::vector<std::uint64_t*> key_words() override {
-    std::vector<std::uint64_t*> words;
-    for (Bucket& bucket : std::span(reinterpret_cast<Bucket*>(buckets_.get()), bucket_count_)) {
-      for (std::uint64_t& word : std::span(bucket.words).first(bucket.used)) words.push_back(&word);
+    std::vector<std::uint64_t*> words = used_words();
+    if (words.size() > bucket_count_) return words;
+    std::vector<std::uint64_t> hashes;
+    std::vector<std::atomic<RowCount>> shard_keys(shards_.size());
+    for (const std::uint64_t* word : words) {
+      hashes.push_back(hash_key(RecordKey{Found(*word).record(0)}, key_));
+      ++shard_keys[shard_of(hashes.back(), shards_.size())];
     }
-    return words;
+    const Block sparse = std::move(buckets_);
+    allocate_buckets(shard_keys);
+    for (std::size_t key = 0; key < words.size(); ++key) {
+      shards_[shard_of(hashes[key], shards_.size())].add(hashes[key], *words[key]);
+    }
+    return used_words();
   }
 
  private:
@@ -184,8 +193,17 @@ class Table final : public HashIndex {
     for (const HashedRow& row : std::span(rows, count)) hashed[starts[shard_of(row.hash, shards)]++] = row;
   }
 
+  [[nodiscard]] std::vector<std::uint64_t*> used_words() const {
+    std::vector<std::uint64_t*> words;
+    for (Bucket& bucket : std::span(reinterpret_cast<Bucket*>(buckets_.get()), bucket_count_)) {
+      for (std::uint64_t& word : std::span(bucket.words).first(bucket.used)) words.push_back(&word);
+    }
+    return words;
+  }
+
   // One block serves all shards, so that small shards lie on huge pages too.
   void allocate_buckets(std::span<const std::atomic<RowCount>> shard_rows) {
+    bucket_count_ = 0;
     for (const RowCount rows : shard_rows) bucket_count_ += Buckets::buckets_for(rows);
     buckets_ = allocate_zeroed(bucket_count_ * sizeof(Bucket));
     auto* next = reinterpret_cast<Bucket*>(buckets_.get());
@@ -195,6 +213,7 @@ class Table final : public HashIndex {
     }
   }
 
+  KeyPlan key_;
   std::vector<Buckets> shards_;
   Block buckets_;
   std::uint64_t bucket_count_ = 0;
@@ -211,7 +230,7 @@ class Prober {
  public:
   Prober(const Table& table, const Rows& rows, const KeyPlan& key, Mark mark)
       : shards_(table.shards()),
-        reach_(table.reach()),
+        reach_(table.ordered.conditions == 0 ? table.reach() : 0),
         has_lists_(table.duplicate_keys != 0 || table.ordered.conditions != 0),
         columns_(rows.columns.data()),
         key_(key),

@@ -10,7 +10,7 @@ namespace saltjoin::cpu {
 
 class HashIndex : public Index {
  public:
-  // The word of each key, as Found reads it.
+  // The word of each key, as Found reads it. If most rows repeat a key, the words first move to fewer buckets.
   [[nodiscard]] virtual std::vector<std::uint64_t*> key_words() = 0;
 
   std::vector<Block> ordered_blocks;  // The memory of `ordered`.

@@ -14,7 +14,7 @@
 
 namespace saltjoin {
 
-struct alignas(32) BuildBound {
+struct alignas(16) BuildBound {
   Bound bound;
   const char* record;
 };
@@ -192,12 +192,11 @@ struct OrderedRows {
     const auto is_other_kind = [&](const BuildBound& build) { return !build.bound.has_kind_of(probe[0].bound); };
     if (goal == Goal::kNearest) {
       if (is_other_kind(trees[end - 1]) || (!is_null(rival.position) && is_before(trees[end - 1], rival))) return found;
-      found.first = end - 1;
-    } else {
-      const bool skips_kind = searched != 0 && is_other_kind(trees[run.first]);
-      found.first = skips_kind ? first_failing(run.first, end, is_other_kind) : run.first;
-      found.first = next_match<Atomic>(found.first, end, probe, false);
+      return {end - 1, end, 1, marks_rows && mark<Atomic>(end - 1, 1) ? 1U : 0U, found.mixed_pairs, false};
     }
+    const bool skips_kind = searched != 0 && is_other_kind(trees[run.first]);
+    found.first = skips_kind ? first_failing(run.first, end, is_other_kind) : run.first;
+    found.first = next_match<Atomic>(found.first, end, probe, false);
     if (found.first == end) return found;
     found.end = end;
     const bool must_count = goal == Goal::kAll && searched != conditions;
@@ -205,7 +204,7 @@ struct OrderedRows {
     for (std::uint32_t row = found.first; row != end && (must_count || marks_rows);
          row = next_match<Atomic>(row + 1, end, probe, !must_count)) {
       found.rows += must_count ? 1 : 0;
-      found.newly_marked += marks_rows && mark<Atomic>(row) ? 1 : 0;
+      found.newly_marked += marks_rows && mark<Atomic>(row, levels) ? 1 : 0;
     }
     return found;
   }
@@ -310,9 +309,9 @@ struct OrderedRows {
 
   // Whether this call was the first to mark the row. The last of some siblings to be marked marks their parent.
   template <template <typename> class Atomic>
-  SJ_HOST_DEVICE bool mark(std::uint32_t row) const {
+  SJ_HOST_DEVICE bool mark(std::uint32_t row, std::uint32_t most_levels) const {
     constexpr std::uint32_t kSiblings = (1U << kFanOut) - 1;
-    for (std::uint32_t level = 0; level < levels; ++level) {
+    for (std::uint32_t level = 0; level < most_levels; ++level) {
       const std::uint32_t node = level_starts[level] + (row >> kFanBits * level);
       const Atomic<std::uint32_t> word(marks[node / 32]);
       const std::uint32_t bit = 1U << node % 32;

@@ -98,6 +98,17 @@ class Jobs:
         query = Query((Table("visits.tsv", ("integer", "text", "integer")),), (), ("a.2",), "count")
         return Job(f"count per city, {short(rows)}", DataSet(f"cities --rows {rows} --hot 0.4"), query)
 
+    def asof(self, hot: float = 0) -> Job:
+        orders, prices = self.rows(20), self.rows(2)
+        data = DataSet(f"prices --orders {orders} --prices {prices} --products {self.rows(0.1)} --hot {hot}")
+        tables = (
+            Table("orders.tsv", ("integer", "integer", "time")),
+            Table("prices.tsv", ("integer", "time", "money")),
+        )
+        query = Query(tables, (Step("a.2", "b.1", "asof", ("a.3", "b.2")),), ("a.1", "a.2", "b.3"))
+        title = f"as-of join, {hot:.0%} of both sides on one key" if hot else "as-of join"
+        return Job(f"{title}, {short(orders)} x {short(prices)}", data, query)
+
     def dbbench(self) -> dict[str, Job]:
         def table(name: str, keys: int) -> Table:
             kinds: tuple[Kind, ...] = ("integer", "text")  # The keys as numbers, then as text, then the value.

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 # What a peer may know about a column. Money has two decimals.
-Kind = Literal["integer", "money", "text"]
+Kind = Literal["integer", "money", "text", "time"]
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,8 @@ class Table:
 class Step:
     left: str
     right: str
-    how: Literal["inner", "left"] = "inner"
+    how: Literal["inner", "left", "asof"] = "inner"
+    times: tuple[str, str] = ("", "")  # For an as-of join: the left's column, and the right's that may not be later.
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,8 @@ class Run:
         query = self.job.query
         arguments = ["join" if query.steps else "aggregate", *(str(directory / table.name) for table in query.tables)]
         for step in query.steps:
-            arguments += ["--on", f"{step.left}={step.right}", "--how", step.how]
+            condition = f",{'>='.join(step.times)}" if step.how == "asof" else ""
+            arguments += ["--on", f"{step.left}={step.right}{condition}", "--how", step.how]
         arguments += ["--group-by" if query.aggregate else "--select", ",".join(query.select)]
         if query.aggregate:
             arguments += ["--agg", "count" if query.aggregate == "count" else f"sum({query.summed})"]

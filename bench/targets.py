@@ -114,6 +114,13 @@ def salting(venue: Venue, jobs: Jobs, job: Job, device: str, partitions: str) ->
         yield from map(stage_times, (uniform, salted, plain))
 
 
+def hot_asof(venue: Venue) -> Iterator[Verdict]:
+    job = venue.jobs.asof(0.5)
+    even, hot, *theirs = venue.arena.measure(Run(venue.jobs.asof(), flags=CPU), Run(job, flags=CPU), *venue.rivals(job))
+    yield at_most(f"{job.title}: time against even keys", hot.seconds / even.seconds, 1.5)
+    yield speed_up(hot, theirs, None)
+
+
 def exploding_key(venue: Venue) -> Iterator[Verdict]:
     rows = max(10, round(70_000 * math.sqrt(venue.jobs.scale)))
     sizes = (round(rows / math.sqrt(10)), rows)
@@ -187,6 +194,8 @@ def cpu_checks(venue: Venue) -> dict[str, Check]:
     checks: dict[str, Check] = {"tiny": partial(small_job, venue)}
     for name, job in jobs.workloads().items():
         checks[name] = partial(against_peers, venue, job, CPU, {"plain": 6, "cities": 2}.get(name, 3))
+    checks["asof"] = partial(against_peers, venue, jobs.asof(), CPU, 3)
+    checks["asof-hot"] = partial(hot_asof, venue)
     checks["memory"] = partial(streaming_memory, venue)
     for name, job in jobs.skewed().items():
         checks[f"salt-{name}"] = partial(salting, venue, jobs, job, CPU, "--partitions 64")

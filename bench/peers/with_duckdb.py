@@ -4,7 +4,7 @@ import duckdb
 
 from bench.query import Task
 
-TYPES = {"integer": "INTEGER", "money": "DECIMAL(9, 2)", "text": "VARCHAR"}
+TYPES = {"integer": "INTEGER", "money": "DECIMAL(9, 2)", "text": "VARCHAR", "time": "TIMESTAMP"}
 
 
 def literal(text: object) -> str:
@@ -30,6 +30,8 @@ def select(task: Task) -> str:
     sql = f"SELECT {', '.join(columns)} FROM {scan(task, 0)} t0"
     for table, step in enumerate(query.steps, 1):
         sql += f' {step.how} JOIN {scan(task, table)} t{table} ON "{step.left}" = "{step.right}"'
+        if step.how == "asof":
+            sql += f' AND "{step.times[0]}" >= "{step.times[1]}"'
     if query.aggregate:
         sql += " GROUP BY ALL"
     if query.sort:

@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from bench.query import Task
+from bench.query import Step, Task
 
-TYPES = {"integer": pl.Int32(), "money": pl.Decimal(18, 2), "text": pl.String()}
+TYPES = {"integer": pl.Int32(), "money": pl.Decimal(18, 2), "text": pl.String(), "time": pl.Datetime("ms")}
 
 
 def scan(task: Task, table: int) -> pl.LazyFrame:
@@ -20,11 +20,21 @@ def scan(task: Task, table: int) -> pl.LazyFrame:
     )
 
 
+def join(left: pl.LazyFrame, right: pl.LazyFrame, step: Step) -> pl.LazyFrame:
+    if step.how != "asof":
+        return left.join(right, left_on=step.left, right_on=step.right, how=step.how, maintain_order="none")
+    time, since = step.times  # join_asof needs both sides sorted by these, and keeps the rows without a match.
+    nearest = left.sort(time).join_asof(
+        right.sort(since), left_on=time, right_on=since, by_left=step.left, by_right=step.right, check_sortedness=False
+    )
+    return nearest.drop_nulls(since)
+
+
 def main(task: Task) -> None:
     query = task.query
     rows = scan(task, 0)
     for table, step in enumerate(query.steps, 1):
-        rows = rows.join(scan(task, table), left_on=step.left, right_on=step.right, how=step.how, maintain_order="none")
+        rows = join(rows, scan(task, table), step)
     if query.aggregate:
         rows = rows.group_by(query.select).agg(pl.len() if query.aggregate == "count" else pl.sum(query.summed))
     else:

@@ -24,6 +24,16 @@ class ResultTest(ClusterTest):
                 hot_keys = [hot["key"] for hot in got.report["steps"][0]["hot_keys"]]
                 self.assertEqual(hot_keys, [["7"]] if how in ("semi", "anti") else [["7"], ["8"]])
 
+    def test_conditions_hold_and_nothing_is_salted(self):
+        self.write(
+            "products.tsv", (f"{7 + row % 2}\t{row * 13 % 90}\t{row * 13 % 90 + 2}\t{row}\n" for row in range(500))
+        )
+        for on, how in (("a.3>=b.2", "asof-left"), ("a.3>=b.2,a.3<b.3", "full")):
+            with self.subTest(how):
+                command = f"join @/orders.tsv @/products.tsv --on '2=1,{on}' --how {how} --partitions 3"
+                got = self.assert_same_rows(command, splitSize=TWO_TASKS)
+                self.assertEqual(got.report["steps"][0]["hot_keys"], [])
+
     def test_a_lookup_side_that_fits_is_broadcast(self):
         for how in ("inner", "left", "semi", "anti"):
             with self.subTest(how):

@@ -72,7 +72,7 @@ class ClusterTest(unittest.TestCase):
         self.out = self.root / "out"
 
     def write(self, name, lines):
-        (self.root / name).parent.mkdir(exist_ok=True)
+        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
         (self.root / name).write_bytes("".join(lines).encode("latin-1"))
 
     def script(self, text):

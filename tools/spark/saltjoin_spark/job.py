@@ -117,6 +117,9 @@ class Job:
             outcome = self._finish()
             if outcome["error"]:
                 raise Failure(stages.with_places(outcome["error"]))
+            outcome["warnings"] = [stages.with_places(warning) for warning in outcome["warnings"]]
+            report = json.loads(outcome["report"])
+            outcome["report"] = json.dumps(report | {"warnings": outcome["warnings"]})
         return outcome
 
     def _finish(self, **failure: int | str) -> Message:

@@ -40,12 +40,14 @@ const Option& option_for(const Command& command, const std::string& path, const 
     keys.push_back(option.name == "--config" ? "" : key_of(option));
   }
   const std::optional<std::size_t> near = nearest_name(key.str(), keys);
-  refuse_at(path, key.source(), fmt::format("{} is no option of {}{}", shown(key.str()), command.name,
-                                            near ? fmt::format("; did you mean '{}'?", keys[*near]) : ""));
+  refuse_at(path, key.source(),
+            fmt::format("{} is no option of {}{}", shown(key.str()), command.name,
+                        near ? fmt::format("; did you mean '{}'?", keys[*near]) : ""));
 }
 
 // What the command line would give. A flag that is false gives nothing.
-void append_values(const Option& option, const std::string& path, const toml::node& node, std::vector<std::string>& values) {
+void append_values(const Option& option, const std::string& path, const toml::node& node,
+                   std::vector<std::string>& values) {
   const bool is_flag = option.value.empty() && !option.is_positional();
   if (node.is_boolean() && (is_flag || option.has_optional_letters())) {
     if (node.ref<bool>()) values.emplace_back(is_flag ? "" : "all");
@@ -56,7 +58,8 @@ void append_values(const Option& option, const std::string& path, const toml::no
     if (values.back().find('\0') != std::string::npos) refuse_at(path, node.source(), "a value cannot hold a NUL byte");
   } else if (node.is_array()) {
     for (const toml::node& item : *node.as_array()) append_values(option, path, item, values);
-    if (option.repeat == Repeat::kOnce && values.size() > 1) refuse_at(path, node.source(), key_of(option) + " takes one value");
+    if (option.repeat == Repeat::kOnce && values.size() > 1)
+      refuse_at(path, node.source(), key_of(option) + " takes one value");
   } else {
     refuse_at(path, node.source(), key_of(option) + " takes a text in quotes or a whole number");
   }
@@ -65,7 +68,8 @@ void append_values(const Option& option, const std::string& path, const toml::no
 }  // namespace
 
 Option config_option() {
-  return {"--config", "FILE", "Read options from a TOML file, with keys such as inputs and group-by; those given here replace its own"};
+  return {"--config", "FILE",
+          "Read options from a TOML file, with keys such as inputs and group-by; those given here replace its own"};
 }
 
 void add_config_file(const Command& command, Arguments& arguments) {

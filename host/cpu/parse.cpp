@@ -8,8 +8,9 @@
 namespace saltjoin::cpu {
 namespace {
 
-// A cursor in the positions of the structural bytes. These lie between two sentinels: -1, and the text's size. It mostly
-// moves on by one. After a quote fault it jumps far, and then searches, or a run of bad rows would take quadratic time.
+// A cursor in the positions of the structural bytes. These lie between two sentinels: -1, and the text's size. It
+// mostly moves on by one. After a quote fault it jumps far, and then searches, or a run of bad rows would take
+// quadratic time.
 struct StructuralFinder {
   std::span<const std::uint32_t> positions;
   const std::uint32_t* next = positions.data();
@@ -42,10 +43,8 @@ struct StructuralFinder {
   for (Cell*& column : columns) column = arena.take<Cell>(most_rows);
   auto* row_lines = arena.take<std::uint32_t>(most_rows);
   auto* fields = arena.take<Field>(plan.width + 1);
-  const auto column_of = [order = plan.column_order.data(), ordered = plan.column_order.size(),
-                          width = plan.width](std::uint32_t field) {
-    return field < ordered ? order[field] : lesser(field, width);
-  };
+  const auto column_of = [order = plan.column_order.data(), ordered = plan.column_order.size(), width = plan.width](
+                             std::uint32_t field) { return field < ordered ? order[field] : lesser(field, width); };
   const auto keep_field = [fields, column_of](std::uint32_t index, Field field) { fields[column_of(index)] = field; };
 
   TextPool pool(arena);

@@ -29,7 +29,8 @@ bool spells_null(const std::string& value) {
 
 class Inspector {
  public:
-  Inspector(const InputOptions& options, char point) : options_(options), point_(point), files_(list_files(options.path)) {}
+  Inspector(const InputOptions& options, char point)
+      : options_(options), point_(point), files_(list_files(options.path)) {}
 
   std::string describe() {
     describe_files();
@@ -67,7 +68,8 @@ class Inspector {
     std::uint64_t bytes = 0;
     for (const InputFile& file : files_) bytes += file.size.value_or(0);
     const std::string size = files_[0].size ? counted(files_.size(), "file") + ", " + size_text(bytes) : "a pipe";
-    text_ = fmt::format("input: {} ({})\nformat: delimited text\ncodec: {}\n", printable(options_.path), size, codec_.empty() ? "none" : codec_);
+    text_ = fmt::format("input: {} ({})\nformat: delimited text\ncodec: {}\n", printable(options_.path), size,
+                        codec_.empty() ? "none" : codec_);
   }
 
   void sniff_with(bool has_header) {
@@ -75,7 +77,8 @@ class Inspector {
     InputOptions options = options_;
     options.header = has_header;
     notes_.clear();
-    format_ = sniff_format(options, {.has_header = has_header}, heads, [this](const std::string& warning) { note(warning); });
+    format_ =
+        sniff_format(options, {.has_header = has_header}, heads, [this](const std::string& warning) { note(warning); });
     sample_ = {heads, format_.dialect, options_.nulls};
   }
 
@@ -85,8 +88,10 @@ class Inspector {
     if (options_.header || !options_.columns.empty() || sample_.rows().empty()) return;
     const std::size_t top = options_.skip_is_given ? 0 : guess_header(sample_, {});
     const Values fields = sample_.fields_of(sample_.rows()[top]);
-    const bool has_only_words = std::ranges::none_of(fields, [this](const std::string& field) { return is_number(field) || is_date(field); });
-    if (!fields.empty() && (has_text_above_numbers(sample_, top) || (has_only_words && format_.dialect.delimiter != '\t'))) {
+    const bool has_only_words =
+        std::ranges::none_of(fields, [this](const std::string& field) { return is_number(field) || is_date(field); });
+    if (!fields.empty() &&
+        (has_text_above_numbers(sample_, top) || (has_only_words && format_.dialect.delimiter != '\t'))) {
       sniff_with(true);
     }
   }
@@ -95,8 +100,10 @@ class Inspector {
     const std::optional<char> delimiter = format_.plain_delimiter();
     const std::string other = options_.long_delimiter.empty() ? "none" : shown(options_.long_delimiter);
     text_ += fmt::format("delimiter: {}\n", delimiter ? delimiter_name(*delimiter) : other);
-    const std::string header = format_.has_header && format_.has_rows ? fmt::format("line {}", format_.header_line) : "none";
-    text_ += fmt::format("header: {}{}\n", header, options_.header || !format_.has_rows ? "" : ", it seems; --header says otherwise");
+    const std::string header =
+        format_.has_header && format_.has_rows ? fmt::format("line {}", format_.header_line) : "none";
+    text_ += fmt::format("header: {}{}\n", header,
+                         options_.header || !format_.has_rows ? "" : ", it seems; --header says otherwise");
   }
 
   [[nodiscard]] std::vector<SampleRow> data_rows() const {
@@ -123,24 +130,30 @@ class Inspector {
     for (const SampleRow& row : data_rows()) {
       const Values fields = row.head == sample_.rows()[0].head ? sample_.fields_of(row) : Values{};
       for (std::size_t index = 0; fields.size() == format_.row_width() && index < columns.size(); ++index) {
-        if (!fields[index].empty() && std::ranges::count(options_.nulls, fields[index]) == 0) columns[index].push_back(fields[index]);
+        if (!fields[index].empty() && std::ranges::count(options_.nulls, fields[index]) == 0)
+          columns[index].push_back(fields[index]);
       }
     }
-    text_ += fmt::format("columns: {}\n", schema.width == 0 ? "unknown, since it has no rows" : count_text(schema.width));
+    text_ +=
+        fmt::format("columns: {}\n", schema.width == 0 ? "unknown, since it has no rows" : count_text(schema.width));
     for (std::size_t index = 0; index < columns.size(); ++index) {
       const std::string name = index < schema.names.size() ? " " + shown(schema.names[index]) : "";
       text_ += fmt::format("  {}{}: {}\n", index + 1, name, summary_of(columns[index]));
       note_unread_numbers(columns[index], index);
     }
-    for (const std::string& name : partition_names(files_)) text_ += fmt::format("  {}: from the names of folders\n", shown(name));
+    for (const std::string& name : partition_names(files_))
+      text_ += fmt::format("  {}: from the names of folders\n", shown(name));
   }
 
   [[nodiscard]] std::string summary_of(const Values& values) const {
     if (values.empty()) return "no value in the first rows";
     const bool are_numbers = std::ranges::all_of(values, [this](const std::string& value) { return is_number(value); });
-    std::string summary = are_numbers ? "numbers, such as" : std::ranges::all_of(values, is_date) ? "dates, such as" : "text, such as";
+    std::string summary = are_numbers                            ? "numbers, such as"
+                          : std::ranges::all_of(values, is_date) ? "dates, such as"
+                                                                 : "text, such as";
     for (std::set<std::string> seen; const std::string& value : values) {
-      if (seen.size() < kValuesShown && seen.insert(value).second) summary += (seen.size() == 1 ? " " : ", ") + shown(value);
+      if (seen.size() < kValuesShown && seen.insert(value).second)
+        summary += (seen.size() == 1 ? " " : ", ") + shown(value);
     }
     return summary;
   }
@@ -149,9 +162,11 @@ class Inspector {
   void note_unread_numbers(const Values& values, std::size_t index) {
     std::vector<std::string> notes;
     for (const std::string& value : values) {
-      if (value == "\\N" && options_.escape != Escape::kAll) note(R"(\N looks like a null: give --escape all, or --null '\N')");
+      if (value == "\\N" && options_.escape != Escape::kAll)
+        note(R"(\N looks like a null: give --escape all, or --null '\N')");
       if (is_number(value) || value == "\\N") continue;
-      const std::string hints = spells_null(value) ? fmt::format("if it is null, give --null {}; ", shown(value)) : number_format_hints(value, point_);
+      const std::string hints = spells_null(value) ? fmt::format("if it is null, give --null {}; ", shown(value))
+                                                   : number_format_hints(value, point_);
       if (hints.empty()) return;
       notes.push_back(fmt::format("column {} has {}: {}", index + 1, shown(value), hints.substr(0, hints.size() - 2)));
     }
@@ -161,9 +176,11 @@ class Inspector {
   void note_faults_of_rows() {
     const std::vector<SampleRow> rows = data_rows();
     const auto first = [&rows](auto is_wanted) { return std::ranges::find_if(rows, is_wanted); };
-    if (const auto bad = first([this](const SampleRow& row) { return row.width() != format_.row_width(); }); bad != rows.end()) {
+    if (const auto bad = first([this](const SampleRow& row) { return row.width() != format_.row_width(); });
+        bad != rows.end()) {
       note_bad_row(*bad, bad == rows.begin() ? std::string_view() : bad[-1].text());
-    } else if (const auto misread = first([this](const SampleRow& row) { return !misread_line_hint(row.text(), format_).empty(); });
+    } else if (const auto misread =
+                   first([this](const SampleRow& row) { return !misread_line_hint(row.text(), format_).empty(); });
                misread != rows.end()) {
       note(misread_line_hint(misread->text(), format_));
     }
@@ -179,8 +196,9 @@ class Inspector {
   // In the words of the error that a job would stop with.
   void note_bad_row(const SampleRow& row, std::string_view line_before) {
     try {
-      fail_bad_row({row.head->name(), row.line, row.is_good() ? Verdict::kWrongWidth : row.split.verdict, row.split.fields,
-                    row.text(), line_before, !line_before.empty(), row.head->text_from(row)}, format_);
+      fail_bad_row({row.head->name(), row.line, row.is_good() ? Verdict::kWrongWidth : row.split.verdict,
+                    row.split.fields, row.text(), line_before, !line_before.empty(), row.head->text_from(row)},
+                   format_);
     } catch (const Error& error) {
       note(error.what());
     }

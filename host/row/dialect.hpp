@@ -28,7 +28,9 @@ struct ShortText {
   std::uint64_t high = 0;
   std::uint32_t size = 0;
 
-  SJ_HOST_DEVICE char operator[](std::uint32_t at) const { return static_cast<char>((at < 8 ? low : high) >> at % 8 * 8); }
+  SJ_HOST_DEVICE char operator[](std::uint32_t at) const {
+    return static_cast<char>((at < 8 ? low : high) >> at % 8 * 8);
+  }
   void append(char byte) {
     (size < 8 ? low : high) |= std::uint64_t{static_cast<unsigned char>(byte)} << size % 8 * 8;
     ++size;

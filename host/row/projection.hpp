@@ -1,5 +1,5 @@
-// Turns a row's fields into the cells that the job needs. All rules about text are applied here, once; later stages only
-// move bytes.
+// Turns a row's fields into the cells that the job needs. All rules about text are applied here, once; later stages
+// only move bytes.
 #pragma once
 
 #include "row/format.hpp"

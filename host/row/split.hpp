@@ -38,8 +38,8 @@ struct Split {
 };
 
 // The splitter jumps from one structural byte to the next: the delimiter, a double quote, CR, LF, and the dialect's
-// quote, escape byte and second delimiter. A finder gives the position of the first one from `at` on, or else the text's
-// size. It may report other bytes too. The engines' finders use an index; this one looks at each byte in turn.
+// quote, escape byte and second delimiter. A finder gives the position of the first one from `at` on, or else the
+// text's size. It may report other bytes too. The engines' finders use an index; this one looks at each byte in turn.
 struct ByteFinder {
   Text text;
   Dialect dialect;
@@ -177,8 +177,9 @@ class RowSplitter {
   // Passes over the spaces that the dialect drops around a field.
   [[nodiscard]] SJ_HOST_DEVICE std::uint32_t after_padding(std::uint32_t at) const {
     if (!has_wide_gaps_) return at;
-    while (at < text_.size && (dialect_.is_aligned ? starts_delimiter(at)
-                                                   : dialect_.trims && text_.data[at] == ' ' && !starts_delimiter(at))) {
+    while (at < text_.size &&
+           (dialect_.is_aligned ? starts_delimiter(at)
+                                : dialect_.trims && text_.data[at] == ' ' && !starts_delimiter(at))) {
       ++at;
     }
     return at;

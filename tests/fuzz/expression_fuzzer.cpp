@@ -51,10 +51,12 @@ Table run_on(Engine& engine, const Compiled& compiled, const Table& input) {
   const std::unique_ptr<Lane> lane = engine.lane(4096);
   const std::string bytes = page_of(input) + std::string(kSlackBytes, '\0');
   const RowPage page{{bytes.data(), bytes.size() - kSlackBytes}, static_cast<std::uint32_t>(input.size())};
-  const Evaluated result = lane->evaluate(lane->load({&page, 1}, static_cast<std::uint32_t>(input[0].size())), compiled.program);
+  const Evaluated result =
+      lane->evaluate(lane->load({&page, 1}, static_cast<std::uint32_t>(input[0].size())), compiled.program);
   Table table = read_rows(*lane, result.rows);
   const Incidents& met = result.incidents;
-  table.push_back({std::to_string(met.bad_values), met.has_rounded ? "rounded" : "", met.fault ? compiled.describe(*met.fault) : ""});
+  table.push_back({std::to_string(met.bad_values), met.has_rounded ? "rounded" : "",
+                   met.fault ? compiled.describe(*met.fault) : ""});
   return table;
 }
 
@@ -63,9 +65,11 @@ void try_job(const Job& job) {
   static const std::unique_ptr<Engine> gpu = make_gpu_engine(0);
   check_job(job);
   header_requests(job);
-  const Query query = bind_columns(job, {{"a", {"k", "x", "y", "d", "a-b"}, true, 5}, {"b", {"k", "s", "t", "p q"}, true, 4}});
+  const Query query =
+      bind_columns(job, {{"a", {"k", "x", "y", "d", "a-b"}, true, 5}, {"b", {"k", "s", "t", "p q"}, true, 4}});
   std::vector<Expression> expressions = query.computed;
-  for (const auto& more : {query.where, query.having, query.filters[1]}) expressions.insert(expressions.end(), more.begin(), more.end());
+  for (const auto& more : {query.where, query.having, query.filters[1]})
+    expressions.insert(expressions.end(), more.begin(), more.end());
   if (expressions.empty()) return;
   const Compiled compiled = compile(expressions, {'.', job.aggregation.bad_numbers_are_null});
   const Table input = rows_for(compiled, query);

@@ -50,7 +50,8 @@ std::vector<Table> read_pages(Lane& lane, const Packed& packed, std::uint32_t wi
 }
 
 Table read_rows(Lane& lane, const Rows& rows) {
-  return rows.count == 0 ? Table{} : read_pages(lane, lane.pack(rows, nullptr, 1, std::size_t{1} << 30), rows.width())[0];
+  return rows.count == 0 ? Table{}
+                         : read_pages(lane, lane.pack(rows, nullptr, 1, std::size_t{1} << 30), rows.width())[0];
 }
 
 }  // namespace saltjoin::test

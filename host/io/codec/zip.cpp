@@ -157,9 +157,11 @@ void refuse_zip_of_several(const File& archive, const std::string& name) {
   std::string tail(std::min(size, kTailBytes), '\0');
   archive.read_at(size - tail.size(), tail);
   std::vector<std::string> files;
-  for (std::size_t at = tail.find(kDirectoryHeader); at != std::string::npos; at = tail.find(kDirectoryHeader, at + 1)) {
+  for (std::size_t at = tail.find(kDirectoryHeader); at != std::string::npos;
+       at = tail.find(kDirectoryHeader, at + 1)) {
     const std::size_t name_bytes = zip_number(tail, at + 28, 2);
-    const std::size_t next = at + kFixedBytes + name_bytes + zip_number(tail, at + 30, 2) + zip_number(tail, at + 32, 2);
+    const std::size_t next =
+        at + kFixedBytes + name_bytes + zip_number(tail, at + 30, 2) + zip_number(tail, at + 32, 2);
     if (next >= tail.size() || tail.compare(next, 2, "PK") != 0) continue;
     const std::string entry = tail.substr(at + kFixedBytes, name_bytes);
     refuse_workbook(entry, name);

@@ -34,8 +34,9 @@ void refuse_unwritten_format(const std::string& path) {
   if (rest.ends_with('/')) rest.remove_suffix(1);
   if (has_extension(rest, ".gz") || has_extension(rest, ".zst")) rest = rest.substr(0, rest.rfind('.'));
   for (const std::string_view extension :
-       {".bz2", ".xz", ".lzma", ".lz4", ".lzo", ".br", ".snappy", ".deflate", ".zstd", ".gzip", ".zip", ".7z", ".rar",
-        ".tar", ".tgz", ".xlsx", ".xls", ".ods", ".parquet", ".orc", ".arrow", ".feather", ".avro", ".sqlite"}) {
+       {".bz2",  ".xz",   ".lzma",    ".lz4", ".lzo",   ".br",      ".snappy", ".deflate",
+        ".zstd", ".gzip", ".zip",     ".7z",  ".rar",   ".tar",     ".tgz",    ".xlsx",
+        ".xls",  ".ods",  ".parquet", ".orc", ".arrow", ".feather", ".avro",   ".sqlite"}) {
     if (!has_extension(rest, extension)) continue;
     fail_usage(fmt::format("{}: {} is not written; name a .csv or .tsv file, with .gz or .zst to compress it",
                            printable(path), extension));

@@ -45,8 +45,8 @@ void add_files(const std::string& path, const fs::path& below, std::vector<Input
   if (error) fail_system(path, "list");
 }
 
-// The part of a match from the pattern's first wildcard on. None if a wildcard found a hidden name; one that the pattern
-// spells out is meant.
+// The part of a match from the pattern's first wildcard on. None if a wildcard found a hidden name; one that the
+// pattern spells out is meant.
 std::optional<fs::path> below_wildcard(const fs::path& pattern, const fs::path& match) {
   fs::path so_far;
   fs::path below;

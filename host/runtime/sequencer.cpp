@@ -27,6 +27,12 @@ void Sequencer::fail(std::uint64_t batch_index, std::exception_ptr failure) {
   fail_locked(batch_index, std::move(failure));
 }
 
+void Sequencer::stop_after(std::uint64_t batch_index, std::exception_ptr reason) {
+  const Lock lock(mutex_);
+  if (failed_index_ == batch_index + 1) failure_ = reason;
+  fail_locked(batch_index + 1, std::move(reason));
+}
+
 void Sequencer::fail_locked(std::uint64_t batch_index, std::exception_ptr failure) {
   if (batch_index >= failed_index_) return;
   failed_index_ = batch_index;

@@ -51,6 +51,8 @@ class Sequencer {
   void end_round();
 
   void fail(std::uint64_t batch_index, std::exception_ptr failure);
+  // Lets this task finish and no later one. The reason stands in place of any fault that those have met.
+  void stop_after(std::uint64_t batch_index, std::exception_ptr reason);
   [[nodiscard]] bool has_failed() const { return failed_index_ != kNone; }
   // Throws Overtaken if the task is no longer wanted. So does each call that waits.
   void check(std::uint64_t batch_index) const;

@@ -79,12 +79,13 @@ void WorkerPool::run(const Round& round) {
   const auto width = static_cast<unsigned>(std::min<std::size_t>(round.width, round.uses_engine ? lanes() : threads()));
   const Worker::Clock::time_point start = Worker::Clock::now();
   for (unsigned id = 1; id < width; ++id) start_thread(id);
+  SJ_ASSERT(round_ == nullptr, "a task cannot start a round of its own");
+  sequencer_.begin_round(round.on_failure);
   {
-    const Lock lock(mutex_);
-    SJ_ASSERT(round_ == nullptr, "a task cannot start a round of its own");
+    const std::stop_callback cancel(stop_, [&] { sequencer_.fail(0, std::make_exception_ptr(Cancelled())); });
+    Lock lock(mutex_);
     round_ = &round;
     next_batch_index_ = 0;
-    sequencer_.begin_round(round.on_failure);
     spare_.clear();
     for (unsigned id = threads(); id-- > lanes() && round.uses_engine;) spare_.push_back(id);
     for (unsigned id = 1; id < width; ++id) {
@@ -92,11 +93,9 @@ void WorkerPool::run(const Round& round) {
       ++busy_;
       wake_[id].notify_one();
     }
-  }
-  {
-    const std::stop_callback cancel(stop_, [&] { sequencer_.fail(0, std::make_exception_ptr(Cancelled())); });
+    lock.unlock();
     take_tasks(workers_[0]);
-    Lock lock(mutex_);
+    lock.lock();
     wake_[0].wait(lock, [&] { return busy_ == 0; });
     round_ = nullptr;
   }
@@ -174,7 +173,7 @@ void WorkerPool::run_task(Task& task) {
     if (round_->uses_engine) scope.emplace(task.lane().arena());
     round_->work(task);
   } catch (const EnoughRows&) {
-    sequencer_.fail(task.batch_index + 1, std::current_exception());
+    sequencer_.stop_after(task.batch_index, std::current_exception());
   }
   task.send();
   sequencer_.end_task(task.worker, task.batch_index);

@@ -6,6 +6,7 @@
 #include "exec/sort/deduplicate.hpp"
 #include "exec/sort/order_hint.hpp"
 #include "exec/sort/sort.hpp"
+#include "exec/sort/top_filter.hpp"
 #include "exec/text/text_reader.hpp"
 #include "exec/text/text_sink.hpp"
 
@@ -44,6 +45,11 @@ OperatorTree::Built OperatorTree::make(const ComputeNode& op, const PlanNode& no
   return {keep(std::make_unique<Compute>(op, *input.rows,
                                          ExpressionReports{context_.sources, context_.warnings, counters.bad_numbers})),
           input.scan};
+}
+
+OperatorTree::Built OperatorTree::make(const TopFilterNode& op, const PlanNode& node, Counters& counters) {
+  const Built input = build(node.inputs[0], counters);
+  return {keep(std::make_unique<TopFilter>(context_.runtime, op, *input.rows)), input.scan};
 }
 
 OperatorTree::Built OperatorTree::make(const OrderHintNode& op, const PlanNode& node, Counters& counters) {

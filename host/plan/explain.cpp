@@ -63,6 +63,10 @@ class PlanPrinter {
     return fmt::format("filter {}{}", fmt::join(texts, " and "), filter.is_shortcut ? " (early, and again above)" : "");
   }
 
+  [[nodiscard]] static std::string line(const TopFilterNode& top, const PlanNode& /*node*/) {
+    return "drop rows that cannot be among the first " + count_text(top.limit);
+  }
+
   // These two have no line if they add nothing.
   [[nodiscard]] static std::string line(const ComputeNode& compute, const PlanNode& node) {
     std::vector<std::string> texts;

@@ -191,6 +191,14 @@ struct SortNode {
   bool stops_early = false;   // Its input need not be read beyond the limit.
 };
 
+// Drops rows early that cannot be among the first `limit` of a sort whose first key is this column.
+struct TopFilterNode {
+  OutputColumn column;
+  Type type = Type::kUntyped;
+  bool descending = false;
+  std::uint64_t limit = 1;
+};
+
 // Watches a column that is sorted as text, in case it holds numbers.
 struct OrderHintNode {
   OutputColumn column;
@@ -200,7 +208,9 @@ struct OrderHintNode {
 };
 
 struct PlanNode {
-  std::variant<ScanNode, FilterNode, ComputeNode, DeduplicateNode, JoinNode, AggregateNode, SortNode, OrderHintNode> op;
+  std::variant<ScanNode, FilterNode, ComputeNode, DeduplicateNode, JoinNode, AggregateNode, SortNode, TopFilterNode,
+               OrderHintNode>
+      op;
   std::vector<PlanNode> inputs;
   // All that later operators may ask of it; they may also ask for any position. A join keeps only these of its build
   // side.

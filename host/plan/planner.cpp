@@ -34,6 +34,7 @@ class ResultPlanner {
     const bool limits_first = order.limit && order.keys.empty() && query_.distinct_on.empty();
     if (limits_first) rows = above(std::move(rows), order);
     rows = with_order_hints(computed(std::move(rows), query_columns(bound_, inputs_)));
+    rows = with_top_filter(std::move(rows));
     if (!query_.distinct_on.empty()) rows = above(std::move(rows), distinct_on(order));
     plan.result.in_any_order = order.in_any_order && !order.limit;
     plan.root = limits_first || plan.result.in_any_order ? std::move(rows) : above(std::move(rows), order);
@@ -49,7 +50,7 @@ class ResultPlanner {
       return is_guarded(input) || !input.rejects.empty() || input.max_bad_rows;
     };
     return query_.limit && !query_.aggregates && query_.order_by.empty() && job_.order != Order::kKey &&
-           query_.distinct_on.empty() && !job_.max_rows && std::ranges::none_of(job_.inputs, must_be_read) &&
+           !job_.max_rows && std::ranges::none_of(job_.inputs, must_be_read) &&
            std::ranges::none_of(job_.steps, is_guarded);
   }
 
@@ -97,9 +98,20 @@ class ResultPlanner {
   // The rows are sorted by the distinct columns and then as the result is, so each value's first row comes first.
   [[nodiscard]] SortNode distinct_on(const SortNode& order) const {
     SortNode node{.description = job_.distinct_on, .distinct_keys = query_.distinct_on.size()};
+    node.stops_early = order.stops_early;
     for (const Choices& column : query_.distinct_on) node.keys.push_back(sort_key({column}));
     node.keys.insert(node.keys.end(), order.keys.begin(), order.keys.end());
     return node;
+  }
+
+  [[nodiscard]] PlanNode with_top_filter(PlanNode rows) const {
+    constexpr std::uint64_t kMostRows = 10'000;  // Each worker keeps so many values, outside the memory budget.
+    const std::uint64_t limit = query_.limit.value_or(0);
+    if (limit == 0 || limit > kMostRows || query_.aggregates || query_.order_by.empty() || !query_.distinct_on.empty())
+      return rows;
+    const OrderKey& key = query_.order_by[0];
+    return above(std::move(rows), TopFilterNode{column_as(Role::kValue, key.column), query_.type_of(key.column[0]),
+                                                key.descending, limit});
   }
 
   [[nodiscard]] PlanNode with_order_hints(PlanNode rows) const {

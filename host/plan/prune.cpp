@@ -32,6 +32,11 @@ ColumnRefs needs(const ComputeNode& compute, std::size_t /*input*/, const Column
   return refs;
 }
 
+ColumnRefs needs(const TopFilterNode& top, std::size_t /*input*/, ColumnRefs asked) {
+  add_refs(asked, {top.column});
+  return asked;
+}
+
 ColumnRefs needs(const OrderHintNode& hint, std::size_t /*input*/, ColumnRefs asked) {
   add_refs(asked, {hint.column});
   return asked;

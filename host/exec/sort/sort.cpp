@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <unordered_set>
 
 namespace saltjoin {
 
@@ -50,7 +51,34 @@ void emit_sorted(ExternalSort& sort, std::uint32_t width, const std::vector<std:
 
 RowTraits Sort::prepare() {
   input_traits_ = input_.open();
-  return {node_.distinct_keys == 0, input_traits_.ordering_inputs};
+  return {node_.distinct_keys == 0 || streams_distinct_rows(), input_traits_.ordering_inputs};
+}
+
+bool Sort::streams_distinct_rows() const {
+  return node_.distinct_keys != 0 && node_.stops_early && input_traits_.is_in_order;
+}
+
+// The limit above ends the reading, which keeps the set of values small. Tasks take turns at it, in input order.
+void Sort::pass_distinct_rows(const ColumnSet& payload, const std::vector<std::uint32_t>& picks, Pace pace,
+                              const Consumer& consumer) {
+  std::vector<OutputColumn> wanted = sources_of(node_.keys);
+  wanted.insert(wanted.end(), payload.columns().begin(), payload.columns().end());
+  std::unordered_set<std::string> seen;
+  Buffer buffer(runtime_.engine);  // The worker's own still holds the batch.
+  input_.run(wanted, {pace.batch_bytes}, [&](Task& task, const Rows& rows) {
+    task.wait_for_earlier_tasks();
+    const Arena::Scope scope(task.lane().arena());
+    std::vector<std::string> firsts;
+    for_each_on_host(runtime_.budget, task.worker, converted(task, rows, node_.keys), [&](const HostRow& row) {
+      std::string key;
+      for (const Cell part : row.cells.first(node_.keys.size())) append_sortable(key, part);
+      const Cell last_key = row.cells[node_.keys.size() - 1];
+      if (seen.insert(std::move(key)).second) firsts.emplace_back(last_key.data + last_key.size, row.record.end());
+    });
+    if (firsts.empty()) return;
+    const RowPage page = make_page(std::vector<std::string_view>(firsts.begin(), firsts.end()), buffer);
+    consumer(task, task.lane().load({&page, 1}, payload.width()).pick(picks));
+  });
 }
 
 // Only the earliest task that is still running knows how many rows are left, so the others wait for it.
@@ -72,6 +100,7 @@ void Sort::pass_first_rows(const std::vector<OutputColumn>& columns, Pace pace, 
 void Sort::produce(const std::vector<ColumnRef>& columns, Pace pace, const Consumer& consumer) {
   ColumnSet payload;
   const std::vector<std::uint32_t> picks = payload.add_each(columns);
+  if (streams_distinct_rows()) return pass_distinct_rows(payload, picks, pace, consumer);
   if (!must_sort(node_, input_traits_)) {
     return node_.limit ? pass_first_rows(payload.columns(), pace, consumer)
                        : input_.run(payload.columns(), pace, consumer);

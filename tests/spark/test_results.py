@@ -34,6 +34,10 @@ class ResultTest(ClusterTest):
                 got = self.assert_same_rows(command, splitSize=TWO_TASKS)
                 self.assertEqual(got.report["steps"][0]["hot_keys"], [])
 
+    def test_select_filters_and_computes(self):
+        command = "select @/orders.tsv --header none --where 'a.3 > 50' --select 'a.1,a.3 * 2'"
+        self.assertEqual(len(self.assert_same_rows(command, splitSize=TWO_TASKS).parts), 2)
+
     def test_a_lookup_side_that_fits_is_broadcast(self):
         for how in ("inner", "left", "semi", "anti"):
             with self.subTest(how):

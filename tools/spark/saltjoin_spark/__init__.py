@@ -1,1 +1,1 @@
-"""Runs `saltjoin join` and `saltjoin aggregate` on Apache Spark."""
+"""Runs `saltjoin join`, `saltjoin aggregate` and `saltjoin select` on Apache Spark."""

@@ -7,11 +7,11 @@ Examples:
   spark-submit --master yarn "$(command -v saltjoin-spark.py)" join orders/ products.tsv --on 2=1 -o joined/
   saltjoin-spark aggregate hdfs:///logs/visits --group-by 2 --agg count -o hdfs:///totals/visits/
 
-Join or aggregate on an Apache Spark cluster.
+Join, aggregate or select on an Apache Spark cluster.
 
-Usage: saltjoin-spark join|aggregate ARGUMENTS -o DIR/
+Usage: saltjoin-spark join|aggregate|select ARGUMENTS -o DIR/
 
-'saltjoin join --help' and 'saltjoin aggregate --help' list the arguments. Spark's configuration may set:
+'saltjoin COMMAND --help' lists the arguments. Spark's configuration may set:
   spark.saltjoin.program        saltjoin on the driver and the executors (default: found on PATH)
   spark.saltjoin.splitSize      The most input for one task (default 256m)
   spark.saltjoin.broadcastSize  The most lookup text to broadcast (default 128m)

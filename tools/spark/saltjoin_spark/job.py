@@ -25,7 +25,7 @@ ERRORS = (Failure, Py4JJavaError, PySparkException)
 
 
 def run(spark: SparkSession, words: Sequence[str], messages: TextIO) -> int:
-    """Runs `join ...` or `aggregate ...`, and returns the exit status."""
+    """Runs `join ...`, `aggregate ...` or `select ...`, and returns the exit status."""
     try:
         Job(spark, words, messages).run()
     except ERRORS as error:

@@ -1,4 +1,4 @@
-"""Calls `saltjoin task`. host/task/messages.hpp defines the messages, and host/task/wire.hpp the frames."""
+"""Calls `saltjoin task`. host/cluster/messages.hpp defines the messages, and host/cluster/wire.hpp the frames."""
 
 import json
 import os

@@ -1,14 +1,18 @@
 #include "reported_run.hpp"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
+#include <iostream>
 #include <optional>
 
 #include "console.hpp"
 #include "failure.hpp"
 #include "io/fs/document.hpp"
+#include "job/message.hpp"
 #include "report/json_report.hpp"
 #include "report/summary.hpp"
+#include "runtime/machine.hpp"
 #include "saltjoin/saltjoin.hpp"
 #include "values.hpp"
 
@@ -22,6 +26,16 @@ void report_failure(Document& report, const Counters& counters, const Error& fai
   } catch (const Error& error) {
     say_failure(error, messages);
   }
+}
+
+// Empty unless the process has taken over a quarter more than --memory allows.
+std::string memory_warning(std::uint64_t limit) {
+  const std::uint64_t peak = peak_memory();
+  if (limit == 0 || peak <= limit + limit / 4) return "";
+  return fmt::format(
+      "the job took {} of memory, {} more than --memory allows; a very long row, a decompressor's window, a GPU's "
+      "driver or the list of what was spilled needs that much",
+      size_text(peak), size_text(peak - limit));
 }
 
 }  // namespace
@@ -38,15 +52,25 @@ void run_and_report(const Job& job, const Arguments& arguments, RunOptions optio
   const bool quiet = arguments.has("--quiet");
   const bool rows_on_terminal = job.output.path.empty() && ::isatty(options.standard_output) != 0;
   Counters counters;
+  bool can_report = true;  // False if it is the report that has failed.
   try {
     const Console console(options, messages, quiet || rows_on_terminal ? Progress::kHidden : Progress::kOnTerminal);
+    options.before_publishing = [&](const Counters& /*counted*/) {
+      // Only where the job is the whole process does the process's memory tell the job's.
+      const std::string excess = &messages == &std::cerr ? memory_warning(job.execution.memory) : "";
+      if (!excess.empty()) options.warn(counters.warnings.emplace_back(excess));
+      if (!report) return;
+      can_report = false;
+      report->prepare(json_report(counters, nullptr));
+      can_report = true;
+    };
     run(job, options, counters);
   } catch (...) {
-    if (report) report_failure(*report, counters, current_failure(), messages);
+    if (report && can_report) report_failure(*report, counters, current_failure(), messages);
     throw;
   }
   if (!quiet) messages << summary(counters);
-  if (report) report->publish(json_report(counters, nullptr));
+  if (report) report->publish();
 }
 
 }  // namespace saltjoin

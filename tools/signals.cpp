@@ -19,7 +19,7 @@ std::atomic<int> received;
 void wake_cleaner(int number) {
   received = number;
   ::sem_post(&signalled);
-  // Returning would make the write fail, and the job report that. No thread holds a draft while it writes.
+  // Returning would make the write fail, and the job report that. No thread holds a staged output then.
   if (number != SIGPIPE) return;
   for (;;) ::pause();
 }

@@ -1,5 +1,6 @@
 #include "cluster/work.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <limits>
 
@@ -55,7 +56,8 @@ Job job_for_task(Job job, const Assignment& assignment) {
   execution.strategy = Strategy::kAuto;
   execution.partitions = execution.salts = 0;
   if (execution.threads == 0) execution.threads = assignment.cores;
-  if (execution.memory == 0) execution.memory = assignment.cores * kBytesPerCore;
+  // Spark may limit the address space of its Python workers, and so that of their tasks.
+  if (execution.memory == 0) execution.memory = std::min(assignment.cores * kBytesPerCore, default_memory());
   if (execution.temp_dir.empty()) execution.temp_dir = assignment.directory;
   for (InputOptions& input : job.inputs) {
     input.max_unmatched.reset();

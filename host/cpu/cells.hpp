@@ -12,7 +12,7 @@ namespace saltjoin::cpu {
 inline constexpr std::array<char, kSlackBytes> kNoText{};
 inline constexpr Cell kMissingCell{kNoText.data(), 0, kMissing};
 
-// Room for the rules of a row to rewrite a text in.
+// Gives the rules for one row a buffer in which to rewrite a text.
 struct From {
   TextPool* pool;
   char* operator()(std::uint32_t size) const { return pool->take(size); }

@@ -116,7 +116,7 @@ SecondOpinion second_opinion(Job job, const RunDescription& first) {
   return {job, first.partitions == 0 || was_asked ? BuildSides::kBest : BuildSides::kOther};
 }
 
-std::string describe_runs(const RunDescription& first, const SecondOpinion& asked, const RunDescription& second) {
+std::string describe_runs(const RunDescription& first, const RunDescription& second) {
   const auto name = [](const RunDescription& run) {
     return fmt::format("{} {}", run.on_gpu ? "gpu" : "cpu",
                        !run.has_joins        ? "aggregate"
@@ -129,7 +129,7 @@ std::string describe_runs(const RunDescription& first, const SecondOpinion& aske
   if (first.partitions != 0 && second.partitions != 0) {
     text += fmt::format(" in {} partitions instead of {}, without salts", second.partitions, first.partitions);
   }
-  return asked.build_sides == BuildSides::kOther ? text + ", with the other side indexed" : text;
+  return first.left_sides != second.left_sides ? text + ", with the other side indexed" : text;
 }
 
 }  // namespace saltjoin

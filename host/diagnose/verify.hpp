@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "exec/sink.hpp"
 #include "plan/planner.hpp"
@@ -17,6 +18,7 @@ struct RunDescription {
   bool on_gpu = false;
   bool has_joins = false;
   std::uint32_t partitions = 0;  // The most of any join; 0 if all were broadcast.
+  std::vector<Side> left_sides;  // For each join, whether its left was probed or indexed.
 };
 
 // How to run the job a second time, on the CPU.
@@ -27,7 +29,7 @@ struct SecondOpinion {
 SecondOpinion second_opinion(Job job, const RunDescription& first);
 
 // Such as "cpu broadcast against cpu repartition".
-std::string describe_runs(const RunDescription& first, const SecondOpinion& asked, const RunDescription& second);
+std::string describe_runs(const RunDescription& first, const RunDescription& second);
 
 class Verifier final : public Targets {
  public:

@@ -53,7 +53,7 @@ void execute_on_best_device(PreparedJob& prepared, JobOutputs& outputs, Counters
   execute(prepared, *make_cpu_engine(), counters, targets);
 }
 
-void run_to_the_end(PreparedJob& prepared, Counters& counters) {
+void run_to_the_end(PreparedJob& prepared, Counters& counters, const std::function<void()>& complete_counters) {
   const Job& job = prepared.job;
   prepared.reset(counters);
   const std::stop_callback cancel(prepared.options.stop, [&] { prepared.abandon_reading(); });
@@ -73,6 +73,9 @@ void run_to_the_end(PreparedJob& prepared, Counters& counters) {
     throw;
   }
   prepared.check_inputs_at_end(counters);
+  outputs.complete();
+  complete_counters();
+  if (prepared.options.before_publishing) prepared.options.before_publishing(counters);
   if (prepared.options.stop.stop_requested()) throw Cancelled();
   outputs.publish();
 }
@@ -90,18 +93,21 @@ void run(const Job& job, const RunOptions& options, Counters& counters) {
   const auto start = std::chrono::steady_clock::now();
   counters = {.device = job.execution.device == Device::kGpu ? "gpu" : "cpu"};
   std::optional<PreparedJob> prepared;
-  std::exception_ptr failure;
+  const auto complete_counters = [&] {
+    counters.warnings.clear();
+    for (const Warning& warning : prepared ? prepared->warnings.all() : std::vector<Warning>{}) {
+      counters.warnings.push_back(warning.text);
+    }
+    counters.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
   try {
-    run_to_the_end(prepared.emplace(job, options), counters);
+    run_to_the_end(prepared.emplace(job, options), counters, complete_counters);
   } catch (...) {
+    complete_counters();
     // A cancelled job may first notice something else, such as that its pipe was given up.
-    failure = options.stop.stop_requested() ? std::make_exception_ptr(Cancelled()) : std::current_exception();
+    if (options.stop.stop_requested()) throw Cancelled();
+    throw;
   }
-  for (const Warning& warning : prepared ? prepared->warnings.all() : std::vector<Warning>{}) {
-    counters.warnings.push_back(warning.text);
-  }
-  counters.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  if (failure) std::rethrow_exception(failure);
 }
 
 Counters run(const Job& job) {

@@ -49,7 +49,12 @@ RunDescription write_result(PreparedJob& prepared, const BoundJob& bound, Engine
     Run run(prepared, execution, prepared.workload(), engine, counters, &targets);
     run.operators.write(plan);
     warn_of_unguarded_steps(bound, counters, prepared.warnings);
-    return {engine.device_bytes().has_value(), !bound.job.steps.empty(), run.operators.findings().most_partitions};
+    RunDescription described{engine.device_bytes().has_value(), !bound.job.steps.empty(),
+                             run.operators.findings().most_partitions};
+    for_each_node(plan.root, [&](const PlanNode& node) {
+      if (const auto* join = std::get_if<JoinNode>(&node.op)) described.left_sides.push_back(join->left_side());
+    });
+    return described;
   } catch (const ReadInOrderAgain&) {
     return write_result(prepared, bound, engine, counters, targets);
   } catch (const GpuError&) {
@@ -83,7 +88,7 @@ void write_verified_result(PreparedJob& prepared, Engine& engine, Counters& coun
       fmt::format("{}{}{} ({}): {}", counted(counters.rows_written, "row"),
                   prepared.job.order == Order::kAny ? " as a multiset" : "",
                   verifier.side_files() == 0 ? "" : " and " + counted(verifier.side_files(), "side file"),
-                  size_text(bytes), describe_runs(first, asked, second));
+                  size_text(bytes), describe_runs(first, second));
   Run run(prepared, job.execution, prepared.workload(), *cpu, unreported, nullptr);
   verifier.replay(run.runtime.pool, targets);
 }

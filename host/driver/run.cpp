@@ -3,6 +3,8 @@
 #include <chrono>
 
 #include "diagnose/key_hints.hpp"
+#include "job/message.hpp"
+#include "runtime/machine.hpp"
 
 namespace saltjoin {
 namespace {
@@ -27,6 +29,11 @@ Run::Run(PreparedJob& prepared, const Execution& execution, const Workload& work
       operators(context_of(prepared, runtime, counters, targets)),
       counters_(counters) {
   prepared.reset(counters);
+  runtime.on_spill = [&prepared] {
+    if (!is_in_memory(prepared.temp_dir)) return;
+    prepared.warnings.add("the job spills to " + printable(prepared.temp_dir) +
+                          ", where files take memory; --temp-dir names a directory on a disk");
+  };
   counters.threads = runtime.pool.threads();
   const bool is_select = prepared.job.steps.empty() && !prepared.query.aggregates;
   counters.strategy = is_select ? "select" : prepared.job.steps.empty() ? "aggregate" : "broadcast";

@@ -14,6 +14,7 @@ namespace {
 constexpr std::uint64_t kKilo = 1024;
 constexpr std::uint64_t kMega = kKilo * kKilo;
 constexpr std::uint64_t kLeastMemory = 16 * kMega;
+constexpr std::uint64_t kProgramBytes = 10 * kMega;  // Its code and libraries, and what the allocator keeps back.
 constexpr std::uint64_t kLeastWorkerBytes = 2 * kMega;
 constexpr unsigned kMostGpuLanes = 8;  // Each pins buffers, which takes time, and more would only queue for the bus.
 
@@ -57,6 +58,8 @@ std::uint32_t Budget::most_partitions() const {
   return static_cast<std::uint32_t>(std::clamp<std::size_t>(wide_batch_bytes / (4 * kKilo), 16, 256));
 }
 
+std::uint64_t default_memory() { return std::max(free_memory() / 5 * 4, kLeastMemory); }
+
 void check_memory(const Execution& execution) {
   for (const auto& [option, bytes] :
        {std::pair{"--memory", execution.memory}, {"--gpu-memory", execution.gpu_memory}}) {
@@ -69,7 +72,7 @@ void check_memory(const Execution& execution) {
 Budget make_budget(const Execution& execution, const Workload& workload, std::optional<std::uint64_t> device_bytes,
                    const TestHooks& hooks) {
   const bool on_gpu = device_bytes.has_value();
-  const std::uint64_t memory = execution.memory != 0 ? execution.memory : std::max(free_memory() / 5 * 4, kLeastMemory);
+  const std::uint64_t memory = (execution.memory != 0 ? execution.memory : default_memory()) - kProgramBytes;
   const std::uint64_t host_work = memory / 4;
   const std::uint64_t device_work = device_bytes.value_or(0) / 5 * 2;
   const auto affordable = [](std::uint64_t bytes, unsigned wanted) {

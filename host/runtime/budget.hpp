@@ -42,6 +42,8 @@ struct Budget {
   [[nodiscard]] std::uint32_t most_partitions() const;
 };
 
+// The limit of a job without --memory.
+std::uint64_t default_memory();
 // Refuses a limit that is too small to work in.
 void check_memory(const Execution& execution);
 

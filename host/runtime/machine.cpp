@@ -1,7 +1,9 @@
 #include "runtime/machine.hpp"
 
+#include <linux/magic.h>
 #include <sched.h>
 #include <sys/resource.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -26,13 +28,13 @@ std::optional<std::uint64_t> number_in(const fs::path& path, const std::string& 
 }
 
 // The folders of the process's control group and of those above it, in version 1 or 2.
-std::vector<fs::path> control_groups(const std::string& controller) {
+std::vector<fs::path> control_groups(const fs::path& root, const std::string& controller) {
   std::vector<fs::path> groups;
-  std::ifstream file("/proc/self/cgroup");
+  std::ifstream file(root / "proc/self/cgroup");
   for (std::string id, controllers, path;
        std::getline(file, id, ':') && std::getline(file, controllers, ':') && std::getline(file, path);) {
     if (!controllers.empty() && ("," + controllers + ",").find("," + controller + ",") == std::string::npos) continue;
-    groups.push_back(fs::path("/sys/fs/cgroup") / controllers);
+    groups.push_back(root / "sys/fs/cgroup" / controllers);
     for (const fs::path& name : fs::path(path).relative_path()) groups.push_back(groups.back() / name);
   }
   return groups;
@@ -44,7 +46,7 @@ unsigned usable_cores() {
   cpu_set_t allowed;
   std::uint64_t cores =
       sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : std::thread::hardware_concurrency();
-  for (const fs::path& group : control_groups("cpu")) {
+  for (const fs::path& group : control_groups("/", "cpu")) {
     std::int64_t quota = number_in(group / "cpu.cfs_quota_us").value_or(0);
     std::int64_t period = number_in(group / "cpu.cfs_period_us").value_or(0);
     if (quota == 0) std::ifstream(group / "cpu.max") >> quota >> period;
@@ -53,21 +55,32 @@ unsigned usable_cores() {
   return std::max(static_cast<unsigned>(cores), 1U);
 }
 
-std::uint64_t free_memory() {
-  const std::optional<std::uint64_t> kilobytes = number_in("/proc/meminfo", "MemAvailable:");
+std::uint64_t free_memory(const fs::path& root) {
+  const std::optional<std::uint64_t> kilobytes = number_in(root / "proc/meminfo", "MemAvailable:");
   std::uint64_t bytes = kilobytes ? *kilobytes << 10 : sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  for (const fs::path& group : control_groups("memory")) {
-    // The page cache counts against a limit, but gives way.
-    for (const auto& [limit_file, used_label] :
-         {std::pair{"memory.max", "anon"}, {"memory.limit_in_bytes", "total_rss"}}) {
-      if (const std::optional<std::uint64_t> limit = number_in(group / limit_file)) {
-        bytes = std::min(bytes, *limit - std::min(*limit, number_in(group / "memory.stat", used_label).value_or(0)));
-      }
+  for (const fs::path& group : control_groups(root, "memory")) {
+    // The page cache counts against a limit too, but gives way. Shared memory and files on tmpfs do not.
+    std::uint64_t used = 0;
+    for (const char* label : {"anon", "total_rss"}) used += number_in(group / "memory.stat", label).value_or(0);
+    used +=
+        number_in(group / "memory.stat", "total_shmem").value_or(number_in(group / "memory.stat", "shmem").value_or(0));
+    for (const char* file : {"memory.max", "memory.high", "memory.limit_in_bytes"}) {
+      if (const std::optional<std::uint64_t> limit = number_in(group / file))
+        bytes = std::min(bytes, *limit - std::min(*limit, used));
     }
   }
-  // Stacks and malloc's arenas take address space that is never touched.
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) bytes = std::min<std::uint64_t>(bytes, limit.rlim_cur / 2);
+  // Stacks and malloc's arenas count against these two with space that is never touched.
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0) bytes = std::min<std::uint64_t>(bytes, limit.rlim_cur / 2);
+  }
   return bytes;
+}
+
+std::uint64_t peak_memory() { return number_in("/proc/self/status", "VmHWM:").value_or(0) << 10; }
+
+bool is_in_memory(const fs::path& directory) {
+  struct statfs system {};
+  return statfs(directory.c_str(), &system) == 0 && (system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC);
 }
 
 }  // namespace saltjoin

@@ -38,6 +38,7 @@ struct Runtime {
   MemoryPool device_memory;
   std::uint64_t free_index_bytes;  // What the broadcast joins have left.
   std::atomic<std::uint64_t> spilled_bytes = 0;
+  std::function<void()> on_spill;  // Called before each spill file is made, by any worker. May be empty.
   WorkerPool pool;
 };
 

@@ -45,7 +45,7 @@ class PartitionedRows {
 
   [[nodiscard]] std::uint32_t partitions() const { return static_cast<std::uint32_t>(page_lists_.size()); }
   [[nodiscard]] const PageList& page_list(std::uint32_t partition = 0) const { return page_lists_[partition]; }
-  // Puts the rows of a stream that was in order back into that order.
+  // Sorts the pages by the batch index of the task that added them.
   void restore_order();
 
  private:

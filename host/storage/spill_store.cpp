@@ -43,6 +43,7 @@ const Blob& SpillStore::put(Worker& worker, Bytes bytes) {
       return blob = {buffer, tier->space};
     }
   }
+  if (file_ == nullptr && runtime_.on_spill) runtime_.on_spill();
   if (file_ == nullptr) file_ = File::temporary(runtime_.temp_dir);
   lock.unlock();
   const Worker::Timing timing(worker, Stage::kSpill);

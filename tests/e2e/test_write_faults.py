@@ -70,6 +70,12 @@ class WriteFaults(ProgramTest):
             self.assert_status(result, 1, "side/job.json")
             self.assertEqual(self.names("side"), [])
 
+    def test_a_report_that_cannot_be_written_leaves_the_old_output(self):
+        self.reset("result", {"out.csv": b"older"})
+        result = self.saltjoin(f"{JOIN} -o result/out.csv --overwrite --report /dev/full")
+        self.assert_status(result, 1, "/dev/full", "No space left")
+        self.assertEqual(self.files("result"), {"out.csv": b"older"})
+
     def test_a_full_standard_output(self):
         with open("/dev/full", "wb") as full:
             self.assert_status(self.saltjoin(JOIN, stdout=full), 1, "standard output", "No space left")

@@ -153,11 +153,10 @@ void Aggregate::give_group_of_no_rows(const Consumer& take) const {
 }
 
 void Aggregate::produce(const std::vector<ColumnRef>& columns, Pace /*pace*/, const Consumer& consumer) {
-  using Phase = AggregateNode::Phase;
-  const std::size_t counted = node_.phase == Phase::kPartial ? 0 : node_.distinct_measures.size();
+  const std::size_t counted = node_.phase == AggregateNode::Phase::kPartial ? 0 : node_.distinct_measures.size();
   const std::uint64_t budget_bytes = runtime_.budget.group_bytes / (counted > 1 ? counted + 2 : counted + 1);
   HashAggregate groups(runtime_, plan_, budget_bytes);
-  if (node_.phase == Phase::kFinal) {
+  if (node_.phase == AggregateNode::Phase::kFinal) {
     results_.scales = node_.scales;
     input_.run(node_.columns, {runtime_.budget.batch_bytes}, std::bind_front(&HashAggregate::add_partials, &groups));
   } else {
@@ -179,7 +178,7 @@ void Aggregate::produce(const std::vector<ColumnRef>& columns, Pace /*pace*/, co
     groups.finish(std::bind_front(&DistinctCounts::add, &counts));
     counts.finish(give);
   }
-  if (node_.phase == Phase::kPartial) return;
+  if (node_.phase == AggregateNode::Phase::kPartial) return;
   if (count == 0 && node_.group_columns() == 0) give_group_of_no_rows(give);
   results_.groups = count;
 }

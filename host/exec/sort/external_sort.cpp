@@ -113,12 +113,22 @@ void ExternalSort::end_run(Worker& worker, WorkerBuffer& buffer) {
   if (run.empty()) return;
   index_bytes_ += index_bytes(run);
   runs_.push_back(std::move(run));
-  if (index_bytes_ > runtime_.budget.sort_index_bytes && block_bytes_ < blob_bytes_) double_blocks();
+  while (index_bytes_ > runtime_.budget.sort_index_bytes && block_bytes_ < runtime_.budget.sort_run_bytes)
+    double_blocks();
+}
+
+void ExternalSort::RunBlock::append(BlobRange piece) {
+  size += piece.size;
+  if (!pieces.empty() && pieces.back().blob == piece.blob) {
+    pieces.back().size += piece.size;
+  } else {
+    pieces.push_back(piece);
+  }
 }
 
 std::size_t ExternalSort::index_bytes(const SortedRun& run) {
   std::size_t bytes = run.capacity() * sizeof(RunBlock);
-  for (const RunBlock& block : run) bytes += block.first_key.capacity();
+  for (const RunBlock& block : run) bytes += block.first_key.capacity() + 2 * sizeof(BlobRange) * block.pieces.size();
   return bytes;
 }
 
@@ -129,9 +139,8 @@ void ExternalSort::double_blocks() {
   for (SortedRun& run : runs_) {
     SortedRun doubled;
     for (RunBlock& block : run) {
-      BlobRange* last = doubled.empty() ? nullptr : &doubled.back().range;
-      if (last != nullptr && last->blob == block.range.blob && last->size < block_bytes_ / 4 * 3) {
-        last->size += block.range.size;
+      if (!doubled.empty() && doubled.back().size < block_bytes_ / 4 * 3) {
+        for (const BlobRange piece : block.pieces) doubled.back().append(piece);
       } else {
         doubled.push_back(std::move(block));
       }
@@ -143,30 +152,34 @@ void ExternalSort::double_blocks() {
 }
 
 ExternalSort::SortedRun ExternalSort::store_run(Worker& worker, const SortedRange& range, SpillStore& store) const {
-  constexpr std::size_t kLeastKeysPerBlock = 8;  // So that long keys do not all stay in memory.
   SortedRun run;
   Block blob;
   std::size_t capacity = 0;
+  std::size_t block_left = 0;
   for (std::size_t next = 0; next < range.size();) {
-    if (const std::size_t wanted =
-            std::max(blob_bytes_, kLeastKeysPerBlock * range[next].key().size() + range[next].bytes().size());
-        wanted > capacity) {
+    if (const std::size_t wanted = std::max(blob_bytes_, range[next].bytes().size()); wanted > capacity) {
       blob = allocate_host(capacity = wanted);
     }
-    const std::size_t first_block = run.size();
+    // A block may go on from one blob into the next. These are the offsets at which this blob's pieces begin.
+    std::vector<std::uint32_t> starts;
+    if (block_left != 0) starts.push_back(0);
     std::size_t size = 0;
-    for (std::size_t block_end = 0; next < range.size() && size + range[next].bytes().size() <= capacity; ++next) {
+    for (; next < range.size() && size + range[next].bytes().size() <= capacity; ++next) {
       range.prefetch_after(next);
       const Entry entry = range[next];
-      if (size >= block_end) {
-        run.push_back({std::string(entry.key()), {nullptr, static_cast<std::uint32_t>(size)}});
-        block_end = size + std::max(block_bytes_.load(), kLeastKeysPerBlock * entry.key().size());
+      if (block_left == 0) {
+        run.push_back({std::string(entry.key())});
+        starts.push_back(static_cast<std::uint32_t>(size));
+        block_left = block_bytes_;
       }
+      block_left -= std::min(block_left, entry.bytes().size());
       size = copy_over(blob.get() + size, cell_of(entry.bytes())) - blob.get();
-      run.back().range.size = static_cast<std::uint32_t>(size) - run.back().range.offset;
     }
     const Blob& kept = store.put(worker, {blob.get(), size});
-    for (RunBlock& block : std::span(run).subspan(first_block)) block.range.blob = &kept;
+    const std::span blocks = std::span(run).last(starts.size());
+    starts.push_back(static_cast<std::uint32_t>(size));
+    for (std::size_t at = 0; at < blocks.size(); ++at)
+      blocks[at].append({&kept, starts[at], starts[at + 1] - starts[at]});
   }
   run.shrink_to_fit();
   return run;
@@ -188,7 +201,7 @@ std::vector<ExternalSort::Bound> ExternalSort::bounds_of(std::span<const SortedR
       bounds.push_back(&block->first_key);
       bytes = 0;
     }
-    bytes += block->range.size;
+    bytes += block->size;
   }
   bounds.push_back(nullptr);
   return bounds;
@@ -205,7 +218,7 @@ SortedRange ExternalSort::merge_range(Worker& worker, std::span<const SortedRun>
     auto first = low == nullptr ? run.begin() : first_from(*low);
     if (first != run.begin()) --first;
     parts.emplace_back(first, high == nullptr ? run.end() : first_from(*high));
-    for (const RunBlock& block : parts.back()) bytes += block.range.size;
+    for (const RunBlock& block : parts.back()) bytes += block.size;
   }
 
   WorkerBuffer& buffer = buffers_[worker.id];
@@ -215,13 +228,15 @@ SortedRange ExternalSort::merge_range(Worker& worker, std::span<const SortedRun>
   for (const std::span<const RunBlock> part : parts) {
     if (part.empty()) continue;
     std::size_t offset = size;
-    for (auto block = part.begin(); block != part.end();) {
-      BlobRange bytes_of_run = block->range;
-      while (++block != part.end() && block->range.blob == bytes_of_run.blob) bytes_of_run.size += block->range.size;
+    RunBlock whole;
+    for (const RunBlock& block : part) {
+      for (const BlobRange piece : block.pieces) whole.append(piece);
+    }
+    for (const BlobRange piece : whole.pieces) {
       char* to = buffer.entries.data() + size;
-      if (const Bytes fetched = bytes_of_run.fetch(worker, to); fetched.data != to)
+      if (const Bytes fetched = piece.fetch(worker, to); fetched.data != to)
         std::copy_n(fetched.data, fetched.size, to);
-      size += bytes_of_run.size;
+      size += piece.size;
     }
     // Only the first block can hold entries below the range, and only the last entries above it.
     std::optional<Entry> below;
@@ -230,7 +245,7 @@ SortedRange ExternalSort::merge_range(Worker& worker, std::span<const SortedRun>
       below = Entry(range.buffer + offset);
     }
     if (below && (!range.previous || range.previous->key() < below->key())) range.previous = below;
-    const std::size_t last_block = high == nullptr ? size : size - part.back().range.size;
+    const std::size_t last_block = high == nullptr ? size : size - part.back().size;
     for (; offset < size; offset += Entry(range.buffer + offset).bytes().size()) {
       if (offset >= last_block && Entry(range.buffer + offset).key() >= *high) break;
       buffer.offsets.push_back(offset);
@@ -242,7 +257,7 @@ SortedRange ExternalSort::merge_range(Worker& worker, std::span<const SortedRun>
 }
 
 void ExternalSort::reduce_runs() {
-  const std::size_t fan_in = std::max<std::size_t>(4 * runtime_.budget.sort_run_bytes / block_bytes_, 2);
+  const std::size_t fan_in = std::max<std::size_t>(2 * runtime_.budget.sort_run_bytes / block_bytes_, 2);
   while (runs_.size() > fan_in) {
     auto store = std::make_unique<SpillStore>(runtime_);
     std::vector<SortedRun> longer;

@@ -63,7 +63,10 @@ class ExternalSort {
   };
   struct RunBlock {
     std::string first_key;
-    BlobRange range;
+    std::vector<BlobRange> pieces;
+    std::size_t size = 0;
+
+    void append(BlobRange piece);
   };
   using SortedRun = std::vector<RunBlock>;
   using Bound = const std::string*;  // Null: none.

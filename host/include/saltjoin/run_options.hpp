@@ -6,6 +6,8 @@
 #include <stop_token>
 #include <string>
 
+#include "saltjoin/counters.hpp"
+
 namespace saltjoin {
 
 struct TestHooks;
@@ -17,6 +19,8 @@ struct RunOptions {
   std::function<void(const std::string&)> warn;
   // Gets the input bytes read so far, and their total, which is 0 if unknown. It is called like `warn`.
   std::function<void(std::uint64_t done, std::uint64_t total)> progress;
+  // Called when all outputs are complete, and before any is published. If it throws, the job fails.
+  std::function<void(const Counters&)> before_publishing;
   // Once a stop is requested, the job ends with an Error after the batches at hand, and publishes nothing.
   std::stop_token stop;
   // Only saltjoin's own tests set this.

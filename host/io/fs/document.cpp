@@ -29,10 +29,15 @@ Document::Document(const std::string& path, const Job& job, int standard_output)
     : output_(allowed_destination(path, job, standard_output), {.overwrite = true, .sync = job.output.sync},
               standard_output) {}
 
-void Document::publish(std::string_view text) {
+void Document::prepare(std::string_view text) {
+  output_.start("");
   output_.append(text);
   output_.complete();
-  output_.publish();
+}
+
+void Document::publish(std::string_view text) {
+  prepare(text);
+  publish();
 }
 
 void print(int standard_output, std::string_view text) { out::Writer("standard output", standard_output).write(text); }

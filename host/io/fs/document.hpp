@@ -16,6 +16,9 @@ class Document {
   Document(const std::string& path, const Job& job, int standard_output);
 
   void publish(std::string_view text);
+  // The same in two steps, of which only the first needs space on the disk. A second prepare() discards the first.
+  void prepare(std::string_view text);
+  void publish() { output_.publish(); }
 
  private:
   out::Output output_;

@@ -64,8 +64,11 @@ Target& JobOutputs::open_side_file(const std::string& path, const std::string& h
 
 bool JobOutputs::has_shown_rows() const { return std::ranges::any_of(state_->all, &out::Output::has_shown_rows); }
 
-void JobOutputs::publish() {
+void JobOutputs::complete() {
   for (out::Output& output : state_->all) output.complete();
+}
+
+void JobOutputs::publish() {
   const auto held = out::StagedOutput::hold();
   try {
     // The result comes last: whoever sees it can count on the side files.

@@ -31,6 +31,8 @@ class JobOutputs {
   // Whether the result has taken rows that cannot be taken back: on standard output, a pipe or a device.
   [[nodiscard]] bool has_shown_rows() const;
 
+  // In this order. Once all outputs are complete, only their names are missing.
+  void complete();
   void publish();
 
  private:

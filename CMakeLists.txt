@@ -11,6 +11,9 @@ set(SALTJOIN_GPU_ARCHITECTURES "" CACHE STRING "GPU architectures to hold code f
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
+# Most of a build's time goes to reading headers, which a unity build does once for each module.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each module as one unit")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)

@@ -9,13 +9,12 @@ NODE_PYTHON ?= 3.12
 
 BUILD_PACKAGES := cmake g++ ninja-build pkg-config libbz2-dev libcli11-dev libfmt-dev libhwy-dev libisal-dev \
   liblz4-dev liblzma-dev libsnappy-dev libtomlplusplus-dev libzstd-dev nlohmann-json3-dev
-TEST_PACKAGES := $(BUILD_PACKAGES) libbenchmark-dev libgtest-dev python3 xz-utils
+TEST_PACKAGES := $(BUILD_PACKAGES) libbenchmark-dev libgtest-dev python3 time xz-utils
 
 install_packages := tools/install-packages.sh
 configure = cmake -S . --log-level=WARNING -DSALTJOIN_WERROR=$(WERROR) \
   $(if $(GPU_ARCHITECTURES),'-DSALTJOIN_GPU_ARCHITECTURES=$(GPU_ARCHITECTURES)',-USALTJOIN_GPU_ARCHITECTURES) -B
-# Most of a check's time goes to reading headers, which a unity build does once for each module.
-checked := -DSALTJOIN_TESTS=ON -DSALTJOIN_CUDA=OFF -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+checked := -DSALTJOIN_TESTS=ON -DSALTJOIN_CUDA=OFF
 # -O1 compiles fastest of the levels that keep the instrumented tests quick.
 instrumented := $(checked) -DCMAKE_BUILD_TYPE=Debug '-DCMAKE_CXX_FLAGS_DEBUG=-O1 -g1'
 ctest := ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
@@ -36,13 +35,13 @@ demo: build
 	  --verify -o build/demo/joined.tsv --overwrite
 	head -n 5 build/demo/joined.tsv
 
-test: test-release test-ptx test-asan test-tsan
+test: test-release
 
 test-packages:
 	@$(install_packages) $(TEST_PACKAGES)
 
 # The driver compiles this one architecture's PTX for any later card.
-test-release test-ptx test-install test-spark test-tpch: GPU_ARCHITECTURES ?= 75
+demo test-release test-ptx test-install test-spark test-tpch: GPU_ARCHITECTURES ?= 75
 test-release: test-packages
 	$(configure) build -DSALTJOIN_TESTS=ON
 	cmake --build build

@@ -1,8 +1,8 @@
 # A module is a folder with one job, and is built from all the .cpp files below it. Its headers are included as
 # "<folder>/file.hpp", through a link that only the modules that name it in USES can see, so a wrong dependency does not
-# compile.
+# compile. No row passes through a COLD module, so it is optimised less, which halves the time to build it.
 function(saltjoin_module name)
-  cmake_parse_arguments(MODULE "HEADERS_ONLY" "" "SOURCES;USES;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(MODULE "HEADERS_ONLY;COLD" "" "SOURCES;USES;LIBRARIES" ${ARGN})
   get_filename_component(folder "${CMAKE_CURRENT_SOURCE_DIR}" NAME)
   set(view "${PROJECT_BINARY_DIR}/modules/${name}")
   file(MAKE_DIRECTORY "${view}")
@@ -20,4 +20,9 @@ function(saltjoin_module name)
   add_library(sj_${name} STATIC ${MODULE_SOURCES})
   target_include_directories(sj_${name} PUBLIC "${view}")
   target_link_libraries(sj_${name} PUBLIC ${MODULE_USES} PRIVATE ${MODULE_LIBRARIES})
+  if(MODULE_COLD)
+    target_compile_options(sj_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+    # GCC 12 sees an uninitialised value in many an empty std::optional, of which these modules are full.
+    target_compile_options(sj_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+  endif()
 endfunction()

@@ -15,7 +15,7 @@ namespace saltjoin::gen {
 // TSV has no header and no quotes. CSV has a header, and kQuotedCsv also quotes every text field.
 enum class Format : std::uint8_t { kTsv, kCsv, kQuotedCsv };
 
-// Rows are written without a check of the room left: no field may be longer, with its quotes and delimiter.
+// Rows are written without a check of the space left: no field may be longer, with its quotes and delimiter.
 constexpr std::size_t kMostFieldBytes = 96;
 
 // Appends fields to a buffer. A field is the pieces added since the last one ended.

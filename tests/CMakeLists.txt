@@ -12,19 +12,20 @@ target_link_libraries(sj_test_support PUBLIC sj_engine sj_naive sj_tools PRIVATE
 
 set(case_tables aggregate bad_row column condition dialect expression foreign_text join key output query table_layout usage)
 list(TRANSFORM case_tables REPLACE "^.+$" "cases/\\0_cases.cpp")
-set_property(SOURCE ${case_tables} engines_test.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)  # They reuse names.
+# These reuse names of other files.
+set_property(SOURCE ${case_tables} cluster_test.cpp engines_test.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(sj_tests OBJECT
   main.cpp
   support/expect.cpp support/orders.cpp support/ways.cpp
   cases/register.cpp ${case_tables}
   random/expression.cpp random/input.cpp random/query_scenario.cpp random/scenario.cpp random/trial.cpp
-  compression_test.cpp config_test.cpp engines_test.cpp first_rows_test.cpp gen_test.cpp inspect_test.cpp
-  long_inputs_test.cpp planner_test.cpp random_test.cpp
+  compression_test.cpp conditions_test.cpp config_test.cpp engines_test.cpp first_rows_test.cpp gen_test.cpp
+  inspect_test.cpp long_inputs_test.cpp planner_test.cpp random_test.cpp
   report_test.cpp saved_files_test.cpp shortcuts_test.cpp skew_page_test.cpp skew_test.cpp threaded_test.cpp
-  verify_test.cpp)
+  cluster_test.cpp library_test.cpp many_cores_test.cpp plan_test.cpp verify_test.cpp)
 target_link_libraries(sj_tests PUBLIC
-  sj_test_support sj_cpu sj_gen sj_plan sj_report GTest::gtest BZip2::BZip2 PkgConfig::isal PkgConfig::zstd)
+  sj_test_support sj_cluster sj_cpu sj_gen sj_plan sj_report GTest::gtest BZip2::BZip2 PkgConfig::isal PkgConfig::zstd)
 
 add_executable(saltjoin-tests host_build_test.cpp)
 target_link_libraries(saltjoin-tests PRIVATE sj_tests sj_test_support sj_gpu_host)

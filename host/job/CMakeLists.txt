@@ -1,3 +1,3 @@
-saltjoin_module(job)
+saltjoin_module(job COLD)
 target_include_directories(sj_job PUBLIC ../include)
 target_link_libraries(sj_job PUBLIC fmt::fmt)

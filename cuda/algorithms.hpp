@@ -11,7 +11,7 @@ void for_each(Work work, std::size_t count, const Body& body) {
   launch(work.stream(), static_cast<std::uint32_t>(count), body);
 }
 
-// The totals of the Sums that `body` returns. Waits.
+// A reduction: adds up the Sums that `body` returns for each item, and waits for the result.
 template <int kCount, typename Body>
 Sums<kCount> sum_each(Work work, std::size_t count, const Body& body) {
   Sums<kCount>* sums = work.take_zeros<Sums<kCount>>(1).data();
@@ -26,7 +26,7 @@ Span<T> tabulate(Work work, std::size_t count, ValueOf value_of) {
   return values;
 }
 
-// Where each item starts if they lie end to end; then their total.
+// An exclusive prefix sum of the items' sizes: the offset at which each starts, followed by the total.
 template <typename T, typename SizeOf>
 Span<T> starts_of(Work work, std::size_t count, SizeOf size_of) {
   const Span<T> starts = work.take<T>(count + 1);
@@ -40,7 +40,7 @@ T fetch_last(Work work, Span<T> values) {
   return work.fetch(values.data() + values.size() - 1);
 }
 
-// The indices that pass, in order. Waits for their number.
+// Stream compaction: gives the indices that pass, in order, and waits for their number.
 template <typename Passes>
 Span<std::uint32_t> indices_where(Work work, std::size_t count, Passes passes) {
   const Span<std::uint32_t> slots = starts_of<std::uint32_t>(work, count, passes);
@@ -66,7 +66,7 @@ SJ_DEVICE std::uint32_t count_leading(std::size_t count, Passes passes) {
   return low;
 }
 
-// The last item that starts at or before `offset`. The first does.
+// A binary search for the last item that starts at or before `offset`. The first item always does.
 template <typename T>
 SJ_DEVICE std::uint32_t item_at(Span<T> starts, std::uint64_t offset) {
   return count_leading(starts.size(), [&](std::uint32_t item) { return starts[item] <= offset; }) - 1;

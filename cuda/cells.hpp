@@ -1,4 +1,4 @@
-// Rows as kernels see them.
+// Views of rows and columns that a kernel can take by value.
 #pragma once
 
 #include "cuda/kernel.hpp"

@@ -41,9 +41,9 @@ class Channel {
   }
   ConstantCache& constants() { return constants_; }
 
-  // `from` may change as soon as this returns.
+  // Copies to the device. The caller may change `from` as soon as this returns.
   void send(void* to, const void* from, std::size_t bytes);
-  // Waits.
+  // Copies from the device, and waits until the bytes have arrived.
   void receive(void* to, const void* from, std::size_t bytes);
   // Makes no call of the device if nothing was queued since the last wait.
   void wait();

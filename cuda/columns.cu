@@ -1,4 +1,4 @@
-// Columns that are made from others, or from nothing.
+// Kernels that make a new column, from other columns or from a constant.
 #include "cuda/algorithms.hpp"
 #include "cuda/cells.hpp"
 #include "cuda/stages.hpp"

@@ -83,7 +83,7 @@ std::unique_ptr<Index> build_index(Work work, DeviceMemory& memory, std::span<co
   auto index = std::make_unique<SortedIndex>(memory);
   if (pages.empty()) return index;
   const Work kept = work.in(index->arena);
-  // Not the lane's arena, which would stay as large as the largest index.
+  // The scratch memory is not from the lane's arena, which would then stay as large as the largest index.
   Arena scratch_arena = memory.arena();
   const Work scratch = work.in(scratch_arena);
 

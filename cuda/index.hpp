@@ -52,7 +52,7 @@ struct SortedIndex final : Index {
   Span<std::uint32_t> keys;  // If it is ordered: each record's segment.
 };
 
-// No index is like an empty one.
+// A null index gives the view of an empty one.
 inline IndexView view_of(const Index* index) {
   return index == nullptr ? IndexView{} : static_cast<const SortedIndex*>(index)->view;
 }

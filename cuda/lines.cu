@@ -6,7 +6,7 @@ namespace {
 constexpr std::uint64_t kEachByte = 0x0101010101010101;
 constexpr std::uint64_t kLowBits = 0x7F * kEachByte;
 
-// The top bit of each byte of `word` that is `byte`.
+// Sets the top bit of each byte of `word` that equals `byte`.
 SJ_DEVICE std::uint64_t equal_bytes(std::uint64_t word, char byte) {
   const std::uint64_t difference = word ^ static_cast<unsigned char>(byte) * kEachByte;
   return ~(((difference & kLowBits) + kLowBits) | difference | kLowBits);
@@ -47,7 +47,7 @@ struct Masks {
   }
 };
 
-// The last block reads into the slack.
+// The last block may read past the text's end, into the slack bytes that follow every buffer.
 SJ_DEVICE Masks masks_of(const char* block, Delimiters delimiters) {
   static_assert(kMaskBytes <= kSlackBytes);
   Masks masks;

@@ -7,7 +7,7 @@ namespace saltjoin::gpu {
 
 constexpr std::uint32_t kMaskBytes = 64;  // A mask has a bit for each of this many bytes of text.
 
-// A finder for RowSplitter that jumps from stop to stop.
+// A finder for RowSplitter that uses the bit masks to jump from one structural byte to the next.
 struct MaskFinder {
   Span<const std::uint64_t> stops;
   std::uint32_t size;

@@ -6,7 +6,7 @@
 namespace saltjoin::gpu {
 namespace {
 
-// The rest is for kernels' code and stacks, and for the pool's gaps.
+// Some free memory is left for kernels' code and stacks, and for fragmentation of the pool.
 std::uint64_t usable_bytes(std::uint64_t free_bytes) {
   return free_bytes - greater(free_bytes / 10, lesser(free_bytes / 2, std::uint64_t{256} << 20));
 }

@@ -11,7 +11,7 @@ namespace saltjoin::gpu {
 
 class DeviceMemory : public std::enable_shared_from_this<DeviceMemory> {
  public:
-  // With 0, or more than is free, the cap is most of what is free.
+  // If `most_bytes` is 0, or more than is free, the cap is most of the free memory.
   explicit DeviceMemory(std::uint64_t most_bytes);
 
   [[nodiscard]] std::uint64_t cap() const { return cap_; }

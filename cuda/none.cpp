@@ -1,4 +1,4 @@
-// The way to the GPU engine in a program that has none.
+// Implements engine/gpu.hpp for a program that is built without a GPU engine.
 #include "engine/engine.hpp"
 #include "engine/gpu.hpp"
 

@@ -8,7 +8,7 @@
 namespace saltjoin::gpu {
 namespace {
 
-// What became of a line.
+// How the parser has classified a line.
 enum class Fate : std::uint8_t { kGood, kBlank, kComment, kBad, kIncomplete, kInsideRow };
 
 constexpr std::uint32_t kUnusedField = ~std::uint32_t{0};
@@ -58,7 +58,7 @@ struct Stop {
   std::uint32_t offset;
 };
 
-// The first row that parsing does not pass, or else the text's end.
+// Finds the first row at which parsing must stop, or else the end of the text.
 Stop find_stop(Work work, const Lines& lines, Span<const Fate> fates, bool skips_bad_rows) {
   const Stop end{lines.count(), lines.text.size};
   Stop* stop = work.upload(&end, 1).data();
@@ -83,7 +83,7 @@ std::vector<BadRow> describe(Work work, const Lines& lines, const RowRules& rule
   }));
 }
 
-// All but the columns, for a text in which some line is not a good row.
+// Works out all of the result but its columns, for a text in which some line is not a good row.
 Parsed sort_out(Work work, const Lines& lines, const RowRules& rules, Span<const Fate> fates, bool skips_bad_rows) {
   const Stop stop = find_stop(work, lines, fates, skips_bad_rows);
   const Span<std::uint32_t> good_lines = lines_with(work, fates.part(0, stop.line), Fate::kGood);

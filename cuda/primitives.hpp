@@ -12,7 +12,7 @@
 
 namespace saltjoin::gpu {
 
-// The first card. Any thread may call it.
+// The first visible card. Any thread may call its functions.
 class Device {
  public:
   Device();

@@ -30,7 +30,7 @@ class Findings {
     return Atomic(words_[kFirstScale + measure]);
   }
 
-  // Never 0, as the kind is not kNull.
+  // Packs a bad value into a word. The word is never 0, because the kind is never kNull.
   SJ_DEVICE static std::uint64_t word_of(BadValue bad) {
     return std::uint64_t{bad.row} << 32 | bad.measure << 8 | static_cast<std::uint8_t>(bad.kind);
   }
@@ -52,7 +52,7 @@ class Findings {
   Span<std::uint64_t> words_;
 };
 
-// One round, as its kernels see it.
+// One round of the tiled reduction, as its kernels see it.
 struct Round {
   Tiles tiles;
   RowsView from;

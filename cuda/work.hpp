@@ -58,7 +58,7 @@ class Work {
   }
   [[nodiscard]] TextsView upload_texts(TextsView texts) const;
 
-  // Both wait.
+  // Both of these wait for the stream.
   template <typename T>
   [[nodiscard]] T fetch(const T* value) const {
     T copy;

@@ -1,4 +1,4 @@
-// Cells to output text.
+// Formats rows of cells as delimited text, or as sort entries.
 #include "cuda/algorithms.hpp"
 #include "cuda/assemble.hpp"
 #include "cuda/cells.hpp"

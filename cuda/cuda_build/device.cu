@@ -16,7 +16,7 @@ bool succeeded(cudaError_t status) {
   return status == cudaSuccess;
 }
 
-// Empty if there is a card.
+// Gives the reason why there is no card, or an empty text if there is one.
 std::string count_cards(int& cards) {
   const cudaError_t status = cudaGetDeviceCount(&cards);
   if (succeeded(status) && cards > 0) return {};
@@ -31,7 +31,7 @@ std::string count_cards(int& cards) {
   return std::string("the GPU driver does not start: ") + cudaGetErrorString(status);
 }
 
-// Never run: CUDA finds it only if the program holds code for the card.
+// This kernel never runs. Looking it up succeeds only if the program holds code for the card.
 __global__ void witness_kernel() {}
 
 }  // namespace

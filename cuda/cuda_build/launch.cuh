@@ -1,4 +1,4 @@
-// kernel.hpp on CUDA.
+// Implements the launches, sums and atomics of kernel.hpp on CUDA.
 #pragma once
 
 #include <type_traits>
@@ -79,7 +79,7 @@ void launch(Stream& stream, std::uint32_t count, const Body& body) {
 
 template <typename Body, int kCount>
 void launch_sum(Stream& stream, std::uint32_t count, const Body& body, Sums<kCount>* sums) {
-  // Enough to fill a large card twice. More would only add atomics.
+  // So many blocks fill a large card twice. More would only add atomic additions.
   constexpr std::uint32_t kMostBlocks = 2048;
   if (count == 0) return;
   sum_kernel<<<lesser(blocks_for(count), kMostBlocks), kBlockThreads, 0, stream.state().handle>>>(count, body, sums);

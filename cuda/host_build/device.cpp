@@ -94,7 +94,7 @@ Block allocate_pinned(std::size_t bytes) {
   return allocate_host(bytes);
 }
 
-// As a size it is huge, and as a pointer it is no address.
+// The fill byte makes a stray read show: as a size it is huge, and as a pointer it is no valid address.
 void declare_fresh(void* data, std::size_t bytes) { std::memset(data, 0xA5, bytes); }
 
 }  // namespace gpu

@@ -1,4 +1,4 @@
-// kernel.hpp on the host.
+// Implements the launches, sums and atomics of kernel.hpp on the host.
 #pragma once
 
 #include <atomic>

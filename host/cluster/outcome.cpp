@@ -12,7 +12,7 @@
 namespace saltjoin::cluster {
 namespace {
 
-// The counters that add up, always in the same order.
+// Lists the counters that are summed over tasks, always in the same order.
 std::vector<std::uint64_t*> summands(Counters& all) {
   std::vector<std::uint64_t*> counts{&all.groups, &all.bad_numbers, &all.rows_written, &all.bytes_written,
                                      &all.spilled_bytes};

@@ -1,4 +1,4 @@
-// From each task's counters to the job's.
+// Merges the counters and warnings of all tasks into those of the job.
 #pragma once
 
 #include "cluster/messages.hpp"

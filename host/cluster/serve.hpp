@@ -11,7 +11,7 @@ namespace saltjoin::cluster {
 
 constexpr const char* kKinds = "check|plan|sample|choose|send|combine|write|finish";
 
-// The job, and what else the command line says.
+// The job, and the options of the command line that are not part of a Job.
 struct CommandLine {
   Job job;
   std::string report;

@@ -9,7 +9,7 @@
 namespace saltjoin::cluster {
 namespace {
 
-// One that has brought nothing has no file.
+// A channel that has brought no rows has no file.
 std::optional<InputFile> file_of(const std::string& directory, std::int32_t channel) {
   const std::string path = directory + "/" + std::to_string(channel);
   if (!std::filesystem::exists(path)) return std::nullopt;

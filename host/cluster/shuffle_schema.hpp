@@ -38,10 +38,10 @@ struct ShuffleSchema {
   ColumnSet columns;                  // The key comes first.
 };
 
-// Its seed is none that a task uses, so that a task can split its partition again.
+// No task partitions with this hash seed, so a task can split its own partition again.
 inline Spread cluster_spread(std::uint32_t partitions) { return {partitions, 1, 0x5A17'0000'0000}; }
 
-// For messages about a row whose line only the driver can work out.
+// Stands in a message for the file and line of a row, which only the driver can work out.
 std::string unknown_place(std::uint32_t input, std::uint64_t position);
 
 }  // namespace saltjoin::cluster

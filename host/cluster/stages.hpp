@@ -12,7 +12,7 @@ namespace saltjoin::cluster {
 // Checks the job, and refuses what a cluster cannot do.
 void check_cluster_job(const Job& job);
 
-// `reader_of(path)` reads that file.
+// Cuts the job's plan into Spark stages. `reader_of(path)` gives a function that reads bytes of that file.
 Planned plan_stages(const Job& job, const Survey& survey, const std::function<ReadAt(const std::string&)>& reader_of);
 
 }  // namespace saltjoin::cluster

@@ -1,4 +1,4 @@
-// A task's standard output: frames, each a head and so many bytes.
+// The framing of a task's standard output: each frame is a head with a channel and a size, and then the bytes.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 
 namespace saltjoin::cluster {
 
-// Channels from 0 on carry rows.
+// The task's reply has a channel of its own. The channels from 0 on carry rows.
 constexpr std::int32_t kReplyChannel = -1;
 constexpr std::int32_t kReadChannel = -2;  // Asks for bytes of a file, which then come on standard input.
 

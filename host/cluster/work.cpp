@@ -49,7 +49,7 @@ bool runs_step(const Assignment& assignment, std::size_t step) {
   return assignment.input == 0 && step >= assignment.first_step && step < assignment.end_step;
 }
 
-// The strategy is the cluster's, and limits are for the sums.
+// Removes what a task must not apply: the driver has chosen the strategy, and checks limits on the summed counts.
 Job job_for_task(Job job, const Assignment& assignment) {
   constexpr std::uint64_t kBytesPerCore = std::uint64_t{1} << 30;
   Execution& execution = job.execution;
@@ -164,7 +164,7 @@ class Attempt {
     }
   }
 
-  // Other tasks see the same broadcast rows, and the same hot keys.
+  // Other tasks see the same broadcast rows and copies of hot keys, which the job must count only once.
   void uncount_repeats() {
     for (std::uint32_t number = assignment_.first_step; runs_step(assignment_, number); ++number) {
       StepCounters& step = counters_.steps[number];

@@ -1,4 +1,4 @@
-// One task on an executor.
+// Runs one task of a Spark stage on an executor.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 
 namespace saltjoin::cluster {
 
-// What becomes of the rows.
+// What a task does with the rows that it produces.
 enum class Goal : std::uint8_t {
   kSample,   // Their keys for the next step are sampled.
   kSend,     // They go to the next step.

@@ -1,4 +1,4 @@
-// Small steps on cells that several stages share. On the CPU every cell points at readable memory, even an empty one.
+// Helpers on cells that several stages share. On the CPU every cell points at readable memory, even an empty one.
 #pragma once
 
 #include <algorithm>

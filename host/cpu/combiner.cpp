@@ -26,7 +26,7 @@ class GroupTable final : public Combiner {
     add(partials, [&](std::uint32_t first, auto groups) { memory_->groups.add_partials(partials, first, groups); });
   }
 
-  // A table that has just grown is half full.
+  // The estimate allows for a hash table that has just grown, and so is half full.
   [[nodiscard]] std::uint64_t bytes() const override {
     return memory_->groups.bytes() + memory_->wides.bytes() +
            memory_->hashed.size() * (sizeof(char*) + 2 * sizeof(Bucket) / Buckets::kWordsPerBucket);

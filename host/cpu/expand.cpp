@@ -1,4 +1,4 @@
-// From matches to joined rows: count, scan, and expand by output range.
+// Turns probe results into joined rows: counts each row's pairs, takes their prefix sum, and fills an output range.
 #include "cpu/cells.hpp"
 #include "cpu/found.hpp"
 #include "cpu/prefetch.hpp"

@@ -7,7 +7,7 @@
 
 namespace saltjoin::cpu {
 
-// A table's word is an address above two bits. A list is its length, then its records.
+// A hash table's word is an address above two flag bits. A list holds its length, and then its records.
 class Found {
  public:
   static constexpr std::uint64_t kNothing = 0;
@@ -22,7 +22,7 @@ class Found {
   [[nodiscard]] std::uint64_t word() const { return word_; }
   [[nodiscard]] bool matched() const { return word_ > kNullKey; }
   [[nodiscard]] bool marked() const { return (word_ & kMarkBit) != 0; }
-  // These take a word that matched.
+  // The functions below are only for the word of a key that matched.
   [[nodiscard]] bool is_list() const { return (word_ & kListBit) != 0; }
   [[nodiscard]] const char* address() const {
     return reinterpret_cast<const char*>(word_ >> 2);  // NOLINT(performance-no-int-to-ptr)

@@ -49,7 +49,7 @@ double order_against(Cell value, double rank, const Extreme& best, Measure measu
 // add_small(), with its usual case in line.
 template <typename WideOf>
 void add_short(Total& total, ShortNumber number, WideOf wide_of) {
-  // Whether a total is new is hard to predict, so that takes no branch.
+  // Whether a group's total is still empty is hard for the processor to predict, so this code has no branch on it.
   const std::uint32_t scale = total.count == 0 ? number.scale : total.scale;
   if (const std::int64_t sum = total.small + number.units; number.scale == scale && std::abs(sum) < kSmallLimit) {
     total.small = sum;

@@ -19,7 +19,7 @@ T& member(char* group, std::size_t offset) {
   return *reinterpret_cast<T*>(group + offset);
 }
 
-// The positions of one row, to compare with those of a group.
+// A row's position in each input, which is compared with a group's to find the group's first row.
 struct RowId {
   const Column* positions;
   std::uint32_t count;
@@ -77,14 +77,14 @@ class Groups {
     return {rows.columns.data() + column, plan_.row_id_columns, row};
   }
 
-  // `before` bytes, then the row's key.
+  // Allocates `before` bytes, followed by a copy of the row's key.
   char* copy_key(const Rows& rows, std::uint32_t row, std::size_t before);
   // groups[i] is that of row first + i. A new one is all zeros, but for its first word and its row id.
   void add_rows(const Rows& rows, std::uint32_t first, std::span<char* const> groups, Combined& combined);
   void add_partials(const Rows& partials, std::uint32_t first, std::span<char* const> groups);
   // Adds `other` to `group`, but for the first word. The group may then point to the other's texts.
   void merge(char* group, char* other);
-  // The groups cannot be used again.
+  // Gives these groups as rows of partial aggregates. The groups cannot be used again.
   Rows partials(Arena& arena, std::span<const Keyed> groups);
 
  private:

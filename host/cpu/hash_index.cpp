@@ -17,7 +17,7 @@
 namespace saltjoin::cpu {
 namespace {
 
-// Bits that neither a bucket's place nor its tag uses.
+// Picks the shard by bits of the hash that neither a bucket's position nor its tag uses.
 std::size_t shard_of(std::uint64_t hash, std::size_t shards) { return (hash >> 8 & 0xFFFF) * shards >> 16; }
 
 // Adds records in order. While it works, the word of a repeated key holds the key's number in `repeated_`.
@@ -221,7 +221,7 @@ class Table final : public HashIndex {
   std::size_t reach_;
 };
 
-// Other lanes may be setting the word's mark.
+// The load is atomic because other lanes may be marking the key as matched.
 Found read_word(std::uint64_t* word) { return Found(std::atomic_ref(*word).load(std::memory_order_relaxed)); }
 
 // Probes a group of rows in three passes: prefetch their buckets, prefetch their likeliest records, compare the keys.
@@ -236,10 +236,10 @@ class Prober {
         key_(key),
         mark_(mark) {}
 
-  // Takes a copy of itself, which no store can alias.
+  // Takes the prober by value, so that the compiler knows that no store changes it and keeps it in registers.
   [[gnu::flatten]] static void probe(const Prober self, Matches& matches, std::uint64_t* __restrict hashes,
                                      std::uint64_t* __restrict found) {
-    // These count down from "each row matches once".
+    // The counts start as if each row matched once, and are corrected for the rows that do not.
     matches.pairs = matches.matched = matches.count;
     const Column first_part = kOnePart ? self.columns_[0] : nullptr;
     PrefetchGroup<Bucket*> homes;
@@ -282,7 +282,7 @@ class Prober {
     return record_has_key(read_word(word).record(0), columns_, key_.parts, row);
   }
 
-  // For a row whose guess was not its key. No index holds a null key.
+  // The full lookup, for a row whose prefetched candidate had another key. No index holds a null key.
   [[gnu::noinline]] std::uint64_t search(std::uint64_t hash, std::uint32_t row, Matches& matches) const {
     const bool is_null = is_null_key(ColumnKey{columns_, row}, key_);
     std::uint64_t* word =

@@ -48,7 +48,7 @@ Packed pack(Arena& arena, const Rows& rows, const std::uint32_t* routes, std::ui
     const bool has_slack = to + sizes[row] + kShortCopyBytes <= cursor.end;
     char* start = std::exchange(cursor.next_start, cursor.next_start + kRecordStartBytes);
     cursor.next_record += sizes[row] - kRecordStartBytes;
-    // There are more streams here than the processor follows by itself.
+    // Records go to more partitions than the hardware prefetcher can follow, so this prefetches by hand.
     prefetch(cursor.next_record + 128);
     prefetch(start + 64);
     store_unaligned(start, static_cast<std::uint32_t>(to - cursor.page));

@@ -1,4 +1,4 @@
-// The CPU engine's side of each call of Lane, which says what they do. Results are taken from the arena.
+// The CPU engine's implementation of each call of Lane, which documents them. Results are allocated in the arena.
 #pragma once
 
 #include "engine/engine.hpp"

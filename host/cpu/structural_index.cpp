@@ -38,7 +38,7 @@ HWY_INLINE void write_positions(std::uint64_t bits, std::uint32_t block, std::ui
   while (bits != 0) write_eight(bits, block, to += 8);
 }
 
-// A bit for each byte of a block.
+// Bit masks that have one bit for each byte of a block of text.
 struct Masks {
   std::uint64_t delimiters = 0;
   std::uint64_t feeds = 0;
@@ -97,7 +97,7 @@ StructuralCounts find_structurals_here(Text text, const Dialect& dialect, std::a
   return counts;
 }
 
-// Each bit says whether the bits up to it are odd in number.
+// Prefix XOR: each bit of the result says whether an odd number of bits is set up to it.
 HWY_INLINE std::uint64_t parity(std::uint64_t bits) {
   for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
   return bits;

@@ -1,4 +1,4 @@
-// Finds, with SIMD, where fields and rows end.
+// The structural index: the positions at which fields and rows end, found with SIMD.
 #pragma once
 
 #include <array>

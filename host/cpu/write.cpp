@@ -1,4 +1,4 @@
-// Cells to output text.
+// Formats rows of cells as delimited text, or as sort entries.
 #include "cpu/cells.hpp"
 #include "cpu/stages.hpp"
 #include "row/sort_key.hpp"

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::uint32_t kShownPartitions = 64;
 
-// One worker's share of the keys.
+// Counts the keys that one worker sees.
 class Tally {
  public:
   Tally(const Job& job, KeyPlan key, const Counters& counters, std::uint64_t top, std::uint32_t partitions)

@@ -1,4 +1,4 @@
-// A stack of memory: taking costs an addition, and a scope gives back all that was taken inside it.
+// A bump allocator: allocating costs an addition, and a scope frees all that was allocated inside it.
 #pragma once
 
 #include <cstddef>

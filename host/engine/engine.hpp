@@ -1,4 +1,4 @@
-// The mechanisms that both engines offer. The driver holds all policy.
+// The interface that the CPU and GPU engines implement. They supply mechanisms, and the operators decide policy.
 //
 // Pointers in the results below lead into the engine's memory, which the driver reads only if there is no device.
 // They last until the scope of the lane's arena ends, and no longer than the text, pages or index that they came from.
@@ -152,7 +152,7 @@ struct Filtered {
   Incidents incidents;
 };
 
-// If the counts alone show that no row comes, or each comes once.
+// Gives a selection without running a kernel if the counts show that no row is kept, or that each is kept once.
 inline std::optional<Selection> select_all_or_none(const Matches& matches, Emit emit) {
   if (emit.marked != emit.unmarked) return std::nullopt;
   const std::uint32_t unmatched = matches.count - matches.matched - matches.null_keys;
@@ -218,7 +218,7 @@ class DenseGroups {
   // The keys and extremes that this worker has stored beside the array.
   [[nodiscard]] virtual std::uint64_t text_bytes(unsigned worker) const = 0;
 
-  // Ends the adding.
+  // Call this after the last rows have been added.
   virtual void close() = 0;
   // Hands over a partial for each position in [first, end) that has rows. Each may be read once.
   virtual void read(Arena& arena, std::uint64_t first, std::uint64_t end,
@@ -238,7 +238,7 @@ class Lane {
   virtual Column missing(std::uint32_t count) = 0;
   // A column that has this cell, which is in host memory, in every row.
   virtual Column repeat(Cell cell, std::uint32_t count) = 0;
-  // For each row, `first` unless that is missing.
+  // Gives each row's cell of `first`, or its cell of `second` where the first is missing.
   virtual Column coalesce(Column first, Column second, std::uint32_t count) = 0;
   virtual Converted convert(Column values, std::uint32_t count, const Conversion& how) = 0;
   virtual Rows every(const Rows& rows, std::uint32_t first, std::uint32_t stride) = 0;
@@ -247,7 +247,7 @@ class Lane {
   virtual Evaluated evaluate(const Rows& rows, const Program& program) = 0;
   virtual Filtered filter(const Rows& rows, const Program& program) = 0;
 
-  // With no index, nothing matches.
+  // Looks up each row's key. With no index, nothing matches.
   virtual Matches probe(const Rows& rows, const KeyPlan& key, const Index* index, Mark mark) = 0;
   // Applies the conditions of an ordered index, which probe() must not mark. `by_key` has at least one match.
   virtual Matches narrow(const Rows& rows, const Matches& by_key, const Narrowing& how) = 0;
@@ -281,12 +281,12 @@ class Engine {
  public:
   virtual ~Engine() = default;
 
-  // What the engine may allocate on its device. None: it works in host memory.
+  // The bytes that the engine may allocate on its device, or nothing if it works in host memory.
   [[nodiscard]] virtual std::optional<std::uint64_t> device_bytes() const = 0;
   virtual Block allocate(MemorySpace space, std::size_t bytes) = 0;
   virtual std::unique_ptr<Lane> lane(std::size_t batch_bytes) = 0;
 
-  // The most that index() takes, the records included.
+  // An upper bound on the memory that index() takes, the records included.
   [[nodiscard]] virtual std::uint64_t index_bytes(RowCount rows, std::uint64_t record_bytes,
                                                   std::uint32_t width) const = 0;
   // The pages must outlive the index, and hold fewer than kMostIndexRows rows.

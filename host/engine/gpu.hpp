@@ -1,4 +1,4 @@
-// The way to the GPU engine. A program links one of three definitions: CUDA, the host build, or none.
+// Finds cards and makes the GPU engine. A program links one of three definitions: CUDA, the host build, or none.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// Blocks of memory, and where they are.
+// Allocates blocks of memory, and names the spaces that they can lie in.
 #pragma once
 
 #include <cstddef>

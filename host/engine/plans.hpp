@@ -1,4 +1,4 @@
-// What the driver asks of an engine, as plain data.
+// The arguments of an engine's calls, as plain data.
 #pragma once
 
 #include <array>

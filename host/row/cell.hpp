@@ -93,7 +93,7 @@ SJ_HOST_DEVICE inline WordPair load_pair(const char* from, std::uint32_t size) {
 #ifdef __CUDA_ARCH__
   return {load_word(from, size), size > 8 ? load_word(from + 8, size - 8) : 0};
 #else
-  // Keys vary in length, so a branch would often be mispredicted.
+  // Keys vary in length, so a branch would often be mispredicted. A mask from this table takes its place.
   static constexpr std::uint64_t kOnesThenZeros[] = {~std::uint64_t{0}, ~std::uint64_t{0}, 0, 0};
   const char* mask = reinterpret_cast<const char*>(kOnesThenZeros) + 16 - lesser(size, 16U);
   return {load_unaligned<std::uint64_t>(from) & load_unaligned<std::uint64_t>(mask),
@@ -138,7 +138,7 @@ SJ_HOST_DEVICE inline bool same_value(Cell a, Cell b) {
   return true;
 }
 
-// Negative, zero or positive, by unsigned bytes.
+// Compares as unsigned bytes, and gives a negative number, zero or a positive number.
 SJ_HOST_DEVICE inline int compare_bytes(Cell a, Cell b) {
   const std::uint32_t common = lesser(a.size, b.size);
   for (std::uint32_t at = 0; at < common; ++at) {

@@ -9,7 +9,7 @@ namespace saltjoin {
 
 enum class Function : std::uint8_t { kCountRows, kCount, kSum, kAvg, kMin, kMax, kMinText, kMaxText };
 
-// An extreme keeps one of its values; the others keep a Total.
+// A minimum or a maximum keeps one of its values. The other aggregates keep a Total.
 SJ_HOST_DEVICE inline bool is_extreme(Function function) { return function >= Function::kMin; }
 SJ_HOST_DEVICE inline bool adds_numbers(Function function) {
   return function == Function::kSum || function == Function::kAvg;

@@ -24,7 +24,7 @@ struct Number {
 
   [[nodiscard]] SJ_HOST_DEVICE std::uint32_t digits() const { return last - first; }
   [[nodiscard]] SJ_HOST_DEVICE int sign() const { return first == last ? 0 : negative ? -1 : 1; }
-  // Significant digit `index`; zeros lie on both sides.
+  // Gives significant digit number `index`, or 0 for an index before the first or after the last.
   [[nodiscard]] SJ_HOST_DEVICE int digit(std::int64_t index) const {
     if (index < 0 || index >= digits()) return 0;
     return written_digit(first + static_cast<std::uint32_t>(index));

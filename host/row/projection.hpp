@@ -56,7 +56,7 @@ SJ_HOST_DEVICE inline bool starts_with_bom(Text text, std::uint32_t at) {
   return at + 3 <= text.size && text.data[at] == '\xEF' && text.data[at + 1] == '\xBB' && text.data[at + 2] == '\xBF';
 }
 
-// False for most rows that are not the header, at the cost of one byte.
+// A cheap first test for a repeated header: it rules out most rows by looking at one byte.
 SJ_HOST_DEVICE inline bool may_be_header(char first_byte, const RowRules& rules) {
   if (rules.header.count == 0) return false;
   const Cell name = rules.header[0];

@@ -39,7 +39,7 @@ SJ_HOST_DEVICE inline char* write_cell_head(char* to, Cell cell) {
   return to + kLongCellHeadBytes;
 }
 
-// Moves `at` past the cell.
+// Decodes the cell at `at`, and moves `at` past it.
 SJ_HOST_DEVICE inline Cell read_cell(const char*& at) {
   Cell cell{at + 1, static_cast<unsigned char>(*at), 0};
   if (cell.size >= kNullCellByte) {

@@ -54,7 +54,7 @@ struct ByteFinder {
   }
 };
 
-// 0 if no line end is at `at`, which is inside the text.
+// The length of the line end at `at`, or 0 if there is none. `at` must be inside the text.
 SJ_HOST_DEVICE inline std::uint32_t line_end_size(Text text, std::uint32_t at, bool cr_ends_rows) {
   if (text.data[at] == '\n') return 1;
   if (text.data[at] != '\r') return 0;

@@ -29,13 +29,13 @@ void pack_rows(const Budget& budget, Lane& lane, const Rows& rows, const std::ui
 // The address of the bytes in host memory. If they are on the device, they are copied to the worker's scratch buffer.
 const char* bytes_on_host(Worker& worker, Bytes bytes);
 
-// A row in host memory, as cells and as a record. Slack follows.
+// A row in host memory, both as cells and as a record. The record is followed by kSlackBytes.
 struct HostRow {
   std::span<const Cell> cells;
   std::string_view record;
 };
 
-// Uses the worker's scratch buffer.
+// Brings the rows to host memory and visits each in order. This overwrites the worker's scratch buffer.
 void for_each_on_host(const Budget& budget, Worker& worker, const Rows& rows,
                       const std::function<void(const HostRow&)>& take);
 

@@ -19,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The number after `label`, or the file's first. None for "max" and -1, which mean no limit.
+// Reads the number after `label`, or the file's first number. Gives nothing for "max" and -1, which mean no limit.
 std::optional<std::uint64_t> number_in(const fs::path& path, const std::string& label = "") {
   std::ifstream file(path);
   for (std::string word; word != label && file >> word;) continue;

@@ -7,7 +7,7 @@
 namespace saltjoin {
 namespace {
 
-// For each partition: a hot key has a 32nd of its mean load, and the sample is fine enough to see one 16 times.
+// A key is hot if it has a 32nd of a partition's mean load. The sample is large enough to see such a key 16 times.
 constexpr RowCount kHotShare = 32;
 constexpr RowCount kSamples = 16 * kHotShare;
 constexpr std::size_t kCandidates = 4 * kHotShare;

@@ -117,7 +117,7 @@ class PartitionJoin {
     const IndexedRows lookup(runtime_, executor_, right, matcher_.key, matcher_.conditions.plan());
     const Index& index = lookup.index();
     if (undecided == nullptr && matcher_.conditions.empty()) count_duplicates(index);
-    // Marked beforehand, copies are neither counted when they match nor written when they do not.
+    // The copies are marked as matched first, so they are neither counted when they match nor written when they do not.
     read(copies, [&](Task& task, const Rows& rows) { task.lane().probe(rows, matcher_.key, &index, Mark::kYes); });
     const auto pass_over = [&](const PageList& left, Pass pass) {
       pass.nearest = nearest;

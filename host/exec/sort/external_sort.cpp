@@ -132,7 +132,7 @@ std::size_t ExternalSort::index_bytes(const SortedRun& run) {
   return bytes;
 }
 
-// Fewer keys stay in memory, and fewer runs can be merged at once.
+// Doubles the size of the runs' blocks. Fewer first keys then stay in memory, but fewer runs can be merged at once.
 void ExternalSort::double_blocks() {
   block_bytes_ = 2 * block_bytes_;
   index_bytes_ = 0;
@@ -185,7 +185,7 @@ ExternalSort::SortedRun ExternalSort::store_run(Worker& worker, const SortedRang
   return run;
 }
 
-// A range reads one block too many of each run, so it should hold several times as many.
+// Cuts the keys into ranges to merge. Each reads up to one extra block of every run, so it holds several times that.
 std::vector<ExternalSort::Bound> ExternalSort::bounds_of(std::span<const SortedRun> runs) const {
   std::vector<const RunBlock*> blocks;
   for (const SortedRun& run : runs) {

@@ -45,7 +45,7 @@ class ExternalSort {
   void commit(Worker& worker, std::size_t bytes);
   void add(Task& task, std::string_view key, std::string_view payload);
 
-  // Ends the adding.
+  // Sorts what is still buffered. Call this after the last entry has been added.
   void close();
   [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
   [[nodiscard]] bool has_limit() const { return limit_.has_value(); }

@@ -12,7 +12,7 @@
 namespace saltjoin {
 namespace {
 
-// Some bytes of a key, as big-endian words.
+// A window is 24 consecutive bytes of a key, held as big-endian words so that they compare as the bytes do.
 using Window = std::array<std::uint64_t, 3>;
 
 // Gathers the leading bits of a window that a mask names. Digits, for one, differ in only half of theirs.
@@ -35,13 +35,13 @@ class BitPicker {
     }
   }
 
-  // At the top of the result.
+  // Packs the picked bits at the top of the result.
   std::uint64_t operator()(const Window& window) const {
     std::uint64_t picked = 0;
     for (const BitRun& run : runs_) picked |= std::rotl(window[run.word] & run.mask, run.turn);
     return picked;
   }
-  // Windows that give the same bits begin with so many equal bytes.
+  // Two windows that give the same bits agree in this many leading bytes.
   [[nodiscard]] std::size_t covered_bytes() const { return covered_bytes_; }
 
  private:
@@ -61,7 +61,7 @@ class EntrySorter {
   explicit EntrySorter(std::string_view buffer)
       : buffer_(buffer.data()), offset_bits_(static_cast<int>(std::bit_width(buffer.size() | 1))) {}
 
-  // The keys' first `depth` bytes are equal.
+  // Sorts entries whose keys are known to agree in their first `depth` bytes.
   void sort(std::span<std::uint64_t> offsets, std::size_t depth, int level) const {
     constexpr std::size_t kFew = 8;
     constexpr int kMostLevels = 32;
@@ -110,7 +110,7 @@ class EntrySorter {
     }
   }
 
-  // No key begins another, so the zeros after its end decide nothing.
+  // No key is a prefix of another, so the zeros that pad a window after a key's end never decide an order.
   [[nodiscard]] Window window_at(std::uint64_t offset, std::size_t depth) const {
     static constexpr std::array<Window, 2> kOnesThenZeros{{{~0ULL, ~0ULL, ~0ULL}, {}}};
     const std::string_view whole = Entry(buffer_ + offset).key();

@@ -25,7 +25,7 @@ class Entry {
   const char* start_;
 };
 
-// A loop over entries fetches those that it will reach so much later.
+// A loop over entries prefetches the one that lies this many entries ahead.
 constexpr std::size_t kEntriesAhead = 48;
 
 inline void prefetch_entry(const char* start) {
@@ -39,7 +39,7 @@ inline void append_sortable(std::string& key, Cell text) {
   write_sortable(key.data() + start, text);
 }
 
-// `offsets` say where entries start in `buffer`, which slack follows.
+// Sorts `offsets`, which say where entries start in `buffer`. The buffer must be followed by kSlackBytes.
 void sort_entries(std::string_view buffer, std::span<std::uint64_t> offsets);
 
 }  // namespace saltjoin

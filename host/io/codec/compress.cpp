@@ -19,7 +19,7 @@ constexpr int kZstdLevel = 1;
 // Never shrinks, because growing again would fill the new bytes with zeros for each block.
 void grow(std::string& buffer, std::size_t size) { buffer.resize(std::max(buffer.size(), size)); }
 
-// Writes a member at `at` and returns its end.
+// Writes the text as one gzip member at offset `at`, and returns the offset of its end.
 std::size_t add_gzip_member(std::string_view text, std::string& buffer, std::size_t at) {
   thread_local std::vector<std::uint8_t> scratch(ISAL_DEF_LVL1_DEFAULT);
   const std::size_t most = text.size() + text.size() / 1024 + 1024;  // The worst case: stored blocks and their headers.

@@ -19,13 +19,13 @@ class File {
   // Throws if the file has been replaced or rewritten since it was listed.
   explicit File(const InputFile& input);
   File(ReadAt read_at, std::uint64_t size) : descriptor_(-1), read_at_(std::move(read_at)), size_(size) {}
-  // Has no name, so it is gone when it is closed, however the program ends.
+  // The file has no name, so it is gone when it is closed, however the program ends.
   static std::shared_ptr<File> temporary(const std::string& directory);
   File(const File&) = delete;
   File& operator=(const File&) = delete;
   ~File();
 
-  // None: a pipe.
+  // A pipe has no size.
   [[nodiscard]] std::optional<std::uint64_t> size() const;
 
   // Between its listing and its opening.
@@ -35,7 +35,7 @@ class File {
   void read_at(std::uint64_t offset, std::span<char> to) const;
   std::uint64_t append(std::string_view bytes);
 
-  // For a pipe. Gives none if nothing has come for a short while.
+  // Reads from a pipe. It gives nothing if no byte has come for a short while.
   [[nodiscard]] std::optional<std::size_t> read_next(std::span<char> to) const;
 
  private:

@@ -71,7 +71,7 @@ void JobOutputs::complete() {
 void JobOutputs::publish() {
   const auto held = out::StagedOutput::hold();
   try {
-    // The result comes last: whoever sees it can count on the side files.
+    // The result is published last, so whoever sees it can count on the side files.
     std::for_each(state_->all.rbegin(), state_->all.rend(), [](out::Output& output) { output.publish(); });
   } catch (...) {
     for (out::Output& output : state_->all) output.retract();

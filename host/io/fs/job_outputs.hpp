@@ -13,7 +13,7 @@
 
 namespace saltjoin {
 
-// What follows "part-00000".
+// The extension that follows a name such as "part-00000".
 std::string part_extension(char delimiter, std::optional<Compression> compression);
 
 class JobOutputs {

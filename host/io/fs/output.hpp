@@ -28,7 +28,7 @@ class Output final : public Target {
   [[nodiscard]] bool can_split() const override { return destination_.kind == Destination::Kind::kDirectory; }
   std::vector<Target*> split(std::size_t count) override;
 
-  // In this order. A job completes all its outputs before it publishes one.
+  // Call these in this order. A job completes all its outputs before it publishes one.
   void complete();
   void publish();
   void retract() noexcept;

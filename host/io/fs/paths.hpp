@@ -1,4 +1,4 @@
-// From what the user typed to the files of an input.
+// Expands the path, directory or glob that the user typed into the files of an input.
 #pragma once
 
 #include <cstdint>

@@ -106,7 +106,7 @@ void StagedOutput::publish() {
 }
 
 void StagedOutput::replace() {
-  // What was private stays private.
+  // The new output takes the permissions of the one that it replaces, so a private file stays private.
   struct stat old {};
   if (::stat(destination_.path.c_str(), &old) == 0) ::chmod(path_.c_str(), old.st_mode & ACCESSPERMS);
 
@@ -116,7 +116,7 @@ void StagedOutput::replace() {
     return;
   }
   if (errno != EINVAL) fail_system(destination_.name, "replace");
-  // NFS cannot exchange. There a directory is absent for a moment.
+  // NFS cannot exchange two names atomically, so there a directory is absent for a moment.
   const bool cleared = destination_.kind == Destination::Kind::kFile || move(destination_.path, aside_path_);
   if (!cleared || !move(path_, destination_.path)) {
     const int cause = errno;

@@ -1,4 +1,4 @@
-// Where blocks of text go.
+// The interface through which operators hand blocks of text to an output.
 #pragma once
 
 #include <cstddef>

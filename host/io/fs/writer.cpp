@@ -38,7 +38,7 @@ Writer::~Writer() {
 
 void Writer::write(std::string_view bytes) {
   const auto size = static_cast<off_t>(bytes.size());
-  // If this fails, so will the write, with the better message.
+  // A failure to reserve space is ignored, since the write will then fail too, with a better message.
   if (reserves_ && size >= kLeastReserved) ::fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, offset_, size);
   offset_ += size;
   while (!bytes.empty()) {

@@ -36,7 +36,7 @@ struct Chunk {
   std::uint64_t offset = 0;
   std::shared_ptr<const std::vector<std::uint32_t>> column_order;  // As in Body, or null if that is empty.
 
-  // Workers call this side by side.
+  // Several workers may call this at the same time.
   void load() const {
     if (unread_from != nullptr) unread_from->read_at(offset, text);
   }

@@ -1,4 +1,4 @@
-// A file as text: decompressed, in UTF-8, without its BOM.
+// Reads a file as text: decompressed, recoded to UTF-8, and without its byte order mark.
 #pragma once
 
 #include <cstdint>

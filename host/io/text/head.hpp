@@ -55,7 +55,7 @@ class Head {
   // That of a first line such as `sep=;`.
   [[nodiscard]] std::optional<char> declared_delimiter() const { return declared_delimiter_; }
 
-  // Fewer than `most` if the file ends, or if the rows are megabytes long.
+  // Gives the first rows: fewer than `most` if the file ends, or if the rows are megabytes long.
   std::vector<HeadRow> rows(Dialect dialect, std::size_t most);
   [[nodiscard]] std::string_view text_of(const HeadRow& row) const;
   // The row and the whole lines that have been read after it.

@@ -8,6 +8,10 @@ checkout=$(realpath "$(dirname "$0")/..")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
+public_functions='saltjoin::explain[abi:cxx11](saltjoin::Job const&, saltjoin::RunOptions const&)
+saltjoin::run(saltjoin::Job const&)
+saltjoin::run(saltjoin::Job const&, saltjoin::RunOptions const&, saltjoin::Counters&)'
+
 expect() {
   [[ $3 == "$2" ]] && return
   printf '%s: expected\n%s\nbut got\n%s\n' "$1" "$2" "$3" >&2
@@ -26,8 +30,10 @@ check_library() {
   cmake --build example
   expect "the example" $'tea\t2\njam\t1' "$(example/top_products orders.tsv products.tsv)"
   expect "an Error that leaves the library" 1 "$(example/top_products absent.tsv products.tsv 2>/dev/null || echo $?)"
-  expect "the library's symbols" 'saltjoin::run(saltjoin::Job const&)' \
-    "$(find "$1" -name libsaltjoin.so -exec nm -DC --defined-only --just-symbols {} + | grep -v 'for saltjoin::Error$')"
+  expect "the library's symbols" "$public_functions" "$(
+    find "$1" -name libsaltjoin.so -exec nm -DC --defined-only --just-symbols {} + |
+      grep -v 'for saltjoin::Error$' | LC_ALL=C sort
+  )"
 }
 
 check_manual() {

@@ -52,6 +52,7 @@ pkg_check_modules(snappy REQUIRED IMPORTED_TARGET snappy)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 include(cmake/Modules.cmake)
+include(cmake/Arrow.cmake)
 add_subdirectory(host)
 add_subdirectory(cuda)
 add_subdirectory(data-gen)

@@ -9,7 +9,7 @@ NODE_PYTHON ?= 3.12
 
 BUILD_PACKAGES := cmake g++ ninja-build pkg-config libbz2-dev libcli11-dev libfmt-dev libhwy-dev libisal-dev \
   liblz4-dev liblzma-dev libsnappy-dev libtomlplusplus-dev libzstd-dev nlohmann-json3-dev
-TEST_PACKAGES := $(BUILD_PACKAGES) libbenchmark-dev libgtest-dev python3 time xz-utils
+TEST_PACKAGES := $(BUILD_PACKAGES) libbenchmark-dev libgtest-dev python3 python3-pip time xz-utils
 
 install_packages := tools/install-packages.sh
 configure = cmake -S . --log-level=WARNING -DSALTJOIN_WERROR=$(WERROR) \
@@ -20,16 +20,23 @@ instrumented := $(checked) -DCMAKE_BUILD_TYPE=Debug '-DCMAKE_CXX_FLAGS_DEBUG=-O1
 ctest := ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
 export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
 
-.PHONY: build demo test test-release test-ptx test-asan test-tsan test-install test-spark test-packages spark-venv \
+.PHONY: build program arrow demo test test-release test-ptx test-asan test-tsan test-install test-spark test-packages spark-venv \
   package gpu-bundle lint fuzz fuzz-expressions fuzzers test-tpch clean
 .NOTPARALLEL:
 
-build:
+build: arrow program
+	cmake --build build --target modules
+
+program:
 	@$(install_packages) $(BUILD_PACKAGES)
 	$(configure) build
 	cmake --build build --target saltjoin saltjoin_library manual
 
-demo: build
+arrow:
+	@$(install_packages) pkg-config python3-pip
+	@tools/install-arrow.sh build/arrow
+
+demo: program
 	build/saltjoin gen retail --orders 2M --products 100K --hot 0.3 --missing 0.01 -o build/demo/ --overwrite
 	build/saltjoin join build/demo/orders.tsv build/demo/products.tsv --on 2=1 --how left --select a.1,b.2,a.3 \
 	  --verify -o build/demo/joined.tsv --overwrite
@@ -37,8 +44,10 @@ demo: build
 
 test: test-release
 
+# The tests make and read typed files with pyarrow.
 test-packages:
 	@$(install_packages) $(TEST_PACKAGES)
+	@tools/install-arrow.sh build/arrow --even-if-installed
 
 # The driver compiles this one architecture's PTX for any later card.
 demo test-release test-ptx test-install test-spark test-tpch: GPU_ARCHITECTURES ?= 75

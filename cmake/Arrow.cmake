@@ -1,0 +1,46 @@
+# Finds Apache Arrow C++: an installed one, or else the headers and libraries of a pyarrow wheel. With it come the
+# target sj_apache_arrow and the modules that the program loads only when a job needs them.
+option(SALTJOIN_ARROW "Build the modules for Parquet, ORC, Arrow and S3 if Apache Arrow is found" ON)
+set(SALTJOIN_PYARROW "${PROJECT_SOURCE_DIR}/build/arrow/pyarrow" CACHE PATH "The folder of an unpacked pyarrow wheel")
+
+include(GNUInstallDirs)
+set(SALTJOIN_MODULE_DIR "${CMAKE_INSTALL_LIBDIR}/saltjoin")
+# dlopen() finds a module through the RUNPATH of its caller: beside it, or below the installed library.
+file(RELATIVE_PATH modules_from_program "/${CMAKE_INSTALL_BINDIR}" "/${SALTJOIN_MODULE_DIR}")
+set(CMAKE_BUILD_RPATH "$ORIGIN")
+set(CMAKE_INSTALL_RPATH "$ORIGIN/saltjoin" "$ORIGIN/${modules_from_program}")
+
+if(SALTJOIN_ARROW)
+  find_package(Parquet 27 QUIET)
+  file(GLOB wheel_libraries CONFIGURE_DEPENDS "${SALTJOIN_PYARROW}/libparquet.so.*" "${SALTJOIN_PYARROW}/libarrow.so.*")
+  if(Parquet_FOUND)
+    add_library(sj_apache_arrow INTERFACE)
+    target_link_libraries(sj_apache_arrow INTERFACE Parquet::parquet_shared Arrow::arrow_shared)
+  elseif(wheel_libraries)
+    add_library(sj_apache_arrow INTERFACE)
+    target_include_directories(sj_apache_arrow SYSTEM INTERFACE "${SALTJOIN_PYARROW}/include")
+    target_link_libraries(sj_apache_arrow INTERFACE ${wheel_libraries})
+    install(FILES ${wheel_libraries} DESTINATION "${SALTJOIN_MODULE_DIR}" OPTIONAL)
+  endif()
+endif()
+if(NOT TARGET sj_apache_arrow)
+  message(STATUS "Building without Apache Arrow: the program will read and write local text files alone")
+endif()
+
+add_custom_target(modules)
+
+# Builds lib<name>.so from the .cpp files of the current folder. Its headers are included as "<folder>/file.hpp".
+function(saltjoin_loaded_module name)
+  cmake_parse_arguments(MODULE "" "" "LIBRARIES" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  get_filename_component(folder "${CMAKE_CURRENT_SOURCE_DIR}" NAME)
+  set(view "${PROJECT_BINARY_DIR}/modules/${name}")
+  file(MAKE_DIRECTORY "${view}")
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${view}/${folder}" SYMBOLIC)
+  add_library(${name} MODULE ${sources})
+  target_include_directories(${name} PRIVATE "${view}")
+  target_link_libraries(${name} PRIVATE sj_apache_arrow sj_io ${MODULE_LIBRARIES})
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}" INSTALL_RPATH "$ORIGIN")
+  add_dependencies(modules ${name})
+  install(TARGETS ${name} DESTINATION "${SALTJOIN_MODULE_DIR}" OPTIONAL)
+endfunction()

@@ -18,7 +18,7 @@ from bench.arena import Arena, OutOfTimeError, Rules
 from bench.chart import chart
 from bench.datasets import DataStore
 from bench.jobs import Jobs
-from bench.peers.catalog import CUDF, PEERS
+from bench.peers.catalog import CLICKHOUSE, CUDF, PEERS
 from bench.process import RunError
 from bench.results import Results, markdown
 from bench.targets import Check, Venue, Verdict, cpu_checks, gpu_checks, warm_up_gpu
@@ -67,13 +67,13 @@ def describe(options: argparse.Namespace, versions: dict[str, str]) -> dict[str,
         "Machine": f"{model[1] if model else os.uname().machine}, {len(os.sched_getaffinity(0))} cores, {memory:.0f}G",
         "Method": f"whole process, file to file, in turns; inputs in the page cache, no sync; scale {options.scale:g}",
         "Start-up": "counted for saltjoin and the peers; floor and gunzip are timed without Python's",
-        "Agreement": "saltjoin must give the same bytes in every run of a job, and each peer its rows in any order",
+        "Agreement": "saltjoin must give the same text in every run of a job, and each peer its rows in any order",
         "saltjoin": "; ".join(info.stdout.splitlines()),
     }
     for peer in PEERS:
         if peer.name in versions:
             setting[f"{peer.name} {versions[peer.name]}".strip()] = peer.settings
-        elif peer is not CUDF or options.device == "gpu":
+        elif peer is not (CLICKHOUSE if options.device == "gpu" else CUDF):  # The GPU bundle has no ClickHouse.
             setting[peer.name] = "MISSING, not installed"
     return setting
 

@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bench.datasets import DataStore
-from bench.digest import BLOCK_BYTES, bytes_digest, rows_digest
+from bench.digest import BLOCK_BYTES, bytes_digest, parquet_digest, rows_digest
 from bench.jobs import Job
 from bench.peers.catalog import Peer
-from bench.process import RunError, Usage, run_timed
+from bench.process import RunError, Usage, run_apart, run_timed
 from bench.query import Task
 from bench.runs import Measurement, Run
 
@@ -106,7 +106,7 @@ class Arena:
         cores = sorted(os.sched_getaffinity(0))[: run.cores]
         read_into_cache(files)
         with tempfile.TemporaryDirectory(dir=self.rules.scratch) as scratch:
-            output = Path(scratch, "result.csv" if run.job.query.csv else "result.tsv")
+            output = Path(scratch, f"result{run.job.query.suffix}")
             try:
                 if run.peer:
                     result_bytes = self._result_bytes.get(run.job, 0)
@@ -122,6 +122,7 @@ class Arena:
             print(f"  {run.job.title}: {run.contender}: {usage.seconds:.3f} s", file=sys.stderr)
             taken.times.append(usage.seconds)
             taken.peak_bytes = max(taken.peak_bytes, usage.peak_bytes)
+            taken.result_bytes = output.stat().st_size if output.exists() else 0
             if compare_rows and not taken.rows_digest and (not run.peer or run.peer.joins):
                 taken.rows_digest = self._rows_digest(run, output)
 
@@ -143,7 +144,7 @@ class Arena:
         else:
             usage = run_timed([*command, "-o", str(output)], cores, self.seconds_left())
             self._result_bytes[run.job] = output.stat().st_size
-            digest = bytes_digest(output)
+            digest = "" if run.job.query.parquet else bytes_digest(output)  # Where row groups end may vary.
             if taken.bytes_digest not in ("", digest):
                 raise RunError(f"one run gave {taken.bytes_digest}, the next {digest}")
             taken.bytes_digest = digest
@@ -156,7 +157,9 @@ class Arena:
             if same_bytes and other.bytes_digest == same_bytes and other.rows_digest:
                 return other.rows_digest
         query = run.job.query
-        return rows_digest(output, query.csv, query.delimiter if query.sort else None)
+        if query.parquet:
+            return run_apart(parquet_digest, output)
+        return rows_digest(output, query.csv, query.quoted, query.delimiter if query.sort else None)
 
     def _check_agreement(self, job: Job) -> None:
         """saltjoin must give the same bytes under all flags, and a peer the same rows."""

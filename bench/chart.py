@@ -6,7 +6,7 @@ from bench.results import Results
 from bench.runs import MIB, Measurement
 
 WIDTH, LEFT, LONGEST_BAR, LINE = 900, 270, 470, 18
-COLOURS = {"saltjoin": "#0b6bcb", "DuckDB": "#e0a100", "Polars": "#8e5bb5", "cuDF": "#4f9a2f"}
+COLOURS = {"saltjoin": "#0b6bcb", "DuckDB": "#e0a100", "Polars": "#8e5bb5", "ClickHouse": "#c8452d", "cuDF": "#4f9a2f"}
 
 
 def bar(taken: Measurement, top: int, pixels_per_second: float) -> str:

@@ -1,4 +1,4 @@
-"""Makes the inputs with `saltjoin gen`."""
+"""Makes the inputs with `saltjoin gen`, and converts them where a job needs gzip or Parquet."""
 
 import gzip
 import itertools
@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.digest import line_ranges
+from bench.process import run_apart
+from bench.query import Table
 
 GZIP_PARTS = 16
 GZIP_LEVEL = 3  # Level 6 would take longer to make than the whole workload takes to run.
@@ -19,10 +21,12 @@ GZIP_LEVEL = 3  # Level 6 would take longer to make than the whole workload take
 class DataSet:
     arguments: str  # Of `saltjoin gen`.
     gzip_orders: bool = False  # Whether orders.tsv becomes orders/, a directory of gzip parts.
+    parquet: tuple[Table, ...] = ()  # The Parquet files that replace the TSV files of the same stems.
 
     @property
     def name(self) -> str:
-        return self.arguments.replace(" --", "_").replace(" ", "=") + ("_gzip" if self.gzip_orders else "")
+        form = "_gzip" if self.gzip_orders else "_parquet" if self.parquet else ""
+        return self.arguments.replace(" --", "_").replace(" ", "=") + form
 
 
 def compress_range(source: Path, start: int, end: int, part: Path) -> None:
@@ -37,6 +41,14 @@ def split_into_gzip_parts(source: Path) -> None:
     parts = [directory / f"part-{number:05}{source.suffix}.gz" for number in range(len(starts))]
     with ProcessPoolExecutor() as pool:
         list(pool.map(compress_range, itertools.repeat(source), starts, ends, parts))
+    source.unlink()
+
+
+def convert_to_parquet(directory: Path, table: Table) -> None:
+    from bench.parquet import write_table  # Not at the top: only the Parquet checks need DuckDB.
+
+    source = (directory / table.name).with_suffix(".tsv")
+    write_table(source, table, directory / table.name)
     source.unlink()
 
 
@@ -69,6 +81,8 @@ class DataStore:
         subprocess.run([self._saltjoin, "gen", *data.arguments.split(), "--quiet", "-o", draft], check=True)
         if data.gzip_orders:
             split_into_gzip_parts(draft / "orders.tsv")
+        for table in data.parquet:
+            run_apart(convert_to_parquet, draft, table)
         for file in draft.rglob("*"):  # Or the kernel would write it out in the middle of a timed run.
             descriptor = os.open(file, os.O_RDONLY)
             os.fsync(descriptor)

@@ -10,6 +10,10 @@ WIDE_COLUMNS = 21
 ORDERS = Table("orders.tsv", ("integer", "integer", "money"))
 PRODUCTS = Table("products.tsv", ("integer", "text", "money"))
 RETAIL_JOIN = Query((ORDERS, PRODUCTS), (Step("a.2", "b.1", "left"),), ("a.1", "b.2", "a.3"))
+PARQUET_TABLES = (
+    replace(ORDERS, name="orders.parquet", names=("order_id", "product_id", "amount")),
+    replace(PRODUCTS, name="products.parquet", names=("id", "name", "price")),
+)
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,7 @@ class Job:
     data: DataSet
     query: Query
     to_pipe: bool = False  # Whether the result goes to `wc` instead of a file.
+    top_ten_by: str = ""  # The column whose ten largest values choose the rows. No peer is asked for this.
 
 
 def short(rows: int) -> str:
@@ -25,6 +30,12 @@ def short(rows: int) -> str:
         if rows >= size:
             return f"{rows / size:.3g}{unit}"
     return str(rows)
+
+
+def in_parquet(job: Job) -> Job:
+    """The same job on orders and products, from Parquet to Parquet."""
+    data, query = replace(job.data, parquet=PARQUET_TABLES), replace(job.query, tables=PARQUET_TABLES)
+    return Job(f"Parquet: {job.title}", data, query)
 
 
 def whole_columns(letter: str, width: int) -> tuple[str, ...]:
@@ -92,6 +103,9 @@ class Jobs:
 
     def sorted(self) -> Job:
         return self.retail("sorted by key", query=replace(RETAIL_JOIN, select=("a.2", "a.1", "b.2", "a.3"), sort=True))
+
+    def top_ten(self) -> Job:
+        return replace(self.retail("top 10 of the left join"), top_ten_by="a.3")
 
     def cities(self) -> Job:
         rows = self.rows(40)

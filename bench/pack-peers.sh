@@ -7,9 +7,11 @@ archive=${2:-build}/peers-python$python_version.tar.xz
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
+# ClickHouse alone is larger than the whole bundle may be.
+grep -v '^chdb' "$(dirname "$0")/requirements.txt" >"$work/requirements.txt"
 python3 -m venv "$work/venv"
 "$work/venv/bin/pip" install --quiet --disable-pip-version-check --no-compile --only-binary :all: \
-  --python-version "$python_version" --target "$work/packages" --requirement "$(dirname "$0")/requirements.txt"
+  --python-version "$python_version" --target "$work/packages" --requirement "$work/requirements.txt"
 find "$work/packages" -name '*.so' -exec strip {} +
 tar -c -C "$work/packages" . | xz --x86 --lzma2=preset=6 --threads 0 >"$work/archive"
 mkdir -p "$(dirname "$archive")"

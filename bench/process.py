@@ -6,7 +6,12 @@ import subprocess
 import tempfile
 import threading
 import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from typing import TypeVar
+
+Result = TypeVar("Result")
 
 
 class RunError(Exception):
@@ -17,6 +22,12 @@ class RunError(Exception):
 class Usage:
     seconds: float
     peak_bytes: int  # Resident. Linux starts a child's count at its parent's, so no figure is below the harness's.
+
+
+def run_apart(work: Callable[..., Result], *arguments: object) -> Result:
+    """Runs it in another process, so that its memory does not count towards the peak of every later child."""
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(work, *arguments).result()
 
 
 def run_timed(command: list[str], cores: list[int] | None, timeout: float | None, stdout: int | None = None) -> Usage:

@@ -17,6 +17,7 @@ class Table:
     name: str  # A file, or a directory of parts, in the data set's directory.
     kinds: tuple[Kind, ...]
     quoted: bool = False
+    names: tuple[str, ...] = ()  # Of the columns, if it is a Parquet file.
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,17 @@ class Query:
     sort: bool = False  # By the text of the key, which is the first column selected.
 
     @property
+    def suffix(self) -> str:
+        """The format of the inputs and of the result. CSV has a header, and TSV has none."""
+        return Path(self.tables[0].name).suffix or ".tsv"
+
+    @property
     def csv(self) -> bool:
-        """Whether inputs and result are CSV with a header, or else TSV without."""
-        return self.tables[0].name.endswith(".csv")
+        return self.suffix == ".csv"
+
+    @property
+    def parquet(self) -> bool:
+        return self.suffix == ".parquet"
 
     @property
     def delimiter(self) -> str:
@@ -50,7 +59,7 @@ class Query:
         return any(table.quoted for table in self.tables)
 
     def columns(self, table: int) -> dict[str, Kind]:
-        """An input's columns. Money that is only copied is text: no peer has to parse it."""
+        """An input's columns. In a text file, money that is only copied is text: no peer has to parse it."""
         named = {f"{'abc'[table]}.{place}": kind for place, kind in enumerate(self.tables[table].kinds, 1)}
         return {name: "text" if kind == "money" and name != self.summed else kind for name, kind in named.items()}
 

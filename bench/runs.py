@@ -44,6 +44,8 @@ class Run:
             arguments += ["--header", "all"]
         if query.sort:
             arguments += ["--order", "key"]
+        if self.job.top_ten_by:
+            arguments += ["--order-by", f"number({self.job.top_ten_by}):desc", "--limit", "10"]
         if self.memory_mib:
             arguments += ["--memory", f"{self.memory_mib}M"]
         return arguments + self.flags.split()
@@ -56,6 +58,7 @@ class Measurement:
     contender: str
     times: list[float] = field(default_factory=list)
     peak_bytes: int = 0
+    result_bytes: int = 0
     bytes_digest: str = ""
     rows_digest: str = ""
     piped_rows: int = 0

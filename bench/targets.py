@@ -10,8 +10,8 @@ from functools import partial
 from typing import Literal
 
 from bench.arena import Arena
-from bench.jobs import Job, Jobs, one_key, ten_rows
-from bench.peers.catalog import CUDF, DUCKDB, FLOOR, GUNZIP, POLARS, Peer
+from bench.jobs import Job, Jobs, in_parquet, one_key, ten_rows
+from bench.peers.catalog import CLICKHOUSE, CUDF, DUCKDB, FLOOR, GUNZIP, POLARS, Peer
 from bench.process import RunError, run_timed
 from bench.runs import MIB, Measurement, Run
 
@@ -37,7 +37,7 @@ class Venue:
     peers: tuple[Peer, ...]  # Those that are installed or stored.
 
     def rivals(self, job: Job, *others: Peer) -> list[Run]:
-        return [Run(job, peer) for peer in (DUCKDB, POLARS, *others) if peer in self.peers]
+        return [Run(job, peer) for peer in (DUCKDB, POLARS, CLICKHOUSE, *others) if peer in self.peers]
 
 
 Check = Callable[[], Iterator[Verdict]]
@@ -59,7 +59,7 @@ def speed_up(ours: Measurement, rivals: list[Measurement], target: float | None)
     finished = [rival for rival in rivals if rival.times]
     wanted = f"at least {target:g}x" if target else ""
     if not finished:
-        return Verdict(f"{ours.job}: speed against the faster peer", "no peer finished", wanted, "not judged")
+        return Verdict(f"{ours.job}: speed against the fastest peer", "no peer finished", wanted, "not judged")
     best = min(finished, key=lambda rival: rival.seconds)
     what, factor = f"{ours.job}: speed against {best.contender}", best.seconds / ours.seconds
     return at_least(what, factor, target) if target else Verdict(what, f"{factor:.2f}x", "", "shown")
@@ -94,12 +94,34 @@ def small_job(venue: Venue) -> Iterator[Verdict]:
     yield exactly(f"{ours.job}: CUDA", "started" if venue.arena.starts_cuda(run) else "not started", "not started")
 
 
-def streaming_memory(venue: Venue) -> Iterator[Verdict]:
-    sizes = (venue.jobs.retail(size=(4, 2)), venue.jobs.retail())
+def streaming_memory(venue: Venue, *sizes: Job) -> Iterator[Verdict]:
     tenth, whole = venue.arena.measure(*(Run(job, flags=CPU, once=True) for job in sizes))
     yield at_most(
         f"{whole.job}: memory against a tenth of the orders", whole.peak_bytes / tenth.peak_bytes, SAME_MEMORY
     )
+
+
+def with_duckdb(check: Check) -> Iterator[Verdict]:
+    """For the checks whose inputs DuckDB writes, or whose results it reads."""
+    if DUCKDB.version() is None:
+        yield Verdict("this check needs DuckDB", "it is not installed", "", "not judged")
+    else:
+        yield from check()
+
+
+def parquet_join(venue: Venue) -> Iterator[Verdict]:
+    job = in_parquet(venue.jobs.retail())
+    yield from against_peers(venue, job, CPU, 1.5)
+    ours, theirs = venue.arena.measure(Run(job, flags=CPU), Run(job, DUCKDB))
+    if theirs.times:
+        what = f"{job.title}: file of {ours.result_bytes / MIB:,.0f}M against DuckDB's"
+        yield at_most(what, ours.result_bytes / theirs.result_bytes, 1.1)
+
+
+def top_ten(venue: Venue) -> Iterator[Verdict]:
+    whole, top = venue.arena.measure(Run(venue.jobs.retail(), flags=CPU), Run(venue.jobs.top_ten(), flags=CPU))
+    yield at_most(f"{top.job}: time against the join", top.seconds / whole.seconds, 1)
+    yield at_most(f"{top.job}: memory against the join", top.peak_bytes / whole.peak_bytes, SAME_MEMORY)
 
 
 def salting(venue: Venue, jobs: Jobs, job: Job, device: str, partitions: str) -> Iterator[Verdict]:
@@ -177,9 +199,6 @@ def hot_group(venue: Venue, jobs: Jobs, device: str) -> Iterator[Verdict]:
 def tpch(venue: Venue) -> Iterator[Verdict]:
     from bench.tpch.timing import time_queries  # Not at the top: the GPU bundle has no bench/tpch.
 
-    if DUCKDB not in venue.peers:
-        yield Verdict("TPC-H: speed against DuckDB", "DuckDB is not installed", "", "not judged")
-        return
     factors = []
     for timing in time_queries(venue.arena, venue.jobs.scale, CPU.split()):
         factors.append(timing.theirs / timing.ours)
@@ -196,14 +215,19 @@ def cpu_checks(venue: Venue) -> dict[str, Check]:
         checks[name] = partial(against_peers, venue, job, CPU, {"plain": 6, "cities": 2}.get(name, 3))
     checks["asof"] = partial(against_peers, venue, jobs.asof(), CPU, 3)
     checks["asof-hot"] = partial(hot_asof, venue)
-    checks["memory"] = partial(streaming_memory, venue)
+    checks["top"] = partial(top_ten, venue)
+    sizes = (jobs.retail(size=(4, 2)), jobs.retail())
+    checks["memory"] = partial(streaming_memory, venue, *sizes)
+    checks["parquet"] = partial(with_duckdb, partial(parquet_join, venue))
+    checks["parquet-total"] = partial(with_duckdb, partial(against_peers, venue, in_parquet(jobs.total()), CPU, 1.25))
+    checks["parquet-memory"] = partial(with_duckdb, partial(streaming_memory, venue, *map(in_parquet, sizes)))
     for name, job in jobs.skewed().items():
         checks[f"salt-{name}"] = partial(salting, venue, jobs, job, CPU, "--partitions 64")
     checks["hot-group"] = partial(hot_group, venue, jobs, CPU)
     checks["pairs"] = partial(exploding_key, venue)
     checks["spill"] = partial(spilling, venue)
     checks["spill-growth"] = partial(spill_growth, venue)
-    checks["tpch"] = partial(tpch, venue)
+    checks["tpch"] = partial(with_duckdb, partial(tpch, venue))
     return checks
 
 

@@ -26,16 +26,23 @@ DUCKDB = Peer(
     "DuckDB",
     "with_duckdb",
     "duckdb",
-    f"one `COPY` over `read_csv`, no sniffing, {TYPED}, `preserve_insertion_order=false`, lookup table as build side",
+    f"one `COPY` over `read_csv` or `read_parquet`, no sniffing, {TYPED}, `preserve_insertion_order=false`,"
+    " lookup table as build side",
 )
 POLARS = Peer(
     "Polars",
     "with_polars",
     "polars",
-    f"`scan_csv` to `sink_csv` on the streaming engine, {TYPED}, `maintain_order` off",
+    f"a scan to a sink on the streaming engine, {TYPED}, `maintain_order` off",
+)
+CLICKHOUSE = Peer(
+    "ClickHouse",
+    "with_clickhouse",
+    "chdb",
+    f"one `INSERT INTO FUNCTION file` over `file` in chDB, {TYPED}, `parallel_hash`, lookup table as build side",
 )
 CUDF = Peer("cuDF", "with_cudf", "cudf", f"`read_csv`, `merge`, `to_csv` with a memory pool, {TYPED}")
 FLOOR = Peer("floor", "floor", None, "reads the inputs and writes as many bytes as the result, on all cores", False)
 GUNZIP = Peer("gunzip", "gunzip", "isal", "only decompresses the gzip inputs, with ISA-L on all cores", False)
 
-PEERS = (DUCKDB, POLARS, CUDF, FLOOR, GUNZIP)
+PEERS = (DUCKDB, POLARS, CLICKHOUSE, CUDF, FLOOR, GUNZIP)

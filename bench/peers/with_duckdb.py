@@ -2,7 +2,7 @@
 
 import duckdb
 
-from bench.query import Task
+from bench.query import Query, Task
 
 TYPES = {"integer": "INTEGER", "money": "DECIMAL(9, 2)", "text": "VARCHAR", "time": "TIMESTAMP"}
 
@@ -14,6 +14,10 @@ def literal(text: object) -> str:
 def scan(task: Task, table: int) -> str:
     query = task.query
     files = ", ".join(map(literal, task.files[table]))
+    if query.parquet:
+        named = zip(query.tables[table].names, query.columns(table), strict=True)
+        renamed = ", ".join(f'{stored} AS "{name}"' for stored, name in named)
+        return f"(SELECT {renamed} FROM read_parquet([{files}]))"
     columns = ", ".join(f"'{name}': '{TYPES[kind]}'" for name, kind in query.columns(table).items())
     quote = literal('"' if query.tables[table].quoted else "")
     return (
@@ -39,6 +43,13 @@ def select(task: Task) -> str:
     return sql
 
 
+def output_format(query: Query) -> str:
+    if query.parquet:
+        return "FORMAT parquet, COMPRESSION snappy"
+    quote = literal('"' if query.quoted else "")
+    return f"FORMAT csv, DELIMITER {literal(query.delimiter)}, HEADER {query.csv}, QUOTE {quote}"
+
+
 def main(task: Task) -> None:
     settings: dict[str, str | bool | int | float | list[str]] = {
         "threads": task.threads,
@@ -48,13 +59,9 @@ def main(task: Task) -> None:
     }
     if task.memory_mib:
         settings["memory_limit"] = f"{task.memory_mib}MiB"
-    quote = literal('"' if task.query.quoted else "")
     with duckdb.connect(config=settings) as connection:
         connection.execute("SET enable_progress_bar = false")
-        connection.execute(
-            f"COPY ({select(task)}) TO {literal(task.output)}"
-            f" (FORMAT csv, DELIMITER {literal(task.query.delimiter)}, HEADER {task.query.csv}, QUOTE {quote})"
-        )
+        connection.execute(f"COPY ({select(task)}) TO {literal(task.output)} ({output_format(task.query)})")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,9 @@ TYPES = {"integer": pl.Int32(), "money": pl.Decimal(18, 2), "text": pl.String(),
 
 def scan(task: Task, table: int) -> pl.LazyFrame:
     query = task.query
+    if query.parquet:
+        names = dict(zip(query.tables[table].names, query.columns(table), strict=True))
+        return pl.scan_parquet(list(task.files[table]), glob=False).rename(names)
     return pl.scan_csv(
         list(task.files[table]),
         schema={name: TYPES[kind] for name, kind in query.columns(table).items()},
@@ -41,6 +44,9 @@ def main(task: Task) -> None:
         rows = rows.select(query.select)
     if query.sort:
         rows = rows.sort(pl.col(query.select[0]).cast(pl.String))
+    if query.parquet:
+        rows.sink_parquet(task.output, compression="snappy", maintain_order=query.sort, engine="streaming")
+        return
     rows.sink_csv(
         task.output,
         separator=query.delimiter,

@@ -14,7 +14,8 @@ enum class How : std::uint8_t { kInner, kLeft, kRight, kFull, kSemi, kAnti, kAso
 enum class Duplicates : std::uint8_t { kAll, kFirst, kLast, kError };
 enum class NullKeys : std::uint8_t { kKeep, kDrop, kMatch };
 enum class Order : std::uint8_t { kInput, kKey, kAny };
-enum class Compression : std::uint8_t { kNone, kGzip, kZstd };
+enum class Compression : std::uint8_t { kNone, kGzip, kZstd, kSnappy };  // The last is not for text.
+enum class FileFormat : std::uint8_t { kText, kParquet, kOrc, kArrow };
 enum class Device : std::uint8_t { kAuto, kGpu, kCpu };
 enum class Strategy : std::uint8_t { kAuto, kBroadcast, kRepartition };
 
@@ -49,6 +50,7 @@ struct InputOptions {
   std::uint64_t footer = 0;
   std::optional<char> thousands;
   std::vector<std::string> filters;  // All must hold.
+  std::string types;                 // "id:int64,day:date": the types of text columns in a typed output.
 };
 
 // Joins the result so far with the next input.
@@ -86,6 +88,7 @@ struct OutputOptions {
   std::optional<Compression> compress;
   std::uint64_t part_size = std::uint64_t{256} << 20;
   Escape escape = Escape::kNone;
+  std::optional<FileFormat> format;  // For a path whose extension names none.
 };
 
 // Nothing here changes the result. Zero leaves a number to the planner.

@@ -62,6 +62,13 @@ Destination destination_of(const std::string& typed) {
 bool is_part_name(std::string_view name) {
   constexpr std::string_view kDigits = "0123456789";
   constexpr std::size_t kUuidBytes = 36;
+  if (name.ends_with(".parquet") || name.ends_with(".orc") || name.ends_with(".arrow")) {
+    name = name.substr(0, name.rfind('.'));
+    // Spark names the codec inside such a file: c000.snappy.parquet.
+    for (const std::string_view codec : {".zstd", ".zlib", ".lz4raw", ".lz4hadoop", ".lzo", ".br", ".brotli"}) {
+      if (name.ends_with(codec)) name.remove_suffix(codec.size());
+    }
+  }
   name = without_codec_extension(name);
   for (const std::string_view suffix : {".csv", ".tsv", ".txt"}) {
     if (name.ends_with(suffix)) name.remove_suffix(suffix.size());

@@ -8,6 +8,20 @@
 #include "job/message.hpp"
 
 namespace saltjoin {
+namespace {
+
+std::string_view without_last_slash(std::string_view path) {
+  return path.ends_with('/') ? path.substr(0, path.size() - 1) : path;
+}
+
+std::optional<FileFormat> typed_format_of(std::string_view path) {
+  for (const FileFormat format : {FileFormat::kParquet, FileFormat::kOrc, FileFormat::kArrow}) {
+    if (has_extension(path, extension_of(format))) return format;
+  }
+  return has_extension(path, ".feather") ? std::optional(FileFormat::kArrow) : std::nullopt;
+}
+
+}  // namespace
 
 bool has_extension(std::string_view path, std::string_view extension) {
   const auto same = [](unsigned char typed, char lower) { return std::tolower(typed) == lower; };
@@ -29,14 +43,38 @@ std::optional<char> delimiter_of_extension(const std::string& path) {
   return std::nullopt;
 }
 
+FileFormat format_of(const std::string& path, std::optional<FileFormat> asked) {
+  const std::string name(without_last_slash(path));
+  const bool names_text = delimiter_of_extension(name) || without_codec_extension(name) != name;
+  const std::optional<FileFormat> named = names_text ? FileFormat::kText : typed_format_of(name);
+  if (named && asked && named != asked) {
+    fail_usage(printable(path) + ": --out-format contradicts the extension of the output");
+  }
+  return named.value_or(asked.value_or(FileFormat::kText));
+}
+
+std::string_view extension_of(FileFormat format) {
+  switch (format) {
+    case FileFormat::kParquet: return ".parquet";
+    case FileFormat::kOrc: return ".orc";
+    case FileFormat::kArrow: return ".arrow";
+    case FileFormat::kText: break;
+  }
+  return "";
+}
+
 void refuse_unwritten_format(const std::string& path) {
-  std::string_view rest = path;
-  if (rest.ends_with('/')) rest.remove_suffix(1);
-  if (has_extension(rest, ".gz") || has_extension(rest, ".zst")) rest = rest.substr(0, rest.rfind('.'));
+  std::string_view rest = without_last_slash(path);
+  if (has_extension(rest, ".gz") || has_extension(rest, ".zst")) {
+    rest = rest.substr(0, rest.rfind('.'));
+    if (typed_format_of(rest)) {
+      fail_usage(fmt::format("{}: such a file is compressed inside; name it {}, and give --compress", printable(path),
+                             printable(rest)));
+    }
+  }
   for (const std::string_view extension :
-       {".bz2",  ".xz",   ".lzma",    ".lz4", ".lzo",   ".br",      ".snappy", ".deflate",
-        ".zstd", ".gzip", ".zip",     ".7z",  ".rar",   ".tar",     ".tgz",    ".xlsx",
-        ".xls",  ".ods",  ".parquet", ".orc", ".arrow", ".feather", ".avro",   ".sqlite"}) {
+       {".bz2", ".xz", ".lzma", ".lz4", ".lzo", ".br",   ".snappy", ".deflate", ".zstd", ".gzip",
+        ".zip", ".7z", ".rar",  ".tar", ".tgz", ".xlsx", ".xls",    ".ods",     ".avro", ".sqlite"}) {
     if (!has_extension(rest, extension)) continue;
     fail_usage(fmt::format("{}: {} is not written; name a .csv or .tsv file, with .gz or .zst to compress it",
                            printable(path), extension));

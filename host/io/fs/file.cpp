@@ -105,6 +105,19 @@ std::optional<std::size_t> File::read_next(std::span<char> to) const {
   return std::nullopt;
 }
 
+std::shared_ptr<const File> open_file(const InputFile& input) {
+  return input.read_at ? std::make_shared<File>(input.read_at, input.size.value_or(0)) : std::make_shared<File>(input);
+}
+
+Change check_version(const InputFile& input) { return input.version ? File(input).change() : Change::kNone; }
+
+std::vector<Change> check_versions(const std::vector<InputFile>& inputs) {
+  std::vector<Change> changes;
+  changes.reserve(inputs.size());
+  for (const InputFile& input : inputs) changes.push_back(check_version(input));
+  return changes;
+}
+
 std::unique_ptr<ByteStream> file_stream(std::shared_ptr<const File> file, ReadState& state) {
   return std::make_unique<FileStream>(std::move(file), state);
 }

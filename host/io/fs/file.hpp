@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "io/fs/byte_stream.hpp"
 #include "io/fs/paths.hpp"
@@ -49,6 +50,13 @@ class File {
   Change change_ = Change::kNone;
   std::atomic<std::uint64_t> size_ = 0;
 };
+
+// Opens the version that was listed, wherever the file lies. Many threads may call this at once.
+std::shared_ptr<const File> open_file(const InputFile& input);
+
+// For the end of a job. They throw if a file has been replaced or rewritten. The second is the faster for many files.
+Change check_version(const InputFile& input);
+std::vector<Change> check_versions(const std::vector<InputFile>& inputs);
 
 // Shared by the readers of one input.
 struct ReadState {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <limits>
 #include <stdexcept>
 
 #include "io/fs/output.hpp"
@@ -11,6 +12,7 @@ namespace saltjoin {
 namespace {
 
 Compression compression_of(std::string_view path, std::optional<Compression> asked) {
+  if (asked == Compression::kSnappy) fail_usage("--compress snappy is not for text; give gz or zst");
   const Compression named = has_extension(path, ".gz")    ? Compression::kGzip
                             : has_extension(path, ".zst") ? Compression::kZstd
                                                           : Compression::kNone;
@@ -29,6 +31,7 @@ std::string part_extension(char delimiter, std::optional<Compression> compressio
 struct JobOutputs::State {
   std::deque<out::Output> all;  // The result first.
   std::optional<Compression> compress;
+  FileFormat format = FileFormat::kText;  // The result's.
 };
 
 JobOutputs::JobOutputs(const Job& job, const std::vector<InputFile>& inputs, int standard_output)
@@ -39,9 +42,16 @@ JobOutputs::JobOutputs(const Job& job, const std::vector<InputFile>& inputs, int
     out::refuse_inputs(destinations[at], job, inputs, standard_output);
   }
   state_->compress = job.output.compress;
+  state_->format = format_of(job.output.path, job.output.format);
   for (const out::Destination& destination : destinations) {
+    const bool is_result = state_->all.empty();
     OutputOptions options = job.output;
-    options.compress = compression_of(destination.name, state_->all.empty() ? job.output.compress : std::nullopt);
+    if ((is_result ? state_->format : format_of(destination.name)) == FileFormat::kText) {
+      options.compress = compression_of(destination.name, is_result ? job.output.compress : std::nullopt);
+    } else {  // Its writer compresses it inside, and says where a part ends.
+      options.compress = Compression::kNone;
+      options.part_size = std::numeric_limits<std::uint64_t>::max();
+    }
     state_->all.emplace_back(destination, options, standard_output);
   }
 }
@@ -49,7 +59,9 @@ JobOutputs::JobOutputs(const Job& job, const std::vector<InputFile>& inputs, int
 JobOutputs::~JobOutputs() = default;
 
 Target& JobOutputs::open_result(const std::string& header, char delimiter) {
-  state_->all.front().start(header, part_extension(delimiter, state_->compress));
+  const bool is_text = state_->format == FileFormat::kText;
+  state_->all.front().start(
+      header, is_text ? part_extension(delimiter, state_->compress) : std::string(extension_of(state_->format)));
   return state_->all.front();
 }
 

@@ -27,6 +27,10 @@ class Output final : public Target {
   void append(std::string_view encoded) override { series_.back().append(encoded); }
   [[nodiscard]] bool can_split() const override { return destination_.kind == Destination::Kind::kDirectory; }
   std::vector<Target*> split(std::size_t count) override;
+  // Ends the current part of a directory.
+  void close() override {
+    if (can_split()) series_.back().close();
+  }
 
   // Call these in this order. A job completes all its outputs before it publishes one.
   void complete();

@@ -22,7 +22,8 @@ class Target {
   // order, those that were written so far, and precede all that is appended here later.
   [[nodiscard]] virtual bool can_split() const { return false; }
   virtual std::vector<Target*> split(std::size_t /*count*/) { return {}; }
-  // Says of such a target that it will get no more, so that it can close its file.
+  // Says of such a target that it will get no more, so that it can close its file. Of a directory itself, it ends
+  // the current part, and the next append() begins another. A single file takes no notice.
   virtual void close() {}
 };
 

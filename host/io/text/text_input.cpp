@@ -53,8 +53,7 @@ std::optional<std::uint64_t> TextInput::expected_bytes() const {
 
 std::shared_ptr<const File> TextInput::open_file(std::size_t file) const {
   if (const auto spool = spools_.find(file); spool != spools_.end()) return spool->second;
-  const InputFile& listed = files_[file];
-  return listed.read_at ? std::make_shared<File>(listed.read_at, *listed.size) : std::make_shared<File>(listed);
+  return saltjoin::open_file(files_[file]);
 }
 
 FileText TextInput::open(std::size_t file) {
@@ -79,8 +78,10 @@ Body TextInput::body(std::size_t file, std::optional<FileText> opened, const War
 }
 
 void TextInput::check_unchanged(const Warn& warn) const {
-  for (const InputFile& file : files_) {
-    const Change change = file.version ? File(file).change() : Change::kNone;
+  const std::vector<Change> changes = check_versions(files_);
+  for (std::size_t at = 0; at < files_.size(); ++at) {
+    const InputFile& file = files_[at];
+    const Change change = changes[at];
     if (change == Change::kNone) continue;
     // The last bytes of compressed text say nothing about its lines, and its decoder has refused it if it was cut off.
     if (change == Change::kGrownInsideLine && !is_compressed_) {

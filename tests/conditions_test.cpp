@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "cpu/abbreviation.hpp"
 #include "random/dice.hpp"
 #include "support/expect.hpp"
 #include "support/ways.hpp"
@@ -280,6 +281,40 @@ TEST_F(ThreadedLongKey, ReportsNoMixedPairBeyondTheLimit) {
   write_file("points.csv", "k,t\np,1\np,2\np,soon\n");
   EXPECT_TRUE(prints(join("--on 'k,t>=from' --how asof --select from --limit 2"), "from\n1\n2\n"));
   EXPECT_TRUE(ends_with(join("--on 'k,t>=from' --how asof --select from --limit 3"), 1, {"points.csv:4: 'soon'"}));
+}
+
+// The seen bounds vary in more bits than an abbreviation has. The probing ones also depart from what those share.
+TEST(Abbreviations, NeverContradictTheOrderOfBounds) {
+  Dice dice(1);
+  const auto roll = [&](const std::string& alphabet) {
+    std::string text = "2024-01-31T08:00:00.12";
+    for (std::size_t changes = dice.below(3); changes > 0; --changes) {
+      text[dice.below(text.size() / 2) * 2] = alphabet[dice.below(alphabet.size())];
+    }
+    text.resize(kSlackBytes);
+    return bound_of_text({text.data(), 22, 0}, {});
+  };
+  std::vector<Bound> seen{null_bound()};
+  while (seen.size() < 200) seen.push_back(roll("0123456789"));
+  cpu::BoundBits bits;
+  for (const Bound bound : seen) bits.add(bound);
+  std::vector<Bound> all = seen;
+  while (all.size() < 600) all.push_back(roll(" -09:Az\xC3"));
+
+  std::vector<std::uint32_t> abbreviations(all.size());
+  cpu::Abbreviator(bits).abbreviate(
+      all.size(), [&](std::size_t at) { return all[at]; },
+      [&](std::size_t at, std::uint32_t abbreviation) { abbreviations[at] = abbreviation; });
+  std::size_t decided = 0;
+  for (std::size_t row = 0; row < seen.size(); ++row) {
+    for (std::size_t probe = 1; probe < all.size(); ++probe) {
+      if (abbreviations[row] == abbreviations[probe]) continue;
+      ++decided;
+      ASSERT_FALSE(is_same(all[row], all[probe]));
+      ASSERT_EQ(abbreviations[row] < abbreviations[probe], is_less(all[row], all[probe]));
+    }
+  }
+  EXPECT_GT(decided, seen.size() * all.size() / 2);
 }
 
 TEST(ConditionMessages, TellEqualKeysFromMatches) {

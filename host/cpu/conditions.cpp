@@ -1,7 +1,10 @@
 // Join conditions on the CPU: orders the rows of an index as row/ordered_rows.hpp says, and searches them.
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <mutex>
 
+#include "cpu/abbreviation.hpp"
 #include "cpu/cells.hpp"
 #include "cpu/found.hpp"
 #include "cpu/hash_index.hpp"
@@ -21,7 +24,21 @@ struct alignas(64) OrderedKey {
   std::array<char, 36> key_copy;  // If the key fits, this stands for the record, and saves a probe one cache miss.
 };
 
-// The same for the matches of a probed row. The others are found through its cursor.
+// In an abbreviated index each key is followed by its rows' abbreviations, and then by the addresses of their records.
+// A probe thus finds all three on one page of memory: in a virtual machine, a miss in the TLB costs most.
+constexpr std::size_t kBytesAfterKey = sizeof(std::uint32_t) + sizeof(const char*);  // For each row.
+
+const std::uint32_t* abbreviations_of(const OrderedKey& key) {
+  return reinterpret_cast<const std::uint32_t*>(&key + 1);
+}
+
+const char* record_slot(const OrderedKey& key, std::uint32_t row) {
+  return reinterpret_cast<const char*>(abbreviations_of(key) + key.rows) + sizeof(const char*) * (row - key.run.first);
+}
+
+const OrderedKey& key_of(std::uint64_t word) { return *reinterpret_cast<const OrderedKey*>(Found(word).address()); }
+
+// Like an OrderedKey, for the matches of a probed row. The others are found through its cursor.
 struct MatchList {
   RowCount rows;
   const char* first_record;
@@ -65,12 +82,14 @@ class RowOrderer {
         parallel_.width == 1 ? view_.rows : std::max(view_.rows / shares(), 4 * kLeastShare);
     const auto is_long = [&](const OrderedKey& key) { return key.rows > long_rows; };
     in_shares(keys_.size(), [&](std::uint32_t first, std::uint32_t end) {
+      BoundBits seen;
       for (const OrderedKey& key : keys_.subspan(first, end - first)) {
         if (is_long(key)) continue;
         read_bounds(key.run, 0, key.run.end - key.run.first);
         sort(rows_of(key.run));
-        finish_key(key.run);
+        finish_key(key.run, seen);
       }
+      note_seen(seen);
     });
     std::vector<KeyRun> long_runs;
     for (const OrderedKey& key : keys_) {
@@ -79,13 +98,19 @@ class RowOrderer {
       sort_together(rows_of(key.run));
       long_runs.push_back(key.run);
     }
-    parallel_.run(long_runs.size(), [&](std::size_t run) { finish_key(long_runs[run]); });
+    parallel_.run(long_runs.size(), [&](std::size_t run) {
+      BoundBits seen;
+      finish_key(long_runs[run], seen);
+      note_seen(seen);
+    });
     fill_trees();
+    if (view_.searched != 0 && view_.rows >= kLeastAbbreviatedRun * keys_.size()) abbreviate();
   }
 
  private:
   static constexpr std::uint32_t kLeastShare = 4096;
   static constexpr std::uint32_t kRowsAhead = 16;
+  static constexpr std::uint32_t kLeastAbbreviatedRun = 4;  // On average. Fewer rows are as quickly searched in full.
 
   template <typename T>
   T* take(std::size_t count) {
@@ -145,8 +170,9 @@ class RowOrderer {
     parallel_.run(pieces, [&](std::size_t index) { sort(piece(index, pieces)); });
   }
 
-  void finish_key(KeyRun run) const {
+  void finish_key(KeyRun run, BoundBits& seen) const {
     for (std::uint32_t row = run.first; row < run.end; ++row) {
+      seen.add(view_.trees[row].bound);
       if (row + kRowsAhead < run.end) prefetch(view_.record(row + kRowsAhead));
       for (std::uint32_t condition = 0; condition < view_.conditions; ++condition) {
         if (condition != 0) view_.at(condition, row) = bound_in(view_.record(row), condition);
@@ -173,36 +199,142 @@ class RowOrderer {
     }
   }
 
+  void note_seen(const BoundBits& seen) {
+    const std::lock_guard lock(seen_mutex_);
+    seen_.add(seen);
+  }
+
+  // Moves each key to a place that has room for its rows after it.
+  void abbreviate() {
+    const Abbreviator& abbreviator = index_.abbreviator.emplace(seen_);
+    const auto place = [](std::size_t key, std::size_t row) {
+      return 2 * key + row * kBytesAfterKey / sizeof(OrderedKey);
+    };
+    auto* const places = take<OrderedKey>(place(keys_.size(), view_.rows));
+    in_shares(keys_.size(), [&](std::uint32_t first, std::uint32_t end) {
+      for (const OrderedKey& old : keys_.subspan(first, end - first)) {
+        OrderedKey& key = places[place(old.run.key, old.run.first)] = old;
+        if (old.first_record == old.key_copy.data()) key.first_record = key.key_copy.data();
+        auto* const abbreviations = reinterpret_cast<std::uint32_t*>(&key + 1);
+        auto* const slots = reinterpret_cast<char*>(abbreviations + key.rows);
+        const std::span<BuildBound> rows = rows_of(key.run);
+        abbreviator.abbreviate(
+            rows.size(), [&](std::size_t row) { return rows[row].bound; },
+            [&](std::size_t row, std::uint32_t abbreviation) {
+              abbreviations[row] = abbreviation;
+              store_unaligned(slots + row * sizeof(const char*), rows[row].record);
+            });
+        *words_[key.run.key] = Found::word_of(&key) | Found::kListBit;
+      }
+    });
+  }
+
   HashIndex& index_;
   OrderedRows& view_;
   const Parallel& parallel_;
   std::vector<std::uint64_t*> words_;
   std::span<OrderedKey> keys_;
+  std::mutex seen_mutex_;
+  BoundBits seen_;  // Of the first condition.
 };
 
-// The binary searches of a group of rows. They take each step together, so that their cache misses overlap.
+// The binary searches of a group of rows. They take each step together, so that their cache misses overlap. Where the
+// index has abbreviations they search those first, and then only the rows whose abbreviation equals their own.
 class SearchGroup {
  public:
-  // The result is one of the rows [low, low + size].
+  explicit SearchGroup(const HashIndex& index) : index_(index) {}
+
+  void add(const ProbeBound* probe, const OrderedKey& key, std::uint32_t row) {
+    searches_[count_++] = {probe, &key, 0, key.run.end - key.run.first, row, 0};
+  }
+
+  // Sets ends[row] as OrderedRows::search() would. No bound may be null.
+  void run(std::uint32_t* ends) {
+    if (index_.abbreviator) {
+      for (const Search& search : searches()) prefetch_next(search);
+      index_.abbreviator->abbreviate(
+          count_, [&](std::size_t at) { return searches_[at].probe->bound; },
+          [&](std::size_t at, std::uint32_t abbreviation) { searches_[at].abbreviation = abbreviation; });
+      halve_long_runs();
+      finish_short_runs(ends);
+    }
+    search_bounds(ends);
+  }
+
+ private:
+  static constexpr std::uint32_t kShortRun = 32;  // Its abbreviations lie on three cache lines at most.
+
+  // The result is one of the key's rows [low, low + size], counted from its first.
   struct Search {
     const ProbeBound* probe;
+    const OrderedKey* key;
     std::uint32_t low;
     std::uint32_t size;
     std::uint32_t row;
+    std::uint32_t abbreviation;
   };
 
-  void add(const Search& search) { searches_[count_++] = search; }
+  [[nodiscard]] std::span<Search> searches() { return {searches_.data(), count_}; }
 
-  // Sets ends[row] as OrderedRows::search() would.
-  [[gnu::flatten]] void run(const OrderedRows& view, std::uint32_t* ends) {
+  // GCC drops the call of a function that only prefetches, unless it inlines it first.
+  [[gnu::always_inline]] static void prefetch_next(const Search& search) {
+    const std::uint32_t* const first = abbreviations_of(*search.key) + search.low;
+    const std::uint32_t reach = search.size > kShortRun ? 0 : search.size / 2;
+    prefetch(first + search.size / 2 - reach);
+    prefetch(first + search.size / 2);
+    prefetch(first + search.size / 2 + reach);
+  }
+
+  // A step towards the first row whose abbreviation is not less. At a size of 1 it changes nothing.
+  static void halve(Search& search) {
+    const std::uint32_t half = search.size / 2;
+    search.low += half & (abbreviations_of(*search.key)[search.low + half] < search.abbreviation ? ~0U : 0);
+    search.size -= half;
+  }
+
+  void halve_long_runs() {
+    PrefetchGroup<Search*> open;
+    std::size_t count = 0;
+    const auto keep_if_long = [&](Search* search) {
+      open[count] = search;
+      count += search->size > kShortRun ? 1 : 0;
+    };
+    for (Search& search : searches()) keep_if_long(&search);
+    while (count != 0) {
+      const std::span halved(open.data(), std::exchange(count, 0));
+      for (Search* search : halved) halve(*search);
+      for (const Search* search : halved) prefetch_next(*search);
+      for (Search* search : halved) keep_if_long(search);
+    }
+  }
+
+  // Keeps the searches that meet their own abbreviation, each with a range that holds all such rows.
+  void finish_short_runs(std::uint32_t* ends) {
+    for (Search search : std::span(searches_.data(), std::exchange(count_, 0))) {
+      const std::uint32_t* const abbreviations = abbreviations_of(*search.key);
+      // A fixed number of steps, because a branch on the size would often be mispredicted.
+      for (std::uint32_t most = kShortRun; most > 1; most /= 2) halve(search);
+      search.low += abbreviations[search.low] < search.abbreviation ? 1 : 0;
+      ends[search.row] = search.key->run.first + search.low;
+      const RowCount rest = search.key->rows - search.low;
+      RowCount tied = 0;
+      while (tied < rest && abbreviations[search.low + tied] == search.abbreviation) tied = 2 * tied + 1;
+      if (tied == 0) continue;
+      search.size = static_cast<std::uint32_t>(std::min(tied, rest));
+      searches_[count_++] = search;
+    }
+  }
+
+  void search_bounds(std::uint32_t* ends) {
+    const OrderedRows& view = index_.ordered;
     const BuildBound* const rows = view.trees;
     const bool takes_equal = view.rules[0].passes(0);
     while (count_ != 0) {
       const std::span open(searches_.data(), std::exchange(count_, 0));
-      for (const Search& search : open) prefetch(rows + search.low + search.size / 2);
+      for (const Search& search : open) prefetch(rows + search.key->run.first + search.low + search.size / 2);
       for (Search search : open) {
         const std::uint32_t half = search.size / 2;
-        const BuildBound& build = rows[search.low + half];
+        const BuildBound& build = rows[search.key->run.first + search.low + half];
         const Bound bound = search.probe->bound;
         bool passes = takes_equal ? !is_less(bound, build.bound) : is_less(build.bound, bound);
         if (!bound.is_exact()) [[unlikely]]
@@ -210,19 +342,50 @@ class SearchGroup {
         const std::uint32_t step = passes ? ~0U : 0;
         search.low += (half + 1) & step;
         search.size = (search.size + step) / 2;
-        ends[search.row] = search.low;
+        ends[search.row] = search.key->run.first + search.low;
         searches_[count_] = search;
         count_ += search.size != 0 ? 1 : 0;
       }
     }
   }
 
- private:
+  const HashIndex& index_;
   PrefetchGroup<Search> searches_;
   std::size_t count_ = 0;
 };
 
-KeyRun run_of(std::uint64_t word) { return reinterpret_cast<const OrderedKey*>(Found(word).address())->run; }
+// An as-of join's shortcut for OrderedRows::match(), where all bounds are of one kind. The nearest row is then the last
+// that passed, and only the key's own page is read for it. Takes a group of rows and the results of their searches.
+void match_nearest(const OrderedRows& view, std::span<const std::uint64_t> keys, const std::uint32_t* ends,
+                   bool marks_rows, std::uint64_t* found, Matches& matches) {
+  const auto has_match = [&](std::size_t at) {
+    return Found(keys[at]).matched() && ends[at] != key_of(keys[at]).run.first;
+  };
+  PrefetchGroup<const char*> slots;
+  PrefetchGroup<std::uint32_t> matched;
+  std::size_t count = 0;
+  for (std::uint32_t at = 0; at < keys.size(); ++at) {
+    found[at] = Found(keys[at]).matched() ? Found::kNothing : keys[at];
+    matched[count] = at;
+    count += has_match(at) ? 1 : 0;
+  }
+  for (std::size_t match = 0; match < count; ++match) {
+    slots[match] = record_slot(key_of(keys[matched[match]]), ends[matched[match]] - 1);
+  }
+  prefetch_all(std::span(slots.data(), count));
+  for (const std::uint32_t at : std::span(matched.data(), count)) prefetch(view.marks + (ends[at] - 1) / 32);
+  for (std::size_t match = 0; match < count; ++match) {
+    found[matched[match]] = Found::word_of(load_unaligned<const char*>(slots[match]));
+  }
+  matches.matched += count;
+  matches.pairs += count;
+  for (const std::uint32_t at : std::span(matched.data(), marks_rows ? count : 0)) {
+    const std::atomic_ref word(view.marks[(ends[at] - 1) / 32]);
+    const std::uint32_t bit = 1U << (ends[at] - 1) % 32;
+    if ((word.load(std::memory_order_relaxed) & bit) != 0) continue;
+    matches.newly_marked += (word.fetch_or(bit, std::memory_order_relaxed) & bit) == 0 ? 1 : 0;
+  }
+}
 
 }  // namespace
 
@@ -241,29 +404,39 @@ void order_table(Index& index, const ConditionPlan& plan, const Parallel& parall
   Matches matches{by_key.index, by_key.hashes, found, rows.count, 0, by_key.null_keys};
   const Column* const values = rows.columns.data() + view.key_parts;
   const bool searches = view.searched != 0 && how.goal != Goal::kRival;
+  const auto& index = static_cast<const HashIndex&>(*by_key.index);
+  const bool may_take_shortcut = how.goal == Goal::kNearest && !how.rival && index.abbreviator;
 
-  SearchGroup group;
+  SearchGroup group(index);
   PrefetchGroup<std::uint32_t> ends;
   for (std::uint32_t first = 0; first < rows.count; first += kPrefetchGroupRows) {
     const std::uint32_t count = std::min(kPrefetchGroupRows, rows.count - first);
     ProbeBound* const probes = bounds + std::size_t{lists ? first : 0} * view.conditions;
+    bool takes_shortcut = may_take_shortcut;
     for (std::uint32_t at = 0, row = first; at < count; ++at, ++row) {
       if (!Found(by_key.found[row]).matched()) continue;
-      const KeyRun run = run_of(by_key.found[row]);
+      const OrderedKey& key = key_of(by_key.found[row]);
       ProbeBound* const probe = probes + std::size_t{at} * view.conditions;
       for (std::uint32_t condition = 0; condition < view.conditions; ++condition) {
         const ConditionRule& rule = view.rules[condition];
         const Cell cell = values[condition][row];
         probe[condition] = {cell, quick_bound(cell, rule, rule.probe_thousands), rule.probe_thousands};
       }
-      ends[at] = run.end;
-      if (searches) group.add({probe, run.first, run.end - run.first, at});
+      takes_shortcut = takes_shortcut && (probe->bound.is_null() || index.abbreviator->has_only_kind_of(probe->bound));
+      ends[at] = probe->bound.is_null() ? key.run.first : key.run.end;
+      if (searches && !probe->bound.is_null()) group.add(probe, key, at);
     }
-    group.run(view, ends.data());
+    group.run(ends.data());
+    if (takes_shortcut) {
+      match_nearest(view, {by_key.found + first, count}, ends.data(), how.mark == Mark::kYes, found + first, matches);
+      continue;
+    }
     for (std::uint32_t at = 0; at < count; ++at) {
       if (!Found(by_key.found[first + at]).matched()) continue;
-      prefetch(&view.kinds_of(run_of(by_key.found[first + at]).key, 0));
+      const KeyRun run = key_of(by_key.found[first + at]).run;
+      prefetch(&view.kinds_of(run.key, 0));
       prefetch(view.marks + ends[at] / 32);
+      prefetch(view.trees + (how.goal == Goal::kNearest && ends[at] != 0 ? ends[at] - 1 : run.first));
     }
 
     for (std::uint32_t at = 0, row = first; at < count; ++at, ++row) {
@@ -272,7 +445,7 @@ void order_table(Index& index, const ConditionPlan& plan, const Parallel& parall
       const Rival rival = how.rival ? Rival{rows.columns[how.rival->value][row], rows.columns[how.rival->position][row]}
                                     : Rival{kMissingCell, kMissingCell};
       const RowMatches own =
-          view.match<Relaxed>(run_of(found[row]), ends[at], probes + std::size_t{at} * view.conditions, how.goal,
+          view.match<Relaxed>(key_of(found[row]).run, ends[at], probes + std::size_t{at} * view.conditions, how.goal,
                               how.mark == Mark::kYes, rival);
       matches.mixed_pairs += own.mixed_pairs;
       found[row] = Found::kNothing;

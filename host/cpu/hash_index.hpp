@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
+#include "cpu/abbreviation.hpp"
 #include "engine/engine.hpp"
 
 namespace saltjoin::cpu {
@@ -13,7 +15,8 @@ class HashIndex : public Index {
   // The word of each key, as Found reads it. If most rows repeat a key, the words first move to fewer buckets.
   [[nodiscard]] virtual std::vector<std::uint64_t*> key_words() = 0;
 
-  std::vector<Block> ordered_blocks;  // The memory of `ordered`.
+  std::vector<Block> ordered_blocks;       // The memory of `ordered`.
+  std::optional<Abbreviator> abbreviator;  // For the first condition's bounds, if the index is abbreviated.
 };
 
 }  // namespace saltjoin::cpu

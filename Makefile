@@ -6,10 +6,12 @@ JOBS ?= $(shell nproc)
 WERROR ?= OFF
 FUZZ_SECONDS ?= 600
 NODE_PYTHON ?= 3.12
+WHEEL_BUILD ?= build-wheel
 
 BUILD_PACKAGES := cmake g++ ninja-build pkg-config libbz2-dev libcli11-dev libfmt-dev libhwy-dev libisal-dev \
   liblz4-dev liblzma-dev libsnappy-dev libtomlplusplus-dev libzstd-dev nlohmann-json3-dev
-TEST_PACKAGES := $(BUILD_PACKAGES) libbenchmark-dev libgtest-dev python3 python3-pip time xz-utils
+TEST_PACKAGES := $(BUILD_PACKAGES) libbenchmark-dev libgtest-dev python3 python3-dev python3-pip python3-venv \
+  time xz-utils
 
 install_packages := tools/install-packages.sh
 configure = cmake -S . --log-level=WARNING -DSALTJOIN_WERROR=$(WERROR) \
@@ -21,7 +23,7 @@ ctest := ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
 export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
 
 .PHONY: build program arrow demo test test-release test-ptx test-asan test-tsan test-install test-spark test-packages spark-venv \
-  package gpu-bundle lint fuzz fuzz-expressions fuzzers test-tpch clean
+  package wheel test-python gpu-bundle lint fuzz fuzz-expressions fuzzers test-tpch clean
 .NOTPARALLEL:
 
 build: arrow program
@@ -50,7 +52,7 @@ test-packages:
 	@tools/install-arrow.sh build/arrow --even-if-installed
 
 # The driver compiles this one architecture's PTX for any later card.
-demo test-release test-ptx test-install test-spark test-tpch: GPU_ARCHITECTURES ?= 75
+demo test-release test-ptx test-install test-python test-spark test-tpch: GPU_ARCHITECTURES ?= 75
 test-release: test-packages
 	$(configure) build -DSALTJOIN_TESTS=ON
 	cmake --build build
@@ -96,6 +98,20 @@ package: build
 	rm -rf build/packages
 	cpack --config build/CPackConfig.cmake -B build/packages
 
+wheel: arrow
+	@$(install_packages) $(BUILD_PACKAGES) python3-dev
+	rm -rf build/wheel
+	GPU_ARCHITECTURES='$(GPU_ARCHITECTURES)' python3 -m pip wheel . --disable-pip-version-check --wheel-dir build/wheel \
+	  --config-settings build-dir=$(WHEEL_BUILD) --config-settings cmake.define.SALTJOIN_WERROR=$(WERROR) \
+	  --config-settings 'cmake.define.SALTJOIN_PYARROW=$(CURDIR)/build/arrow/pyarrow'
+
+test-python: wheel
+	@$(install_packages) python3-venv
+	python3 -m venv build/python-venv
+	build/python-venv/bin/pip install --quiet --disable-pip-version-check --requirement tests/python/requirements.txt
+	build/python-venv/bin/pip install --quiet --disable-pip-version-check --force-reinstall build/wheel/*.whl
+	build/python-venv/bin/python -B -m unittest discover --start-directory tests/python
+
 peers := build/peers-python$(NODE_PYTHON).tar.xz
 $(peers): bench/requirements.txt bench/pack-peers.sh
 	@$(install_packages) python3-venv
@@ -132,4 +148,4 @@ fuzz: fuzzers
 	  -artifact_prefix=$(CURDIR)/build-fuzz/ $(CURDIR)/build-fuzz/corpus
 
 clean:
-	rm -rf build build-asan build-tsan build-lint build-fuzz gpu-bundle
+	rm -rf build build-asan build-tsan build-lint build-fuzz build-wheel gpu-bundle

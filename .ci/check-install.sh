@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Uses saltjoin as its users do, outside the checkout: from each package, and built from a clone of the last commit.
+# Uses saltjoin as its users do, outside the checkout: from each package, and built from a clone of the last commit,
+# which also gives the wheel.
 set -euo pipefail
 
 packages=$(realpath "${1:?usage: .ci/check-install.sh PACKAGE_DIR SPARK_HOME}")
@@ -50,17 +51,30 @@ check_manual() {
   zsh -n "$1/share/zsh/vendor-completions/_saltjoin"
 }
 
+# Below this folder, the loader takes nothing from the system but the C and C++ runtimes.
+check_self_contained() {
+  expect "the libraries from outside $1" "" "$(
+    find "$1" -type f \( -path '*/bin/saltjoin' -o -name 'libsaltjoin*.so*' -o -name '_native*.so' \) -exec ldd {} + |
+      grep ' => ' | grep -v -F " => $1/" | grep -v -E '^\s*lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so'
+  )"
+}
+
 # The executor's Python lacks the package, as on a cluster.
 check_spark() (
   echo "== saltjoin-spark"
   cd "$(mktemp -d -p "$scratch")"
   check_program "$1"
-  "$2/bin/saltjoin-spark" --help | grep -q spark-submit
-  PATH=$1/bin:$PATH SPARK_HOME=$spark_home SPARK_LOCAL_IP=127.0.0.1 PYSPARK_DRIVER_PYTHON=$2/bin/python \
+  PATH=$1/bin:$PATH SPARK_HOME=$spark_home SPARK_LOCAL_IP=127.0.0.1 PYSPARK_DRIVER_PYTHON=$1/bin/python \
     PYSPARK_PYTHON=$scratch/bare/bin/python "$spark_home/bin/spark-submit" --master local --conf spark.ui.enabled=false \
-    "$2/bin/saltjoin-spark.py" join orders.tsv products.tsv --on 2=1 --select a.1,b.2 -o joined/ >log 2>&1 || cat log
+    "$1/bin/saltjoin-spark.py" join orders.tsv products.tsv --on 2=1 --select a.1,b.2 -o joined/ >log 2>&1 || cat log
   expect "the join on Spark" $'1\ttea\n2\tjam\n3\ttea' "$(sort joined/part-*.tsv)"
 )
+
+# Makes a virtual environment, and installs in it what the other arguments name.
+install_in() {
+  python3 -m venv --without-pip "$scratch/$1"
+  python3 -m pip --python "$scratch/$1/bin/python" install --quiet --disable-pip-version-check --no-compile "${@:2}"
+}
 
 check_prefix() (
   echo "== $1"
@@ -77,13 +91,26 @@ check_prefix "the .deb" "$scratch/deb/usr"
 mkdir "$scratch/tar"
 tar -xf "$packages"/saltjoin-*.tar.gz -C "$scratch/tar" --strip-components 1
 check_prefix "the .tar.gz" "$scratch/tar"
+check_self_contained "$scratch/tar"
 
+install_in wheel --requirement "$checkout/tests/python/requirements.txt" &
+installer=$!
 git clone --quiet "file://$checkout" "$scratch/clone"
-CCACHE_BASEDIR=$scratch/clone make -C "$scratch/clone" build
+export CCACHE_BASEDIR=$scratch/clone
+make -C "$scratch/clone" build
 cmake --install "$scratch/clone/build" --prefix "$scratch/source" >/dev/null
-python3 -m venv "$scratch/venv"
+AUDITWHEEL_ZIP_COMPRESSION_LEVEL=0 make -C "$scratch/clone" wheel WHEEL_BUILD=build # Little is left to compile there.
 python3 -m venv --without-pip "$scratch/bare"
-"$scratch/venv/bin/pip" install --quiet --disable-pip-version-check "$scratch/clone/tools/spark"
+install_in spark "$scratch/clone/tools/spark"
+wait "$installer"
+install_in wheel "$scratch"/clone/build/wheel/*.whl
 rm -rf "$scratch/clone"
 check_prefix "a clone" "$scratch/source"
-check_spark "$scratch/source" "$scratch/venv"
+
+echo "== the wheel"
+packages_of_wheel=$(echo "$scratch"/wheel/lib/*/site-packages)
+check_self_contained "$packages_of_wheel"
+(cd "$scratch" && wheel/bin/python -B -m unittest discover --start-directory "$checkout/tests/python")
+check_spark "$scratch/wheel"
+"$scratch/spark/bin/saltjoin-spark" --help | grep -q spark-submit
+diff --recursive --exclude __pycache__ "$packages_of_wheel/saltjoin_spark" "$scratch"/spark/lib/*/site-packages/saltjoin_spark

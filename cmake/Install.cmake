@@ -23,7 +23,7 @@ add_executable(saltjoin-example examples/top_products.cpp)
 target_link_libraries(saltjoin-example PRIVATE saltjoin::saltjoin)
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/saltjoin")
-install(TARGETS saltjoin)
+install(TARGETS saltjoin RUNTIME_DEPENDENCY_SET libraries)
 install(TARGETS saltjoin_library EXPORT saltjoin INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(DIRECTORY host/include/saltjoin TYPE INCLUDE)
 install(EXPORT saltjoin NAMESPACE saltjoin:: FILE saltjoinConfig.cmake DESTINATION "${package_dir}")
@@ -37,7 +37,13 @@ install(FILES "${manual}/_saltjoin" DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/ve
 install(DIRECTORY docs/ TYPE DOC)
 install(DIRECTORY examples TYPE DOC)
 
+# Only the .tar.gz gets these. As in a wheel, the C and C++ runtimes are left to the system.
+install(RUNTIME_DEPENDENCY_SET libraries
+  DESTINATION "${SALTJOIN_MODULE_DIR}" COMPONENT libraries EXCLUDE_FROM_ALL
+  PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so")
+
 set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PROJECT_CONFIG_FILE "${CMAKE_CURRENT_LIST_DIR}/Packages.cmake")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The saltjoin developers")
 set(CPACK_PACKAGE_DESCRIPTION "Joins and aggregates CSV and TSV files of any size. One program serves GPU and CPU nodes.")

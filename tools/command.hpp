@@ -24,8 +24,9 @@ struct Option {
   std::string value;  // As in the manual: "N", "FILE", "DIR", "a|b|c". Empty: a flag or a positional.
   std::string help;
   Repeat repeat = Repeat::kOnce;
-  std::string alias;    // "-o"
-  std::string heading;  // What --help lists it under.
+  std::string alias;          // "-o"
+  std::string heading;        // What --help lists it under.
+  bool is_per_input = false;  // A value may be for some inputs only, as in `b=;`.
 
   [[nodiscard]] bool is_positional() const { return !name.starts_with('-'); }
   // A flag that holds for all inputs, unless the letters of some follow it.
@@ -34,6 +35,11 @@ struct Option {
 
 inline std::vector<Option> under(const std::string& heading, std::vector<Option> options) {
   for (Option& option : options) option.heading = heading;
+  return options;
+}
+
+inline std::vector<Option> per_input(std::vector<Option> options) {
+  for (Option& option : options) option.is_per_input = true;
   return options;
 }
 

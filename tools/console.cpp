@@ -7,6 +7,7 @@
 namespace saltjoin {
 
 Console::Console(RunOptions& options, std::ostream& messages, Progress progress) : bar_(messages) {
+  if (options.warn) return;
   options.warn = [this, &messages](const std::string& warning) {
     const std::lock_guard lock(mutex_);
     bar_.erase();

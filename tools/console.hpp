@@ -14,7 +14,7 @@ enum class Progress : std::uint8_t { kHidden, kOnTerminal };
 
 class Console {
  public:
-  // Points the options' callbacks at this console.
+  // Points the options' callbacks at this console, unless the caller already listens to warnings.
   Console(RunOptions& options, std::ostream& messages, Progress progress);
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;

@@ -152,7 +152,7 @@ void read_letters(const Arguments& arguments, const std::string& option, Flag In
 
 std::vector<Option> input_options() {
   constexpr Repeat kEach = Repeat::kOncePerInput;
-  return under(
+  std::vector<Option> options = under(
       "Reading text (for all inputs, or after a letter for one: --delimiter 'b=;')",
       {{"--delimiter", "TEXT", R"(Up to 8 bytes, tab, \xHH, or spaces for aligned columns (default: detected))", kEach},
        {"--quote", "CHAR", "A double or single quote: read each field that begins with it as quoted; none: no field",
@@ -175,18 +175,20 @@ std::vector<Option> input_options() {
        {"--max-bad-rows", "LIMIT", "Fail after skipping more than N or P% of the rows (default 1%, at least 100)",
         kEach},
        {"--rejects", "FILE", "Skip bad rows, and keep their file, line, cause and text here", kEach}});
+  return per_input(options);
 }
 
 std::vector<Option> side_options() {
   constexpr Repeat kEach = Repeat::kOncePerInput;
-  return under(
-      "Duplicate and unmatched rows",
-      {{"--duplicates", std::string("b=") + kDuplicates,
-        "Keep all of an input's rows with one key (default), keep one, or fail", kEach},
-       {"--unmatched", "a=FILE",
-        "Also write an input's unmatched rows; a-c=FILE: the rows joined so far that find no match in c", kEach},
-       {"--max-unmatched", "a=LIMIT", "Fail if more than N or P% of an input's rows are unmatched; a-c= as above",
-        kEach}});
+  std::vector<Option> options =
+      under("Duplicate and unmatched rows",
+            {{"--duplicates", std::string("b=") + kDuplicates,
+              "Keep all of an input's rows with one key (default), keep one, or fail", kEach},
+             {"--unmatched", "a=FILE",
+              "Also write an input's unmatched rows; a-c=FILE: the rows joined so far that find no match in c", kEach},
+             {"--max-unmatched", "a=LIMIT", "Fail if more than N or P% of an input's rows are unmatched; a-c= as above",
+              kEach}});
+  return per_input(options);
 }
 
 bool names_a_step(const std::string& text) {

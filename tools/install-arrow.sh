@@ -3,7 +3,7 @@
 # Arrow's own pyarrow wheel, which holds the headers and libraries. They need no Python to run.
 set -euo pipefail
 folder=${1:?usage: tools/install-arrow.sh FOLDER [--even-if-installed]}
-version=27.0.0
+version=$(sed -n 's/.*"pyarrow==\([0-9.]*\)".*/\1/p' "$(dirname "$0")/../pyproject.toml")
 
 [[ ! -d $folder/pyarrow-$version.dist-info ]] || exit 0
 [[ -n ${2:-} ]] || ! pkg-config --atleast-version "${version%%.*}" parquet || exit 0

@@ -178,7 +178,11 @@ std::vector<Option> key_options() {
 std::vector<Option> row_options() {
   return under(
       "Filtering and ordering",
-      {{"--filter", "b=EXPR", "Keep only these rows of an input, before it is joined", Repeat::kMany},
+      {{.name = "--filter",
+        .value = "b=EXPR",
+        .help = "Keep only these rows of an input, before it is joined",
+        .repeat = Repeat::kMany,
+        .is_per_input = true},
        {"--where", "EXPR", "Keep only the rows for which this is true, after joining and before grouping",
         Repeat::kMany},
        {"--order-by", "K[:desc],...", "Order the result by output names, columns or expressions; text sorts as bytes"},

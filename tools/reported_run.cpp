@@ -5,6 +5,7 @@
 
 #include <iostream>
 #include <optional>
+#include <utility>
 
 #include "console.hpp"
 #include "failure.hpp"
@@ -45,13 +46,19 @@ void run_and_report(const Job& job, const Arguments& arguments, RunOptions optio
     const Console console(options, messages, Progress::kHidden);
     return print(options.standard_output, explain(job, options));
   }
+  Counters counters;
+  run_and_report(job, arguments, std::move(options), messages, counters);
+}
+
+void run_and_report(const Job& job, const Arguments& arguments, RunOptions options, std::ostream& messages,
+                    Counters& counters) {
   std::optional<Document> report;
   if (const auto path = arguments.one("--report"))
     report.emplace(parse_text("--report", *path), job, options.standard_output);
 
   const bool quiet = arguments.has("--quiet");
   const bool rows_on_terminal = job.output.path.empty() && ::isatty(options.standard_output) != 0;
-  Counters counters;
+  const auto callers_check = options.before_publishing;
   bool can_report = true;  // False if it is the report that has failed.
   try {
     const Console console(options, messages, quiet || rows_on_terminal ? Progress::kHidden : Progress::kOnTerminal);
@@ -59,6 +66,7 @@ void run_and_report(const Job& job, const Arguments& arguments, RunOptions optio
       // Only where the job is the whole process does the process's memory tell the job's.
       const std::string excess = &messages == &std::cerr ? memory_warning(job.execution.memory) : "";
       if (!excess.empty()) options.warn(counters.warnings.emplace_back(excess));
+      if (callers_check) callers_check(counters);
       if (!report) return;
       can_report = false;
       report->prepare(json_report(counters, nullptr));

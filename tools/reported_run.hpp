@@ -10,4 +10,8 @@ namespace saltjoin {
 
 void run_and_report(const Job& job, const Arguments& arguments, RunOptions options, std::ostream& messages);
 
+// The same, for a caller that wants the counters, also those of a failed job. It knows nothing of --explain.
+void run_and_report(const Job& job, const Arguments& arguments, RunOptions options, std::ostream& messages,
+                    Counters& counters);
+
 }  // namespace saltjoin

@@ -1,3 +1,5 @@
+#include "skew_command.hpp"
+
 #include <unistd.h>
 
 #include <optional>
@@ -22,7 +24,16 @@ void check_shape(const Job& job, const std::string& key) {
   if (!one_input && !two_inputs) fail_usage("skew takes one input and --key COLS, or two inputs and --on L=R");
 }
 
-void run_skew(const Arguments& arguments, RunOptions options, std::ostream& messages) {
+void run_skew(const Arguments& arguments, const RunOptions& options, std::ostream& messages) {
+  const Skew skew = measure_and_draw_skew(arguments, options, messages);
+  print(options.standard_output,
+        skew_table(skew, ::isatty(options.standard_output) != 0 ? Reader::kTerminal : Reader::kProgram));
+  if (!arguments.has("--quiet")) messages << skew_summary(skew);
+}
+
+}  // namespace
+
+Skew measure_and_draw_skew(const Arguments& arguments, RunOptions options, std::ostream& messages) {
   const Job job = read_job(arguments);
   const std::string key = read_list(arguments, "--key");
   check_shape(job, key);
@@ -31,18 +42,12 @@ void run_skew(const Arguments& arguments, RunOptions options, std::ostream& mess
   if (const auto path = arguments.one("--html"))
     page.emplace(parse_text("--html", *path), job, options.standard_output);
 
-  const bool quiet = arguments.has("--quiet");
-  const Skew skew = [&] {
-    const Console console(options, messages, quiet ? Progress::kHidden : Progress::kOnTerminal);
-    return measure_skew(job, key, top, options);
-  }();
-  if (page) page->publish(skew_page(skew));  // First, because the reader of the table may leave early.
-  print(options.standard_output,
-        skew_table(skew, ::isatty(options.standard_output) != 0 ? Reader::kTerminal : Reader::kProgram));
-  if (!quiet) messages << skew_summary(skew);
+  const Console console(options, messages, arguments.has("--quiet") ? Progress::kHidden : Progress::kOnTerminal);
+  Skew skew = measure_skew(job, key, top, options);
+  if (options.before_publishing) options.before_publishing({});
+  if (page) page->publish(skew_page(skew));
+  return skew;
 }
-
-}  // namespace
 
 Command skew_command() {
   return {

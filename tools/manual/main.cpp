@@ -14,6 +14,8 @@ bool write_file(const char* path, const std::string& text) {
 int main() {
   const saltjoin::Command root = saltjoin::root_command();
   const bool written = write_file("saltjoin.1", man_page(root)) && write_file("saltjoin.bash", bash_completion(root)) &&
-                       write_file("_saltjoin", zsh_completion(root));
+                       write_file("_saltjoin", zsh_completion(root)) &&
+                       write_file("_commands.py", saltjoin::python_functions()) &&
+                       write_file("_commands.pyi", saltjoin::python_stubs());
   return written ? 0 : 1;
 }

@@ -1,4 +1,4 @@
-// The man page and the shells' completions, made from the tables that the parser reads.
+// The man page, the shells' completions and the Python package's functions, made from the tables that the parser reads.
 #pragma once
 
 #include <string>
@@ -22,5 +22,7 @@ std::string choices(const Option& option);
 std::string man_page(const Command& root);
 std::string bash_completion(const Command& root);
 std::string zsh_completion(const Command& root);
+std::string python_functions();
+std::string python_stubs();
 
 }  // namespace saltjoin

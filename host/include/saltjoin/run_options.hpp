@@ -10,6 +10,7 @@
 
 namespace saltjoin {
 
+struct Streams;
 struct TestHooks;
 
 struct RunOptions {
@@ -25,6 +26,8 @@ struct RunOptions {
   std::stop_token stop;
   // Only saltjoin's own tests set this.
   const TestHooks* test_hooks = nullptr;
+  // Only the Python module sets this, for inputs and a result that are Arrow streams.
+  const Streams* streams = nullptr;
 };
 
 }  // namespace saltjoin

@@ -1,0 +1,62 @@
+#include "commands.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+#include "diagnose/inspect.hpp"
+#include "job/checks.hpp"
+#include "report/json_report.hpp"
+#include "report/skew_text.hpp"
+#include "saltjoin/saltjoin.hpp"
+#include "tools/command_line.hpp"
+#include "tools/config_file.hpp"
+#include "tools/failure.hpp"
+#include "tools/job_options.hpp"
+#include "tools/reported_run.hpp"
+#include "tools/skew_command.hpp"
+
+namespace saltjoin::python {
+namespace {
+
+void complete_arguments(Call& call, const RunOptions& options) {
+  const Command root = root_command();
+  const Command& command = *std::ranges::find(root.subcommands, call.command, &Command::name);
+  add_config_file(command, call.arguments);
+  for (const std::string& warning : repeated_options(command, call.arguments)) options.warn(warning);
+}
+
+Job job_of(const Call& call) {
+  if (call.command == "join") return read_join(call.arguments);
+  return call.command == "aggregate" ? read_aggregate(call.arguments) : read_job(call.arguments);
+}
+
+}  // namespace
+
+Outcome run_command(Call call, const RunOptions& options) {
+  Outcome outcome;
+  std::ostringstream messages;
+  std::optional<Counters> counters;
+  try {
+    complete_arguments(call, options);
+    const Job job = job_of(call);
+    if (call.command == "skew") {
+      const Skew& skew = outcome.skew.emplace(measure_and_draw_skew(call.arguments, options, messages));
+      outcome.text = skew_table(skew, Reader::kTerminal) + skew_summary(skew);
+      if (!call.arguments.has("--quiet")) messages << skew_summary(skew);
+    } else if (call.command == "inspect") {
+      check_job(job);
+      outcome.text = inspect(job.inputs[0], job.aggregation.decimal);
+    } else if (call.arguments.has("--explain")) {
+      outcome.text = explain(job, options);
+    } else {
+      run_and_report(job, call.arguments, options, messages, counters.emplace());
+    }
+  } catch (...) {
+    outcome.failure = current_failure();
+  }
+  if (counters) outcome.report = json_report(*counters, outcome.failure ? &*outcome.failure : nullptr);
+  outcome.messages = messages.str();
+  return outcome;
+}
+
+}  // namespace saltjoin::python

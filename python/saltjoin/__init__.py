@@ -1,0 +1,30 @@
+"""Joins and totals big files and Arrow tables, on a GPU or the CPU.
+
+    result = saltjoin.join(orders, "products.parquet", on="product_id=id", how="left")
+    polars.DataFrame(result)
+
+Each function is the command of the same name, and takes its options as keywords.
+"""
+
+from saltjoin import _native
+from saltjoin._commands import aggregate, inspect, join, select, skew
+from saltjoin._errors import Error, JobWarning, UsageError, VerificationError
+from saltjoin._result import Result
+from saltjoin._skew import HeavyKey, Skew, SkewInput
+
+__all__ = [
+    "Error",
+    "HeavyKey",
+    "JobWarning",
+    "Result",
+    "Skew",
+    "SkewInput",
+    "UsageError",
+    "VerificationError",
+    "aggregate",
+    "inspect",
+    "join",
+    "select",
+    "skew",
+]
+__version__: str = _native.version_line().split()[1]

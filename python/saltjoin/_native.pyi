@@ -1,0 +1,47 @@
+"""The extension module. The headers in python/native explain its parts."""
+
+from enum import Enum
+
+class KeyRows:
+    key: list[bytes]
+    left: int
+    right: int
+    weight: int
+
+class SkewInput:
+    path: bytes
+    rows: int
+    distinct_keys: int
+    null_keys: int
+
+class Skew:
+    inputs: list[SkewInput]
+    top: list[KeyRows]
+    total_weight: int
+    salted_keys: int
+    strategy: str
+
+class Outcome:
+    status: int
+    error: bytes
+    text: bytes | None
+    messages: bytes
+    report: str | None
+    skew: Skew | None
+
+class Phase(Enum):
+    RUNNING = ...
+    COMPLETE = ...
+    ENDED = ...
+
+class Job:
+    is_stopping: bool
+    outcome: Outcome
+    def wait(self, milliseconds: int, /) -> Phase: ...
+    def wait_for_end(self, milliseconds: int, /) -> bool: ...
+    def take_warnings(self) -> list[bytes]: ...
+    def allow_publishing(self) -> None: ...
+    def request_stop(self) -> None: ...
+
+def start(command: str, arguments: list[tuple[str, bytes]], /) -> Job: ...
+def version_line() -> str: ...

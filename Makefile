@@ -23,7 +23,7 @@ ctest := ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
 export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
 
 .PHONY: build program arrow demo test test-release test-ptx test-asan test-tsan test-install test-spark test-packages spark-venv \
-  package wheel test-python gpu-bundle lint fuzz fuzz-expressions fuzzers test-tpch clean
+  package wheel test-python gpu-bundle lint fuzz fuzz-expressions fuzzers test-tpch minio test-s3 bench-s3 clean
 .NOTPARALLEL:
 
 build: arrow program
@@ -52,7 +52,7 @@ test-packages:
 	@tools/install-arrow.sh build/arrow --even-if-installed
 
 # The driver compiles this one architecture's PTX for any later card.
-demo test-release test-ptx test-install test-python test-spark test-tpch: GPU_ARCHITECTURES ?= 75
+demo test-release test-ptx test-install test-python test-s3 bench-s3 test-spark test-tpch: GPU_ARCHITECTURES ?= 75
 test-release: test-packages
 	$(configure) build -DSALTJOIN_TESTS=ON
 	cmake --build build
@@ -82,6 +82,16 @@ spark-venv:
 test-spark: build spark-venv
 	SALTJOIN_PROGRAM=$(CURDIR)/build/saltjoin build/spark-venv/bin/python -B -W ignore::ResourceWarning \
 	  -m unittest discover --verbose --start-directory tests/spark
+
+minio:
+	@tools/install-minio.sh build/minio
+
+with_minio := PATH="$(CURDIR)/build/minio/bin:$$PATH" PYTHONPATH=$(CURDIR)/build/arrow
+test-s3: minio test-packages build
+	$(with_minio) SALTJOIN_PROGRAM=$(CURDIR)/build/saltjoin python3 -B -m unittest discover --verbose --start-directory tests/s3
+
+bench-s3: minio test-packages build
+	$(with_minio) python3 -B -m bench.s3 build/saltjoin
 
 test-tpch: build
 	@$(install_packages) python3-venv

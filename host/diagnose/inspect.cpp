@@ -52,7 +52,7 @@ class Inspector {
   Head* head_of(std::size_t file) {
     while (heads_.size() <= file && heads_.size() < files_.size()) {
       const InputFile& listed = files_[heads_.size()];
-      FileText text = open_text(std::make_shared<File>(listed), listed.path, options_.encoding, state_);
+      FileText text = open_text(open_file(listed, Access::kInOrder), listed.path, options_.encoding, state_);
       if (heads_.empty()) codec_ = text.codec;
       heads_.emplace_back(std::move(text), listed.path, options_.skip, options_.footer, dialect_for(',', options_));
     }

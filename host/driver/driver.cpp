@@ -57,7 +57,7 @@ void run_to_the_end(PreparedJob& prepared, Counters& counters, const std::functi
   const Job& job = prepared.job;
   prepared.reset(counters);
   const std::stop_callback cancel(prepared.options.stop, [&] { prepared.abandon_reading(); });
-  JobOutputs outputs(job, prepared.files(), prepared.options.standard_output);
+  JobOutputs outputs(job, prepared.files(), prepared.options.standard_output, transfer_budget(job));
   if (job.execution.verify || job.max_rows) prepared.spool_pipes();
   for (const out::Destination& destination : out::job_destinations(job)) {
     const std::string warning = misleading_extension_warning(destination.name);

@@ -37,7 +37,7 @@ PreparedJob::PreparedJob(const Job& its_job, const RunOptions& its_options,
   std::vector<std::vector<InputFile>> files = listed;
   std::vector<std::vector<std::string>> partitions;
   for (std::size_t input = 0; input < job.inputs.size(); ++input) {
-    if (listed.empty()) files.push_back(list_files(job.inputs[input].path));
+    if (listed.empty()) files.push_back(list_files(job.inputs[input].path, transfer_budget(job)));
     partitions.push_back(partition_names(files[input]));
   }
   const std::vector<HeaderRequest> requests = header_requests(job, partitions);
@@ -77,7 +77,8 @@ void PreparedJob::bind() {
 }
 
 Workload PreparedJob::workload() const {
-  Workload workload{!job.steps.empty(), !query.groups.empty(), 0, job.output.part_size};
+  Workload workload{!job.steps.empty(), !query.groups.empty(), 0, job.output.part_size,
+                    transfer_budget(job).total_bytes};
   for (const SourceInfo& info : infos_) {
     const bool is_known = workload.input_bytes && info.expected_bytes;
     workload.input_bytes = is_known ? std::optional(*workload.input_bytes + *info.expected_bytes) : std::nullopt;

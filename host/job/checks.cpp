@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "job/message.hpp"
+#include "job/object_url.hpp"
 #include "job/parser.hpp"
 
 namespace saltjoin {
@@ -74,6 +75,9 @@ void check_syntax(const Job& job) {
 }  // namespace
 
 void check_job(const Job& job) {
+  for (const std::string_view path : job_paths(job)) {
+    if (is_object_url(path)) check_object_url(path);
+  }
   const std::size_t inputs = job.inputs.size();
   const bool aggregates = has_aggregation(job);
   require(inputs >= 1 && inputs <= kMostInputs, fmt::format("a job takes from 1 to {} inputs", kMostInputs));

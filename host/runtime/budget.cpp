@@ -60,6 +60,13 @@ std::uint32_t Budget::most_partitions() const {
 
 std::uint64_t default_memory() { return std::max(free_memory() / 5 * 4, kLeastMemory); }
 
+TransferBudget transfer_budget(const Job& job) {
+  if (!uses_object_store(job)) return {};
+  const Execution& execution = job.execution;
+  return transfer_budget(job, execution.memory != 0 ? execution.memory : default_memory(),
+                         execution.threads != 0 ? execution.threads : usable_cores());
+}
+
 void check_memory(const Execution& execution) {
   for (const auto& [option, bytes] :
        {std::pair{"--memory", execution.memory}, {"--gpu-memory", execution.gpu_memory}}) {
@@ -72,7 +79,8 @@ void check_memory(const Execution& execution) {
 Budget make_budget(const Execution& execution, const Workload& workload, std::optional<std::uint64_t> device_bytes,
                    const TestHooks& hooks) {
   const bool on_gpu = device_bytes.has_value();
-  const std::uint64_t memory = (execution.memory != 0 ? execution.memory : default_memory()) - kProgramBytes;
+  const std::uint64_t limit = (execution.memory != 0 ? execution.memory : default_memory()) - kProgramBytes;
+  const std::uint64_t memory = limit - std::min(workload.transfer_bytes, limit / 2);
   const std::uint64_t host_work = memory / 4;
   const std::uint64_t device_work = device_bytes.value_or(0) / 5 * 2;
   const auto affordable = [](std::uint64_t bytes, unsigned wanted) {

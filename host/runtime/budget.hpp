@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "io/fs/transfer_budget.hpp"
 #include "io/text/chunker.hpp"
 #include "runtime/test_hooks.hpp"
 #include "runtime/worker_pool.hpp"
@@ -19,6 +20,7 @@ struct Workload {
   bool has_groups = false;
   std::optional<std::uint64_t> input_bytes;  // None if an input is a pipe.
   std::uint64_t part_bytes = 0;              // Parts of the output are cut between blocks, so no block is larger.
+  std::uint64_t transfer_bytes = 0;          // What reading and writing an object store takes.
 };
 
 struct Budget {
@@ -44,6 +46,7 @@ struct Budget {
 
 // The limit of a job without --memory.
 std::uint64_t default_memory();
+TransferBudget transfer_budget(const Job& job);
 // Refuses a limit that is too small to work in.
 void check_memory(const Execution& execution);
 

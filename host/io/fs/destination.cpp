@@ -13,6 +13,7 @@
 
 #include "io/fs/extensions.hpp"
 #include "job/message.hpp"
+#include "job/object_url.hpp"
 
 namespace saltjoin::out {
 namespace {
@@ -27,6 +28,7 @@ using FileId = std::pair<dev_t, ino_t>;
 
 // What cannot be resolved stays as it is, and fails with its own cause when it is opened.
 fs::path resolved(const std::string& typed) {
+  if (is_object_url(typed)) return typed.ends_with('/') ? typed.substr(0, typed.size() - 1) : typed;
   std::error_code error;
   const fs::path absolute = fs::absolute(typed, error);
   fs::path path = fs::weakly_canonical(absolute, error);
@@ -48,8 +50,10 @@ std::optional<FileId> regular_file(const std::string& path, int descriptor) {
 
 Destination destination_of(const std::string& typed) {
   if (typed.empty() || typed == "-") return {Kind::kStandardOutput, "standard output", "-"};
+  if (is_object_url(typed)) check_object_url(typed);
   refuse_unwritten_format(typed);
   if (typed.ends_with('/')) return {Kind::kDirectory, typed, resolved(typed)};
+  if (is_object_url(typed) && key_of_object(typed).empty()) refuse_other_kind({Kind::kFile, typed});
   // These may lead to a regular file, but its owner has it open and would never see a replacement.
   const bool descriptor = typed == "/dev/stdout" || typed == "/dev/stderr" || typed.starts_with("/dev/fd/") ||
                           typed.starts_with("/proc/self/fd/");
@@ -103,6 +107,7 @@ void refuse_other_files(const Destination& destination) {
 bool lies_in(const Destination& destination, const std::string& input) {
   std::error_code ignored;
   if (input == "-") return false;
+  if (is_object_url(input) && is_within(destination.path, resolved(input))) return true;
   if (fs::exists(input, ignored)) return is_within(destination.path, resolved(input));
   return ::fnmatch(resolved(input).c_str(), destination.path.c_str(), FNM_PATHNAME | FNM_PERIOD | FNM_LEADING_DIR) == 0;
 }
@@ -153,10 +158,16 @@ void refuse_inputs(const Destination& destination, const Job& job, const std::ve
       touches(destination.path == resolved(input.path) ? "is" : "lies in", input.path);
   }
   std::error_code ignored;
-  if (!fs::is_directory(destination.path, ignored)) return;
+  if (!is_object_url(destination.name) && !fs::is_directory(destination.path, ignored)) return;
   for (const InputFile& file : files) {
     if (file.path != "-" && is_within(resolved(file.path), destination.path)) touches("holds", file.path);
   }
+}
+
+void refuse_other_kind(const Destination& destination) {
+  refuse(destination, destination.kind == Kind::kDirectory
+                          ? "exists and is not a directory"
+                          : "is a directory; name a file, or with -o end the name in / for parts");
 }
 
 void refuse_unless_overwriting(const Destination& destination, bool overwrite) {
@@ -176,10 +187,7 @@ bool refuse_existing(const Destination& destination, bool overwrite) {
   std::error_code ignored;
   const fs::file_status status = fs::symlink_status(destination.path, ignored);
   if (!fs::exists(status)) return false;
-  if (fs::is_directory(status) != (destination.kind == Kind::kDirectory)) {
-    refuse(destination, fs::is_directory(status) ? "is a directory; name a file, or with -o end the name in / for parts"
-                                                 : "exists and is not a directory");
-  }
+  if (fs::is_directory(status) != (destination.kind == Kind::kDirectory)) refuse_other_kind(destination);
   if (is_mount_point(destination.path)) {
     refuse(destination,
            "is a mount point, which cannot be replaced in one step; write below a mounted directory instead");

@@ -16,9 +16,9 @@ struct Destination {
 
   Kind kind;
   std::string name;            // As typed.
-  std::filesystem::path path;  // Of a file or a directory: absolute, and without links.
+  std::filesystem::path path;  // Of a file or a directory: absolute and without links, or a URL.
 
-  // Whether it is staged under a hidden name, and appears only when the job has succeeded.
+  // Whether it is staged, and appears only when the job has succeeded.
   [[nodiscard]] bool is_published() const { return kind == Kind::kFile || kind == Kind::kDirectory; }
 };
 
@@ -34,11 +34,13 @@ void refuse_clash(const Destination& destination, const Destination& other);
 void refuse_inputs(const Destination& destination, const Job& job, const std::vector<InputFile>& files,
                    int standard_output);
 
-// The two parts of refuse_existing() that need no file system.
+// The parts of refuse_existing() that need no file system. The first is for a directory where a file is wanted, or the
+// reverse.
+[[noreturn]] void refuse_other_kind(const Destination& destination);
 void refuse_unless_overwriting(const Destination& destination, bool overwrite);
 void refuse_unless_part(const Destination& destination, const std::string& name, bool is_file);
 
-// Refuses what exists and may not be replaced. Returns whether something exists.
+// Refuses what exists on this machine and may not be replaced. Returns whether something exists.
 bool refuse_existing(const Destination& destination, bool overwrite);
 
 }  // namespace saltjoin::out

@@ -1,5 +1,7 @@
 #include "io/fs/document.hpp"
 
+#include "io/fs/writer.hpp"
+#include "job/object_url.hpp"
 #include "saltjoin/error.hpp"
 
 namespace saltjoin {
@@ -8,6 +10,7 @@ namespace {
 std::vector<InputFile> files_that_exist(const Job& job) {
   std::vector<InputFile> files;
   for (const InputOptions& input : job.inputs) {
+    if (is_object_url(input.path)) continue;  // An object has no second name, so its URL tells all.
     try {
       for (InputFile& file : list_files(input.path)) files.push_back(std::move(file));
     } catch (const Error&) {  // The job meets this too, and the document may have to tell of it.

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "io/fs/file_system.hpp"
 #include "job/message.hpp"
 
 namespace saltjoin {
@@ -105,17 +106,14 @@ std::optional<std::size_t> File::read_next(std::span<char> to) const {
   return std::nullopt;
 }
 
-std::shared_ptr<const File> open_file(const InputFile& input) {
-  return input.read_at ? std::make_shared<File>(input.read_at, input.size.value_or(0)) : std::make_shared<File>(input);
+std::shared_ptr<const File> open_file(const InputFile& input, Access access) {
+  return file_system_of(input).open(input, access);
 }
 
-Change check_version(const InputFile& input) { return input.version ? File(input).change() : Change::kNone; }
+Change check_version(const InputFile& input) { return file_system_of(input).check_versions({&input, 1}).front(); }
 
 std::vector<Change> check_versions(const std::vector<InputFile>& inputs) {
-  std::vector<Change> changes;
-  changes.reserve(inputs.size());
-  for (const InputFile& input : inputs) changes.push_back(check_version(input));
-  return changes;
+  return inputs.empty() ? std::vector<Change>() : file_system_of(inputs.front()).check_versions(inputs);
 }
 
 std::unique_ptr<ByteStream> file_stream(std::shared_ptr<const File> file, ReadState& state) {

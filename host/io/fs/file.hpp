@@ -15,11 +15,17 @@
 
 namespace saltjoin {
 
+// How a file will be read. An object store fetches ahead of a reader that goes through its files in order.
+enum class Access : std::uint8_t { kRandom, kInOrder };
+
+using WillRead = std::function<void(std::uint64_t offset, std::uint64_t size)>;
+
 class File {
  public:
-  // Throws if the file has been replaced or rewritten since it was listed.
+  // For a file on this machine. Throws if it has been replaced or rewritten since it was listed.
   explicit File(const InputFile& input);
-  File(ReadAt read_at, std::uint64_t size) : descriptor_(-1), read_at_(std::move(read_at)), size_(size) {}
+  File(ReadAt read_at, std::uint64_t size, WillRead will_read = {})
+      : descriptor_(-1), read_at_(std::move(read_at)), will_read_(std::move(will_read)), size_(size) {}
   // The file has no name, so it is gone when it is closed, however the program ends.
   static std::shared_ptr<File> temporary(const std::string& directory);
   File(const File&) = delete;
@@ -35,6 +41,10 @@ class File {
   // Many threads may call these two at once. append() gives the offset that the bytes took.
   void read_at(std::uint64_t offset, std::span<char> to) const;
   std::uint64_t append(std::string_view bytes);
+  // Lets an object store fetch bytes that will soon be read.
+  void will_read(std::uint64_t offset, std::uint64_t size) const {
+    if (will_read_) will_read_(offset, size);
+  }
 
   // Reads from a pipe. It gives nothing if no byte has come for a short while.
   [[nodiscard]] std::optional<std::size_t> read_next(std::span<char> to) const;
@@ -46,15 +56,17 @@ class File {
   std::string name_;
   std::string hint_;
   ReadAt read_at_;
+  WillRead will_read_;
   bool is_pipe_ = false;
   Change change_ = Change::kNone;
   std::atomic<std::uint64_t> size_ = 0;
 };
 
 // Opens the version that was listed, wherever the file lies. Many threads may call this at once.
-std::shared_ptr<const File> open_file(const InputFile& input);
+std::shared_ptr<const File> open_file(const InputFile& input, Access access = Access::kRandom);
 
-// For the end of a job. They throw if a file has been replaced or rewritten. The second is the faster for many files.
+// For the end of a job. They throw if a file has been replaced or rewritten. For many objects, use the second: it
+// lists them once. Its files are those of one input.
 Change check_version(const InputFile& input);
 std::vector<Change> check_versions(const std::vector<InputFile>& inputs);
 

@@ -34,7 +34,8 @@ struct JobOutputs::State {
   FileFormat format = FileFormat::kText;  // The result's.
 };
 
-JobOutputs::JobOutputs(const Job& job, const std::vector<InputFile>& inputs, int standard_output)
+JobOutputs::JobOutputs(const Job& job, const std::vector<InputFile>& inputs, int standard_output,
+                       const TransferBudget& transfers)
     : state_(std::make_unique<State>()) {
   const std::vector<out::Destination> destinations = out::job_destinations(job);
   for (std::size_t at = 0; at < destinations.size(); ++at) {
@@ -52,7 +53,7 @@ JobOutputs::JobOutputs(const Job& job, const std::vector<InputFile>& inputs, int
       options.compress = Compression::kNone;
       options.part_size = std::numeric_limits<std::uint64_t>::max();
     }
-    state_->all.emplace_back(destination, options, standard_output);
+    state_->all.emplace_back(destination, options, standard_output, is_result ? transfers.upload_bytes : 0);
   }
 }
 

@@ -20,7 +20,8 @@ class JobOutputs {
  public:
   // Refuses the job's result, --unmatched and --rejects paths if they exist, clash, or touch an input.
   // `inputs` are the files of all inputs.
-  JobOutputs(const Job& job, const std::vector<InputFile>& inputs, int standard_output);
+  JobOutputs(const Job& job, const std::vector<InputFile>& inputs, int standard_output,
+             const TransferBudget& transfers = {});
   ~JobOutputs();  // Leaves no trace of what was not published.
 
   // `header` is a whole line or empty; each part begins with it. A second call, for a job that starts again,

@@ -3,14 +3,13 @@
 
 #include <cstdint>
 #include <deque>
-#include <optional>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "io/fs/destination.hpp"
 #include "io/fs/staged_output.hpp"
 #include "io/fs/target.hpp"
-#include "io/fs/writer.hpp"
 #include "saltjoin/job.hpp"
 
 namespace saltjoin::out {
@@ -18,18 +17,18 @@ namespace saltjoin::out {
 class Output final : public Target {
  public:
   // Refuses a destination that is taken. `options.compress` is settled; its path is not used.
-  Output(Destination destination, const OutputOptions& options, int standard_output);
+  Output(Destination destination, const OutputOptions& options, int standard_output, std::size_t upload_bytes = 0);
 
   // Discards all that was appended. Parts are named "part-00000" + `part_extension`.
   void start(const std::string& header, const std::string& part_extension = {});
 
   std::string_view encode(std::string_view text, std::string& buffer) const override;
   void append(std::string_view encoded) override { series_.back().append(encoded); }
-  [[nodiscard]] bool can_split() const override { return destination_.kind == Destination::Kind::kDirectory; }
+  [[nodiscard]] bool can_split() const override { return is_directory() && staged_->can_rename(); }
   std::vector<Target*> split(std::size_t count) override;
   // Ends the current part of a directory.
   void close() override {
-    if (can_split()) series_.back().close();
+    if (is_directory()) series_.back().close();
   }
 
   // Call these in this order. A job completes all its outputs before it publishes one.
@@ -53,30 +52,25 @@ class Output final : public Target {
 
     Output& output;
     std::size_t number;
-    std::optional<Writer> file;
+    std::unique_ptr<OutputFile> file;
     std::uint64_t file_bytes = 0;
     std::size_t files = 0;
   };
 
-  void claim();
+  [[nodiscard]] bool is_directory() const { return destination_.kind == Destination::Kind::kDirectory; }
   void open_file(Series& series);
   [[nodiscard]] std::string part_name(const Series& series, std::size_t file) const;
   void number_parts();
 
   Destination destination_;
-  NewFolders folders_;
   Compression compression_;
-  bool overwrite_;
   bool sync_;
   std::uint64_t part_size_;
   int standard_output_;
-  // A file has no name, not even a hidden one, until it is complete. Then even kill -9 leaves nothing behind.
-  bool unnamed_ = false;
-  std::optional<StagedOutput> staged_;
+  std::unique_ptr<StagedOutput> staged_;  // Null for a stream.
 
   std::string header_;  // Encoded. It waits for the first rows, so a job can start again on standard output too.
   std::string part_extension_;
-  bool has_directory_ = false;
   std::deque<Series> series_;
 };
 

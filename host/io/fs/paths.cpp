@@ -1,89 +1,24 @@
 #include "io/fs/paths.hpp"
 
 #include <fmt/format.h>
-#include <glob.h>
-#include <sys/stat.h>
 
-#include <algorithm>
-#include <cerrno>
-#include <filesystem>
 #include <map>
-#include <memory>
-#include <span>
 
+#include "io/fs/file_system.hpp"
 #include "io/fs/partitions.hpp"
 #include "job/message.hpp"
 
 namespace saltjoin {
-namespace {
 
-namespace fs = std::filesystem;
-
-// Markers, checksums, work in progress and files that Hadoop is still uploading.
-bool is_hidden(const fs::path& path) {
-  const std::string name = path.filename();
-  std::error_code ignored;
-  if (name.starts_with('_')) return !is_partition_folder(name) || !fs::is_directory(path, ignored);
+bool is_hidden_name(std::string_view name, bool is_folder) {
+  if (name.starts_with('_')) return !is_folder || !is_partition_folder(name);
   return name.starts_with('.') || name.ends_with("._COPYING_");
 }
 
-// `below` is the part of `path` that lies below the input's root.
-void add_files(const std::string& path, const fs::path& below, std::vector<InputFile>& files) {
-  struct stat status {};
-  if (stat(path.c_str(), &status) != 0) fail_system(path, "open");
-  if (!S_ISDIR(status.st_mode)) {
-    InputFile& file = files.emplace_back(InputFile{.path = path, .folders = below.parent_path()});
-    if (S_ISREG(status.st_mode)) file.version = pin_version(path, status);
-    if (file.version) file.size = file.version->size;
-    return;
-  }
-  std::error_code error;
-  for (fs::directory_iterator entry(path, error); !error && entry != fs::directory_iterator(); entry.increment(error)) {
-    if (!is_hidden(entry->path())) add_files(entry->path(), below / entry->path().filename(), files);
-  }
-  errno = error.value();
-  if (error) fail_system(path, "list");
-}
-
-// The part of a match from the pattern's first wildcard on. None if a wildcard found a hidden name; one that the
-// pattern spells out is meant.
-std::optional<fs::path> below_wildcard(const fs::path& pattern, const fs::path& match) {
-  fs::path so_far;
-  fs::path below;
-  for (auto wanted = pattern.begin(), found = match.begin(); wanted != pattern.end() && found != match.end();
-       ++wanted, ++found) {
-    so_far /= *found;
-    if (*found != *wanted && is_hidden(so_far)) return std::nullopt;
-    if (*found != *wanted || !below.empty()) below /= *found;
-  }
-  return below;
-}
-
-void add_matches(const std::string& pattern, std::vector<InputFile>& files) {
-  glob_t matches{};
-  const std::unique_ptr<glob_t, decltype(&globfree)> owner(&matches, globfree);
-  const auto is_fatal = [](const char* /*path*/, int error) { return error == ENOENT || error == ENOTDIR ? 0 : 1; };
-  const int status = glob(pattern.c_str(), GLOB_NOSORT, is_fatal, &matches);  // NOLINT(concurrency-mt-unsafe)
-  if (status != 0 && status != GLOB_NOMATCH) fail_system(pattern, "list");
-  for (const char* match : std::span(matches.gl_pathv, matches.gl_pathc)) {
-    if (const std::optional<fs::path> below = below_wildcard(pattern, match)) add_files(match, *below, files);
-  }
-}
-
-}  // namespace
-
-std::vector<InputFile> list_files(const std::string& path) {
-  if (path == "-") return {{path, std::nullopt}};
-  std::vector<InputFile> files;
-  std::error_code ignored;
-  if (path.find_first_of("*?[") != std::string::npos && !fs::exists(path, ignored)) {
-    add_matches(path, files);
-  } else {
-    add_files(path, {}, files);
-  }
+std::vector<InputFile> list_files(const std::string& path, const TransferBudget& budget) {
+  std::vector<InputFile> files = file_system_of(path).list(path, budget);
   drop_hidden_partitions(files);
   if (files.empty()) fail(printable(path) + ": no data file there (names that begin with _ or . are passed over)");
-  std::ranges::sort(files, {}, &InputFile::path);
   return files;
 }
 

@@ -3,11 +3,14 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "io/fs/transfer_budget.hpp"
 #include "io/fs/version.hpp"
 
 namespace saltjoin {
@@ -19,9 +22,20 @@ struct Portion {
   bool goes_on = false;              // The file has more bytes after it.
   std::uint64_t first_position = 0;  // What its first line is numbered, so that positions keep the input's order.
   std::vector<std::uint32_t> column_order;  // As in Body, and handed on like `cr_ends_rows`.
+  // A file with row groups is cut between them instead.
+  std::uint32_t first_row_group = 0;
+  std::uint32_t end_row_group = 0;
+  std::uint64_t first_row = 0;  // How many rows the file has before them.
 };
 
 using ReadAt = std::function<void(std::uint64_t offset, std::span<char> to)>;
+
+class ObjectListing;
+
+struct ListedObject {
+  std::shared_ptr<ObjectListing> listing;  // Null unless the file lies in an object store.
+  std::size_t index = 0;
+};
 
 struct InputFile {
   std::string path;                   // "-" is standard input.
@@ -30,10 +44,16 @@ struct InputFile {
   ReadAt read_at;       // If set, `path` is only a name.
   std::string folders;  // Those between the input's directory, or its glob's first wildcard, and the file.
   std::optional<FileVersion> version;
+  ListedObject object;
 };
 
-// `path` is a file, "-", a pipe, a glob or a directory. Gives at least one file, or throws.
-std::vector<InputFile> list_files(const std::string& path);
+constexpr std::string_view kWildcards = "*?[";
+
+// Markers, checksums, work in progress and files that Hadoop is still uploading.
+bool is_hidden_name(std::string_view name, bool is_folder);
+
+// `path` is a file, "-", a pipe, a glob or a directory, or such an s3:// URL. Gives at least one file, or throws.
+std::vector<InputFile> list_files(const std::string& path, const TransferBudget& budget = {});
 
 // A warning if links lead to one of the files twice; otherwise empty.
 std::string repeated_files_warning(const std::vector<InputFile>& files);

@@ -1,68 +1,65 @@
-// A file or directory under a hidden name beside its destination, until one rename publishes it.
-//
-// The hidden name follows from the destination, and a lock guards it. So a rival job is refused, and a rerun removes
-// what a killed job left.
+// A file or a directory of parts that is being written, and that no reader takes for whole until it is published.
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
+#include <cstddef>
+#include <functional>
+#include <memory>
 #include <mutex>
-#include <optional>
-#include <vector>
+#include <string>
+#include <string_view>
 
 #include "io/fs/destination.hpp"
-#include "io/fs/writer.hpp"
 
 namespace saltjoin::out {
 
+struct StagingOptions {
+  bool overwrite = false;
+  bool sync = false;
+  std::size_t upload_bytes = 0;  // What may wait in memory on its way to an object store.
+};
+
+class OutputFile {
+ public:
+  virtual ~OutputFile() = default;
+
+  virtual void write(std::string_view bytes) = 0;
+  virtual void close() = 0;  // Without it, the file is not complete.
+};
+
 class StagedOutput {
  public:
-  StagedOutput(Destination destination, bool overwrite);
-  StagedOutput(const StagedOutput&) = delete;
-  StagedOutput& operator=(const StagedOutput&) = delete;
-  ~StagedOutput();  // Removes the hidden output or, once that is published, what it has replaced.
+  virtual ~StagedOutput() = default;  // Leaves no trace unless it was published.
 
-  // Nothing is there at first. Whoever creates something does so under hold().
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  void clear() const;  // Removes what is there.
+  // `part` is a name in the directory, or empty if the output is one file. The file must not outlive the output.
+  virtual std::unique_ptr<OutputFile> create(const std::string& part) = 0;
+  // Discards all that was created.
+  virtual void clear() = 0;
+  // If it cannot, parts are created one at a time, under their final names.
+  [[nodiscard]] virtual bool can_rename() const = 0;
+  virtual void rename(const std::string& from, const std::string& to) = 0;
 
-  void publish();
-  void retract() noexcept;  // Undoes publish(), if the file system can.
+  // In this order, once all files are closed. Whatever can fail should do so in the first.
+  virtual void complete() = 0;
+  virtual void publish() = 0;
+  virtual void retract() noexcept = 0;  // Undoes publish(), as far as the file system can.
 
   // A lock that keeps abandon_all() waiting, so that it cannot miss a file that is just being created.
   [[nodiscard]] static std::unique_lock<std::recursive_mutex> hold();
   // For a process that a signal is about to end: removes all staged outputs, and stops for good any thread that touches
   // one.
   static void abandon_all();
-
- private:
-  // How retract() can undo it: by a rename, by another exchange, or not at all.
-  enum class Published : std::uint8_t { kNot, kAsNew, kByExchange, kForGood };
-
-  void lock();
-  void go_without_lock();
-  void replace();
-  void remove() const;
-
-  Destination destination_;
-  bool overwrite_;
-  std::filesystem::path path_;
-  std::filesystem::path lock_path_;
-  std::filesystem::path aside_path_;
-  std::optional<Writer> lock_;
-  Published published_ = Published::kNot;
 };
 
-// Makes the missing folders above a destination. If the job publishes nothing in them, they are removed again.
-class NewFolders {
+// Has StagedOutput::abandon_all() call `remove`, for as long as it lives.
+class OnAbandon {
  public:
-  explicit NewFolders(const Destination& destination);
-  NewFolders(const NewFolders&) = delete;
-  NewFolders& operator=(const NewFolders&) = delete;
-  ~NewFolders();
+  explicit OnAbandon(std::function<void()> remove);
+  OnAbandon(const OnAbandon&) = delete;
+  OnAbandon& operator=(const OnAbandon&) = delete;
+  ~OnAbandon();
 
  private:
-  std::vector<std::filesystem::path> made_;  // The innermost first.
+  std::function<void()> remove_;
 };
 
 }  // namespace saltjoin::out

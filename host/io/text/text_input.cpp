@@ -53,7 +53,7 @@ std::optional<std::uint64_t> TextInput::expected_bytes() const {
 
 std::shared_ptr<const File> TextInput::open_file(std::size_t file) const {
   if (const auto spool = spools_.find(file); spool != spools_.end()) return spool->second;
-  return saltjoin::open_file(files_[file]);
+  return saltjoin::open_file(files_[file], Access::kInOrder);
 }
 
 FileText TextInput::open(std::size_t file) {

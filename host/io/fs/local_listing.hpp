@@ -1,0 +1,13 @@
+// Expands a path, a directory or a glob on this machine into files, and pins their versions.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/fs/paths.hpp"
+
+namespace saltjoin {
+
+std::vector<InputFile> list_local_files(const std::string& path);
+
+}  // namespace saltjoin

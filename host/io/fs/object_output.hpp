@@ -1,0 +1,13 @@
+// An output in an object store, which cannot rename. A single object appears when its upload is committed. The parts of
+// a directory appear one by one under their own names, and _SUCCESS says that all are there.
+#pragma once
+
+#include <memory>
+
+#include "io/fs/staged_output.hpp"
+
+namespace saltjoin::out {
+
+std::unique_ptr<StagedOutput> stage_object_output(const Destination& destination, const StagingOptions& options);
+
+}  // namespace saltjoin::out

@@ -115,9 +115,12 @@ class Storage:
 
     def read(self, name: str, offset: int, size: int) -> bytes:
         system, path = self._find(name)
+        # Py4J copies an array that it passes, so a read cannot fill one, and Java 8 has no call that returns one.
         with closing(system.open(path)) as stream:
             stream.seek(offset)
-            data = bytes(stream.readNBytes(size))
+            copy = self._jvm.java.io.ByteArrayOutputStream(size)
+            self._jvm.org.apache.commons.io.IOUtils.copyLarge(stream, copy, 0, size)
+        data = bytes(copy.toByteArray())
         if len(data) < size:
             raise Failure(f"{name}: the file shrank while it was being read")
         return data

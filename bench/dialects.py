@@ -1,4 +1,4 @@
-"""Times one join on the same rows, written as plain CSV, as Spark's CSV and as PostgreSQL's COPY text.
+"""Times one join on the same rows, written as plain CSV, Spark's CSV, PostgreSQL's COPY text and quoted TSV.
 
     python3 -m bench.dialects build/saltjoin [--baseline OLDER_PROGRAM]
 
@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 PRODUCTS = 10_000
@@ -24,6 +24,7 @@ class Dialect:
     name: str
     flags: tuple[str, ...]
     field: Callable[[str], str]
+    delimiter: str = ","
 
 
 def needs_quotes(text: str) -> bool:
@@ -41,6 +42,7 @@ def spark(text: str) -> str:
 PLAIN = Dialect("plain CSV", (), rfc_4180)
 QUOTED = Dialect("--escape quoted", ("--escape", "a=quoted"), spark)
 ALL = Dialect("--escape all", ("--escape", "a=all"), lambda text: text.replace(",", "\\,"))
+QUOTED_TSV = Dialect("quoted TSV", ("--delimiter", "a=\t", "--quote", 'a="', "--out-delimiter", ","), rfc_4180, "\t")
 
 
 def note(row: int) -> str:
@@ -51,8 +53,11 @@ def note(row: int) -> str:
 def write_orders(path: Path, dialect: Dialect, rows: int) -> None:
     notes = [dialect.field(note(row)) for row in range(90)]
     with path.open("w") as file:
-        file.write("id,product,note,amount\n")
-        file.writelines(f"{row},{row * 7919 % PRODUCTS},{notes[row % 90]},{row % 1000}.50\n" for row in range(rows))
+        line = dialect.delimiter.join(["{}"] * 4) + "\n"
+        file.write(line.format("id", "product", "note", "amount"))
+        file.writelines(
+            line.format(row, row * 7919 % PRODUCTS, notes[row % 90], f"{row % 1000}.50") for row in range(rows)
+        )
 
 
 def cpu_seconds(command: list[str | Path]) -> float:
@@ -68,7 +73,7 @@ def least_seconds(contenders: list[tuple[Path, Dialect]], rows: int, runs: int, 
     products.write_text("product,name\n" + "".join(f"{product},item {product}\n" for product in range(PRODUCTS)))
     commands: list[list[str | Path]] = []
     for number, (program, dialect) in enumerate(contenders):
-        orders = folder / f"orders-{number}.csv"
+        orders = folder / f"orders-{number}.txt"
         write_orders(orders, dialect, rows)
         options = ["--on", "product", "--device", "cpu", "--quiet", "--overwrite", *dialect.flags]
         commands.append([program, "join", orders, products, *options, "-o", folder / f"out-{number}.csv"])
@@ -81,13 +86,13 @@ def least_seconds(contenders: list[tuple[Path, Dialect]], rows: int, runs: int, 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("program", type=Path)
-    parser.add_argument("--baseline", type=Path, help="another build, to time on the plain CSV")
+    parser.add_argument("--baseline", type=Path, help="another build, to time on the plain CSV and the TSV")
     parser.add_argument("--rows", type=int, default=5_000_000)
     parser.add_argument("--runs", type=int, default=7)
     options = parser.parse_args()
-    contenders = [(options.program, dialect) for dialect in (PLAIN, QUOTED, ALL)]
+    contenders = [(options.program, dialect) for dialect in (PLAIN, QUOTED, ALL, QUOTED_TSV)]
     if options.baseline:
-        contenders.append((options.baseline, Dialect("plain CSV, baseline", (), rfc_4180)))
+        contenders += [(options.baseline, replace(each, name=f"{each.name}, baseline")) for each in (PLAIN, QUOTED_TSV)]
     with tempfile.TemporaryDirectory() as folder:
         seconds = least_seconds(contenders, options.rows, options.runs, Path(folder))
     print("| Orders as | CPU seconds | Against plain CSV |\n| --- | --- | --- |")

@@ -92,8 +92,9 @@ struct Round {
   }
 };
 
-std::uint32_t total_bytes(Function function) {
-  return is_extreme(function) ? 0 : adds_numbers(function) ? kWideTotalBytes : kCountBytes;
+std::uint32_t total_bytes(Measure measure) {
+  if (measure.adds_floats()) return sizeof(FloatTotal);
+  return is_extreme(measure.function) ? 0 : adds_numbers(measure.function) ? kWideTotalBytes : kCountBytes;
 }
 
 void fold_keys_and_row_ids(Work work, const Round& round) {
@@ -131,7 +132,7 @@ void fold_extremes(Work work, const Round& round, Measure measure, std::uint32_t
 
 // `texts` has room for each accumulator's total.
 void fold_totals(Work work, const Round& round, Measure measure, std::uint32_t index, Span<char> texts) {
-  const std::size_t room = total_bytes(measure.function);
+  const std::size_t room = total_bytes(measure);
   for_each(work, round.tiles.accumulators, [=] SJ_DEVICE(std::uint32_t accumulator) {
     const Members members = round.tiles.members(accumulator);
     if (members.count == 0) return;
@@ -151,6 +152,21 @@ void fold_totals(Work work, const Round& round, Measure measure, std::uint32_t i
     if (total.scale != 0) round.findings.scale(index).raise(total.scale);
     char* text = texts.part(accumulator * room, total_cell_size(total)).data();
     round.to.at(accumulator, measure.column) = write_total(total, text, OwnWide{&wide});
+  });
+}
+
+void fold_float_totals(Work work, const Round& round, Measure measure, Span<char> texts) {
+  for_each(work, round.tiles.accumulators, [=] SJ_DEVICE(std::uint32_t accumulator) {
+    const Members members = round.tiles.members(accumulator);
+    if (members.count == 0) return;
+    FloatTotal total{};
+    for (std::uint32_t member = 0; member < members.count; ++member) {
+      const Cell value = round.from.at(members[member], measure.column);
+      if (!is_null(value)) round.source == Source::kPartials ? total.add_partial(value) : total.add(value);
+    }
+    char* text = texts.part(accumulator * sizeof total, sizeof total).data();
+    store_unaligned(text, total);
+    round.to.at(accumulator, measure.column) = {text, sizeof total, 0};
   });
 }
 
@@ -178,7 +194,7 @@ Rows reduce(Work work, const Rows& rows, Source source, const GroupPlan& plan, c
   std::vector<Span<char>> texts;
   texts.reserve(plan.measures.size());
   for (const Measure& measure : plan.measures) {
-    texts.push_back(work.take<char>(std::size_t{tiles.accumulators} * total_bytes(measure.function)));
+    texts.push_back(work.take<char>(std::size_t{tiles.accumulators} * total_bytes(measure)));
   }
   const Rows accumulators = round.to.rows();
   for (;;) {
@@ -186,6 +202,7 @@ Rows reduce(Work work, const Rows& rows, Source source, const GroupPlan& plan, c
     for (std::uint32_t index = 0; index < plan.measures.size(); ++index) {
       const Measure& measure = plan.measures[index];
       is_extreme(measure.function) ? fold_extremes(work, round, measure, index)
+      : measure.adds_floats()      ? fold_float_totals(work, round, measure, texts[index])
                                    : fold_totals(work, round, measure, index, texts[index]);
     }
     if (!round.tiles.next_round()) return accumulators.slice(0, tiles.groups.count());
@@ -209,7 +226,7 @@ Rows reduce_partials(Work work, const Rows& partials, const GroupPlan& plan) {
 
 std::uint64_t reduce_bytes_per_partial(const GroupPlan& plan) {
   std::uint64_t bytes = 12 + kGroupingBytesPerRow + 4 + plan.width() * sizeof(Cell);  // With a pair and a tile's start.
-  for (const Measure& measure : plan.measures) bytes += total_bytes(measure.function);
+  for (const Measure& measure : plan.measures) bytes += total_bytes(measure);
   return bytes;
 }
 

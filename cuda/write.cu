@@ -1,8 +1,9 @@
-// Formats rows of cells as delimited text, or as sort entries.
+// Formats rows of cells as delimited text or as records, alone or in sort entries.
 #include "cuda/algorithms.hpp"
 #include "cuda/assemble.hpp"
 #include "cuda/cells.hpp"
 #include "cuda/stages.hpp"
+#include "row/record.hpp"
 #include "row/sort_key.hpp"
 
 namespace saltjoin::gpu {
@@ -15,16 +16,21 @@ struct RowWriter {
   std::uint32_t sort_texts;
   std::uint32_t sort_columns;
   char delimiter;
+  bool makes_records;
 
   [[nodiscard]] SJ_DEVICE Cell text(std::uint32_t row, std::uint32_t column) const {
     const Cell cell = rows.at(row, sort_columns + column);
+    if (makes_records) return filled_or_null(cell, fills[column]);
     return (cell.flags & kMissing) == 0 ? cell : Cell{fills[column].data, fills[column].size, fill_flags};
   }
 
   [[nodiscard]] SJ_DEVICE std::uint64_t size(std::uint32_t row) const {
     std::uint64_t bytes = sort_columns == 0 ? 0 : kEntryHeadBytes + (sort_columns - sort_texts) * kPositionBytes;
     for (std::uint32_t column = 0; column < sort_texts; ++column) bytes += sortable_size(rows.at(row, column));
-    for (std::uint32_t column = 0; column < fills.count; ++column) bytes += text(row, column).size + 1;
+    for (std::uint32_t column = 0; column < fills.count; ++column) {
+      const Cell cell = text(row, column);
+      bytes += makes_records ? packed_size(cell) : cell.size + 1;
+    }
     return bytes;
   }
 
@@ -54,9 +60,10 @@ const std::uint32_t* assemble(Work work, const RowWriter& writer, Span<std::uint
     std::uint32_t flags = 0;
     for (std::uint32_t column = 0; column < width; ++column) {
       const Cell cell = writer.text(row, column);
+      if (writer.makes_records) at = static_cast<std::uint32_t>(write_cell_head(&out[at], cell) - out.data());
       texts[row * width + column] = {cell.data, cell.size, at};
       at += cell.size;
-      out[at++] = column + 1 == width ? '\n' : writer.delimiter;
+      if (!writer.makes_records) out[at++] = column + 1 == width ? '\n' : writer.delimiter;
       flags |= cell.flags;
     }
     if (flags != 0) Atomic(*all_flags).set_bits(flags);
@@ -71,7 +78,8 @@ Written write(Work work, const Rows& rows, const Layout& layout, std::span<char>
   const Arena::Scope scope(work.arena());
   const RowWriter writer{RowsView(work, rows),  work.upload_texts(layout.fills.view()),
                          layout.fill_flags,     layout.sort_texts,
-                         layout.sort_columns(), layout.delimiter};
+                         layout.sort_columns(), layout.delimiter,
+                         layout.makes_records};
   // Each column takes a byte at least, so later rows need not be measured.
   const std::size_t measured = lesser<std::size_t>(rows.count, out.size() / greater(rows.width(), 1U) + 1);
   const Span<std::uint64_t> starts =

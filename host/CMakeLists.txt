@@ -1,4 +1,7 @@
-foreach(module job row engine cpu io plan report runtime storage exec diagnose driver cluster)
+foreach(module job row engine cpu io typed plan report runtime storage exec diagnose driver cluster)
   add_subdirectory(${module})
 endforeach()
 add_subdirectory(s3_module)
+if(TARGET sj_apache_arrow)
+  add_subdirectory(arrow_module)
+endif()

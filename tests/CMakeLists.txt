@@ -20,7 +20,7 @@ add_library(sj_tests OBJECT
   support/expect.cpp support/orders.cpp support/ways.cpp
   cases/register.cpp ${case_tables}
   random/expression.cpp random/input.cpp random/query_scenario.cpp random/scenario.cpp random/trial.cpp
-  compression_test.cpp conditions_test.cpp config_test.cpp engines_test.cpp first_rows_test.cpp gen_test.cpp
+  compression_test.cpp conditions_test.cpp config_test.cpp engines_test.cpp first_rows_test.cpp float_test.cpp gen_test.cpp
   inspect_test.cpp long_inputs_test.cpp planner_test.cpp random_test.cpp
   report_test.cpp saved_files_test.cpp shortcuts_test.cpp skew_page_test.cpp skew_test.cpp threaded_test.cpp
   cluster_test.cpp library_test.cpp many_cores_test.cpp plan_test.cpp verify_test.cpp)
@@ -52,7 +52,6 @@ if(TARGET sj_gpu_cuda)
   set_tests_properties(gpu PROPERTIES LABELS gpu SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests.*SKIPPED")
 endif()
 
-add_subdirectory(ptx)
 add_test(NAME gpu-architectures COMMAND "${CMAKE_COMMAND}" -P "${CMAKE_CURRENT_SOURCE_DIR}/gpu_architectures_test.cmake")
 
 # Loaded before a sanitizer's runtime has started, so it cannot use one.
@@ -62,9 +61,12 @@ target_link_options(saltjoin-faults PRIVATE -fno-sanitize=all)
 target_link_libraries(saltjoin-faults PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(saltjoin-faults PROPERTIES CXX_VISIBILITY_PRESET default)
 
+# Any further arguments name the modules to run.
 function(add_end_to_end_test name program device)
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/e2e")
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${ARGN}
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/tests/e2e")
   set(settings
+    "PYTHONPATH=${SALTJOIN_PYARROW}/.."
     "SALTJOIN_PROGRAM=${PROJECT_BINARY_DIR}/${program}"
     "SALTJOIN_DEVICE=${device}"
     "SALTJOIN_FAULTS=$<TARGET_FILE:saltjoin-faults>")
@@ -72,6 +74,7 @@ function(add_end_to_end_test name program device)
 endfunction()
 add_end_to_end_test(e2e-cpu saltjoin cpu)
 add_end_to_end_test(e2e-hostgpu saltjoin-hostgpu gpu)
+add_subdirectory(ptx)
 
 if(SALTJOIN_FUZZ)
   add_executable(saltjoin-fuzz fuzz/reader_fuzzer.cpp)

@@ -103,6 +103,8 @@ InputOptions read_input(const std::string& path, const InputArguments& given) {
   given.read("--comment", input.comment, parse_text);
   given.read("--footer", input.footer, [](Text option, Text text) { return parse_count(option, text); });
   given.read("--thousands", input.thousands, parse_thousands);
+  for (const std::string& text : given.all("--types"))
+    input.types += (input.types.empty() ? "" : ",") + parse_text("--types", text);
   input.skip_is_given = !given.all("--skip").empty();
   given.read("--encoding", input.encoding, parse_text);
   given.read("--columns", input.columns, parse_names);
@@ -170,6 +172,9 @@ std::vector<Option> input_options() {
        {"--footer", "N", "Skip the last N lines of each file that are not empty", kEach},
        {"--null", "TEXT", "Take this text as null, like an empty field; repeatable", Repeat::kMany},
        {"--thousands", "CHAR", "Numbers may hold this between groups of three digits", kEach},
+       {"--types", "TYPES",
+        "Read these columns as int32, int64, float64, decimal(P,S), bool, date or timestamp: a=id:int64",
+        Repeat::kMany},
        {"--max-row-size", "SIZE", "Refuse a longer row (default 64M, at most 1G)", kEach},
        {"--bad-rows", kBadRows, "Stop at a row of another width or with a broken quote (default), or skip it", kEach},
        {"--max-bad-rows", "LIMIT", "Fail after skipping more than N or P% of the rows (default 1%, at least 100)",

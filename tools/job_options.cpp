@@ -14,7 +14,8 @@ namespace {
 constexpr const char* kHows = "inner|left|right|full|semi|anti|asof|asof-left";
 constexpr const char* kNullKeys = "keep|drop|match";
 constexpr const char* kOrders = "input|key|any";
-constexpr const char* kCompressions = "none|gz|zst";
+constexpr const char* kCompressions = "none|gz|zst|snappy";
+constexpr const char* kOutputFormats = "text|parquet|orc|arrow";
 constexpr const char* kDevices = "auto|gpu|cpu";
 constexpr const char* kStrategies = "auto|broadcast|repartition";
 constexpr const char* kBadNumbers = "error|null";
@@ -135,6 +136,7 @@ OutputOptions read_output(const Arguments& arguments) {
   read(arguments, "--out-quote", output.quote, parse_quote);
   read(arguments, "--out-escape", output.escape, parse_escape);
   read(arguments, "--compress", output.compress, choice<Compression>(kCompressions));
+  read(arguments, "--out-format", output.format, choice<FileFormat>(kOutputFormats));
   read(arguments, "--part-size", output.part_size, any_size);
   return output;
 }
@@ -206,8 +208,10 @@ std::vector<Option> aggregation_options() {
 std::vector<Option> output_options() {
   return under(
       "Output",
-      {{"--output", "FILE", "Write a file (.gz and .zst compress) or, with DIR/, parts (default: standard output)",
-        Repeat::kOnce, "-o"},
+      {{"--output", "FILE",
+        "Write a file, such as .csv, .tsv.gz or .parquet, or parts in DIR/ (default: standard output)", Repeat::kOnce,
+        "-o"},
+       {"--out-format", kOutputFormats, "The format, if the output's name does not give it (default: text)"},
        {"--overwrite", "", "Replace an existing output"},
        {"--sync", "", "Put the output on disk before the job ends"},
        {"--order", kOrders, "Rows in the inputs' order (default), by key, or in whatever order is fastest"},
@@ -217,7 +221,7 @@ std::vector<Option> output_options() {
        {"--out-escape", kEscapes,
         "Escape with backslashes: inside quotes (Spark), or instead of them (PostgreSQL, MySQL)"},
        {"--no-out-header", "", "Write no header"},
-       {"--compress", kCompressions, "Compress the result, or each of its parts"},
+       {"--compress", kCompressions, "Compress the result, or each of its parts (default for Parquet: snappy)"},
        {"--part-size", "SIZE", "Begin a new part after about this many bytes (default 256M)"},
        {"--verify", "", "Run the job again on the CPU, and compare all output before it is published"},
        config_option(),

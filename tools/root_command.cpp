@@ -6,7 +6,7 @@ std::string version_line() { return "saltjoin " SALTJOIN_VERSION; }
 
 Command root_command() {
   return {.name = "saltjoin",
-          .summary = "Join and aggregate big delimited files, on a GPU or the CPU",
+          .summary = "Join and aggregate big CSV, Parquet, ORC and Arrow files, on a GPU or the CPU",
           .examples = {"saltjoin join orders.tsv products.tsv --on 2=1 --select a.1,b.2,a.3 -o joined.tsv",
                        "saltjoin join orders.csv products.csv --on product_id=id --how left",
                        "saltjoin aggregate visits.tsv --group-by 2 --agg count:n --order-by n:desc --limit 10",

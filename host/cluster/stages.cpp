@@ -78,6 +78,8 @@ void check_cluster_job(const Job& job) {
   check_job(job);
   check_memory(job.execution);
   header_requests(job);
+  refuse_if(format_of(job.output.path, job.output.format) != FileFormat::kText, "--out-format",
+            "Spark writes the parts");
   for (const InputOptions& input : job.inputs) {
     refuse_if(input.path == "-", "standard input", "give a path that Spark can reach");
     refuse_if(!input.rejects.empty(), "--rejects", "Spark commits one output; --bad-rows skip counts such rows");
@@ -120,7 +122,8 @@ Planned plan_stages(const Job& job, const Survey& survey, const std::function<Re
 
   Planned planned;
   Stages& stages = planned.plan;
-  for (TextSource& source : prepared.inputs) {
+  for (std::size_t input = 0; input < prepared.inputs.size(); ++input) {
+    TextSource& source = prepared.text_input(input);
     stages.shapes.value.push_back(source.input().shape());
     stages.files.push_back(source.input().files().size());
     planned.shares.push_back(share_out(prepared, source.input(), survey));

@@ -21,12 +21,9 @@ class WireTargets final : public Targets, Target {
  public:
   explicit WireTargets(Wire& wire) : wire_(wire) {}
 
-  Target& result(const std::string& header, char /*delimiter*/) override {
+  Target& open(const OutputPlan& /*output*/, const std::string& header) override {
     header_ = header;
     return *this;
-  }
-  Target& side_file(const std::string& /*path*/, const std::string& /*header*/) override {
-    throw std::logic_error("a task has no side files");
   }
 
   // The header waits for the first rows, so that a task can start again on the CPU.
@@ -100,7 +97,7 @@ class Attempt {
              engine, counters, &targets_) {
     for (std::uint32_t input = 0; input < prepared.inputs.size(); ++input) {
       const bool reads_text = input == assignment.input && !assignment.share.empty();
-      prepared.sources[input] = reads_text ? static_cast<Source*>(&prepared.inputs[input]) : &receive(input);
+      prepared.sources[input] = reads_text ? static_cast<Source*>(prepared.inputs[input].get()) : &receive(input);
     }
   }
 
@@ -118,7 +115,7 @@ class Attempt {
     report.first_bad_rows.resize(prepared_.inputs.size());
     report.partition_rows.resize(stages_.steps.size());
     if (!assignment_.share.empty()) {
-      const TextProgress& read = prepared_.inputs[assignment_.input].progress();
+      const TextProgress& read = prepared_.text_input(assignment_.input).progress();
       report.lines = read.lines - read.file_starts.back();
       report.first_bad_rows[assignment_.input] = read.first_bad_row;
     } else if (!merges()) {
@@ -136,7 +133,7 @@ class Attempt {
 
   // The first input stands for the rows joined so far.
   ShuffleReader& receive(std::uint32_t input) {
-    const SourceInfo info = prepared_.inputs[input].info();
+    const SourceInfo info = prepared_.inputs[input]->info();
     if (input == 0 && merges())
       return readers_.emplace_back(assignment_, info, ShuffleSchema::of_partials(whole_), std::nullopt);
     const std::uint32_t step = input == 0 ? assignment_.first_step : input - 1;

@@ -95,6 +95,7 @@ class Interpreter {
       case Op::kGuard: return narrow(instruction, a);
       case Op::kStore:
         return each(instruction, [=, this](std::uint32_t row) { return evaluator_.store(a[row], type); });
+      case Op::kLoad: return each(instruction, [=](std::uint32_t row) { return load_value(a[row], type); });
       case Op::kCompare: return compare(instruction, a, b);
       case Op::kAdd: return each(instruction, [=, this](std::uint32_t row) { return evaluator_.add(a[row], b[row]); });
       case Op::kSubtract:

@@ -25,7 +25,7 @@ bool read_short_decimal(Cell value, ShortNumber& number) {
 }
 
 bool read_short(Cell value, Type type, char point, ShortNumber& number) {
-  return type == Type::kDecimal ? read_short_decimal(value, number) : read_short_number(value, point, number);
+  return is_held_as_decimal(type) ? read_short_decimal(value, number) : read_short_number(value, point, number);
 }
 
 // Numbers of up to 15 digits have distinct doubles, in the same order, so most comparisons need no more than those.
@@ -66,7 +66,9 @@ Groups::Groups(const GroupPlan& plan, WideTotals& wides) : plan_(plan), wides_(w
   group_bytes_ = kRowIdOffset + row_id_bytes;
   for (const Measure& measure : plan.measures) {
     offsets_.push_back(group_bytes_);
-    group_bytes_ += is_extreme(measure.function) ? sizeof(Extreme) + row_id_bytes : sizeof(Total);
+    group_bytes_ += is_extreme(measure.function) ? sizeof(Extreme) + row_id_bytes
+                    : measure.adds_floats()      ? sizeof(FloatTotal)
+                                                 : sizeof(Total);
   }
 }
 
@@ -90,7 +92,11 @@ void Groups::add_rows(const Rows& rows, std::uint32_t first, std::span<char* con
   for (std::uint32_t measure = 0; measure < plan_.measures.size(); ++measure) {
     const Slice slice{rows, first, groups, measure, combined};
     const Function function = plan_.measures[measure].function;
-    is_extreme(function) ? add_extremes(slice) : adds_numbers(function) ? add_numbers(slice) : add_counts(slice);
+    if (adds_numbers(function)) {
+      plan_.measures[measure].adds_floats() ? add_floats(slice) : add_numbers(slice);
+    } else {
+      is_extreme(function) ? add_extremes(slice) : add_counts(slice);
+    }
   }
 }
 
@@ -102,7 +108,11 @@ void Groups::add_partials(const Rows& partials, std::uint32_t first, std::span<c
     }
     const Column totals = partials.columns[plan_.measures[measure].column] + first;
     for (std::size_t row = 0; row < groups.size(); ++row) {
-      add_total(member<Total>(groups[row], offsets_[measure]), totals[row], WideOf{&wides_});
+      if (plan_.measures[measure].adds_floats()) {
+        member<FloatTotal>(groups[row], offsets_[measure]).add_partial(totals[row]);
+      } else {
+        add_total(member<Total>(groups[row], offsets_[measure]), totals[row], WideOf{&wides_});
+      }
     }
   }
 }
@@ -159,6 +169,14 @@ void Groups::add_numbers(const Slice& slice) {
   slice.combined.scales[slice.measure] = scale;
 }
 
+void Groups::add_floats(const Slice& slice) const {
+  const Column values = slice.rows.columns[plan_.measures[slice.measure].column] + slice.first;
+  const std::size_t offset = offsets_[slice.measure];
+  for (std::size_t at = 0; at < slice.groups.size(); ++at) {
+    if (!is_null(values[at])) member<FloatTotal>(slice.groups[at], offset).add(values[at]);
+  }
+}
+
 void Groups::add_extremes(const Slice& slice) {
   const Measure measure = plan_.measures[slice.measure];
   const std::size_t offset = offsets_[slice.measure];
@@ -192,7 +210,9 @@ void Groups::merge(char* group, char* other) {
   for (std::size_t measure = 0; measure < offsets_.size(); ++measure) {
     const std::size_t offset = offsets_[measure];
     const Function function = plan_.measures[measure].function;
-    if (!is_extreme(function)) {
+    if (plan_.measures[measure].adds_floats()) {
+      member<FloatTotal>(group, offset).add_partial({other + offset, sizeof(FloatTotal), 0});
+    } else if (!is_extreme(function)) {
       auto& total = member<Total>(group, offset);
       auto& more = member<Total>(other, offset);
       add_short(total, {more.small, more.scale}, WideOf{&wides_});
@@ -231,6 +251,8 @@ Rows Groups::partials(Arena& arena, std::span<const Keyed> groups) {
         const auto& best = member<Extreme>(group, offsets_[measure]);
         (*column++)[row] = best.text == nullptr ? kMissingCell : Cell{best.text, best.size, 0};
         add_row_id(offsets_[measure] + sizeof(Extreme));
+      } else if (plan_.measures[measure].adds_floats()) {
+        (*column++)[row] = {group + offsets_[measure], sizeof(FloatTotal), 0};
       } else {
         auto& total = member<Total>(group, offsets_[measure]);
         (*column++)[row] = write_total(total, pool.take(total_cell_size(total)), WideOf{&wides_});

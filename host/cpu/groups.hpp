@@ -110,6 +110,7 @@ class Groups {
   void add_counts(const Slice& slice) const;
   void add_long(const Slice& slice, std::uint32_t at, Total& total);
   void add_numbers(const Slice& slice);
+  void add_floats(const Slice& slice) const;
   void add_extremes(const Slice& slice);
 
   const GroupPlan& plan_;

@@ -1,6 +1,7 @@
-// Formats rows of cells as delimited text, or as sort entries.
+// Formats rows of cells as delimited text or as records, alone or in sort entries.
 #include "cpu/cells.hpp"
 #include "cpu/stages.hpp"
+#include "row/record.hpp"
 #include "row/sort_key.hpp"
 
 namespace saltjoin::cpu {
@@ -24,6 +25,17 @@ char* write_text(std::span<const Source> sources, std::uint32_t row, char* to, c
     const char separator = source.separator;
     to = copy_over(to, *cell);
     *to++ = separator;
+  }
+  return to;
+}
+
+char* write_record(std::span<const Source> sources, std::uint32_t row, char* to, const char* end) {
+  for (const Source& source : sources) {
+    const Cell cell = filled_or_null(source.cells[row], source.fill);
+    if (packed_size(cell) > static_cast<std::size_t>(end - to)) [[unlikely]] {
+      return nullptr;
+    }
+    to = copy_over(write_cell_head(to, cell), cell);
   }
   return to;
 }
@@ -64,7 +76,9 @@ char* write_entry(const Rows& rows, const Layout& layout, std::span<const Source
   if (end - to < kEntryHeadBytes) return nullptr;
   char* key = to + kEntryHeadBytes;
   char* text = write_key(rows, layout, row, key, end);
-  char* after = text == nullptr ? nullptr : write_text(sources, row, text, end, flags);
+  if (text == nullptr) return nullptr;
+  char* after =
+      layout.makes_records ? write_record(sources, row, text, end) : write_text(sources, row, text, end, flags);
   if (after == nullptr) return nullptr;
   write_entry_head(to, static_cast<std::uint32_t>(text - key), static_cast<std::uint32_t>(after - text));
   return after;
@@ -74,7 +88,8 @@ char* write_entry(const Rows& rows, const Layout& layout, std::span<const Source
   std::size_t size = layout.sort_columns() == 0 ? 0 : kEntryHeadBytes + layout.sort_positions * kPositionBytes;
   for (std::uint32_t column = 0; column < layout.sort_texts; ++column) size += sortable_size(*rows.columns[column]);
   for (const Source& source : sources) {
-    size += 1 + ((source.cells->flags & kMissing) != 0 ? source.fill : *source.cells).size;
+    const Cell cell = filled_or_null(*source.cells, source.fill);
+    size += layout.makes_records ? packed_size(cell) : 1 + cell.size;
   }
   check_record_size(size);
   return size;
@@ -103,6 +118,10 @@ char* write_entry(const Rows& rows, const Layout& layout, std::span<const Source
     return Written{row, row == 0 ? first_row_size(rows, layout, sources) : to - out.data(), flags};
   };
   const std::span<const Source> view(sources);
+  if (layout.sort_columns() == 0 && layout.makes_records) {
+    return write_rows(
+        [view](auto row, auto to, auto end, auto& /*flags*/) { return write_record(view, row, to, end); });
+  }
   if (layout.sort_columns() == 0) {
     return write_rows(
         [view](auto row, auto to, auto end, auto& flags) { return write_text(view, row, to, end, flags); });

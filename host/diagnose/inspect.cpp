@@ -15,6 +15,7 @@
 #include "job/message.hpp"
 #include "plan/program.hpp"
 #include "row/date.hpp"
+#include "typed/typed_input.hpp"
 
 namespace saltjoin {
 namespace {
@@ -29,8 +30,8 @@ bool spells_null(const std::string& value) {
 
 class Inspector {
  public:
-  Inspector(const InputOptions& options, char point)
-      : options_(options), point_(point), files_(list_files(options.path)) {}
+  Inspector(const InputOptions& options, char point, std::vector<InputFile> files)
+      : options_(options), point_(point), files_(std::move(files)) {}
 
   std::string describe() {
     describe_files();
@@ -218,6 +219,10 @@ class Inspector {
 
 }  // namespace
 
-std::string inspect(const InputOptions& options, char point) { return Inspector(options, point).describe(); }
+std::string inspect(const InputOptions& options, char point) {
+  std::vector<InputFile> files = list_files(options.path);
+  if (format_of_input(files) != FileFormat::kText) return inspect_typed(options.path, files);
+  return Inspector(options, point, std::move(files)).describe();
+}
 
 }  // namespace saltjoin

@@ -28,7 +28,8 @@ void KeyHints::add(Task& task, const Rows& rows, Sample& sample) {
   const Rows keys = rows.first_columns(key_.parts).slice(0, static_cast<std::uint32_t>(sample.most_keys - sample.keys));
   for_each_on_host(runtime_.budget, task.worker, keys, [&](const HostRow& row) {
     if (is_null_key(CellsKey{row.cells.data()}, key_) || sample.text.size() >= kMostBytes) return;
-    for (const Cell part : row.cells) sample.starts.push_back((sample.text += text_of(part)).size());
+    for (const std::string& part : texts_of(row.cells, join_.key_types))
+      sample.starts.push_back((sample.text += part).size());
     ++sample.keys;
   });
   if (sample.keys == sample.most_keys || sample.text.size() >= kMostBytes) sample.batches_left = 0;

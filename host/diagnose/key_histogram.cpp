@@ -33,7 +33,7 @@ void count_keys(Runtime& runtime, OperatorTree& operators, const KeySources& sou
     for_each_on_host(runtime.budget, task.worker, counts, [&](const HostRow& group) {
       const auto all = load_unaligned<RowCount>(group.cells[plan.measures[0].column].data);
       const auto right = load_unaligned<RowCount>(group.cells[plan.measures[1].column].data);
-      take(task.worker, {group.cells.first(plan.key.parts), all - right, right});
+      take(task.worker, {group.cells.first(plan.key.parts), all - right, right, sources.types});
     });
   });
 }
@@ -59,9 +59,9 @@ void TopKeys::offer(const KeyCount& count, RowCount weight) {
   if (keys_.size() == most_) {
     const KeyRows& last = *keys_.rbegin();
     const auto order = std::pair(weight, count.left + count.right) <=> std::pair(last.weight, last.left + last.right);
-    if (order < 0 || (order == 0 && text_of(count.key[0]) > last.key[0])) return;
+    if (order < 0 || (order == 0 && text_form(count.key[0], count.types[0]) > last.key[0])) return;
   }
-  insert({texts_of(count.key), count.left, count.right, weight});
+  insert({texts_of(count.key, count.types), count.left, count.right, weight});
 }
 
 void TopKeys::add(const TopKeys& other) {

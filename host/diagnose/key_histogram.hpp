@@ -18,6 +18,7 @@ struct KeyCount {
   std::span<const Cell> key;  // In host memory, followed by slack.
   RowCount left = 0;
   RowCount right = 0;
+  std::span<const Type> types;
 };
 
 // Keys with a null part come too. Workers call `take` side by side.

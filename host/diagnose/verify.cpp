@@ -12,8 +12,8 @@ namespace saltjoin {
 // Takes one target's text twice: first to keep it, then to compare it.
 class Verifier::Spool final : public Target {
  public:
-  Spool(const std::string& temp_dir, const TestHooks& hooks, std::string name, std::string header)
-      : hooks_(hooks), name_(std::move(name)), header_(std::move(header)), file_(File::temporary(temp_dir)) {}
+  Spool(const std::string& temp_dir, const TestHooks& hooks, OutputPlan output, std::string header)
+      : hooks_(hooks), output_(std::move(output)), header_(std::move(header)), file_(File::temporary(temp_dir)) {}
 
   [[nodiscard]] const std::string& header() const { return header_; }
   [[nodiscard]] std::uint64_t size() const { return starts_.back(); }
@@ -33,7 +33,8 @@ class Verifier::Spool final : public Target {
     if (compared_ != size()) refuse(compared_.value_or(0));
   }
 
-  void replay(WorkerPool& pool, Target& target) const {
+  void replay(WorkerPool& pool, Targets& targets) const {
+    Target& target = targets.open(output_, header_);
     Executor(pool).for_each_on_host(starts_.size() - 1, [&](Task& task, std::size_t number) {
       const std::size_t size = starts_[number + 1] - starts_[number];
       file_->read_at(starts_[number], task.output_space(target, Delivery::kInOrder, size, size));
@@ -53,11 +54,12 @@ class Verifier::Spool final : public Target {
   [[noreturn]] void refuse(std::uint64_t offset) const {
     throw Error(Status::kNotVerified,
                 fmt::format("--verify: the two runs differ at byte {} of {}; nothing was published",
-                            count_text(header_.size() + offset + 1), name_));
+                            count_text(header_.size() + offset + 1),
+                            output_.side_file.empty() ? "the result" : printable(output_.side_file)));
   }
 
   const TestHooks& hooks_;
-  std::string name_;
+  OutputPlan output_;
   std::string header_;
   std::shared_ptr<File> file_;
   std::vector<std::uint64_t> starts_{0};
@@ -69,19 +71,11 @@ Verifier::Verifier(std::string temp_dir, const TestHooks& hooks) : temp_dir_(std
 
 Verifier::~Verifier() = default;
 
-Target& Verifier::spool(const std::string& path, const std::string& header) {
-  std::unique_ptr<Spool>& spool = spools_[path];
-  if (spool == nullptr)
-    spool = std::make_unique<Spool>(temp_dir_, hooks_, path.empty() ? "the result" : printable(path), header);
+Target& Verifier::open(const OutputPlan& output, const std::string& header) {
+  std::unique_ptr<Spool>& spool = spools_[output.side_file];
+  if (spool == nullptr) spool = std::make_unique<Spool>(temp_dir_, hooks_, output, header);
   return *spool;
 }
-
-Target& Verifier::result(const std::string& header, char delimiter) {
-  delimiter_ = delimiter;
-  return spool("", header);
-}
-
-Target& Verifier::side_file(const std::string& path, const std::string& header) { return spool(path, header); }
 
 void Verifier::start_comparing() {
   for (const auto& [path, spool] : spools_) spool->start_comparing();
@@ -97,10 +91,7 @@ std::uint64_t Verifier::finish_comparing() const {
 }
 
 void Verifier::replay(WorkerPool& pool, Targets& targets) const {
-  for (const auto& [path, spool] : spools_) {
-    spool->replay(
-        pool, path.empty() ? targets.result(spool->header(), delimiter_) : targets.side_file(path, spool->header()));
-  }
+  for (const auto& [path, spool] : spools_) spool->replay(pool, targets);
 }
 
 // After a GPU, the CPU is different enough. After the CPU, the other strategy is. A join that had to repartition will

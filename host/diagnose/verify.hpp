@@ -1,5 +1,5 @@
-// --verify. A job's text first goes to temporary files. A second run, which differs from the first as much as it can,
-// is compared with them, and only then do they go to the real targets.
+// --verify. A job's lines or records first go to temporary files. A second run, which differs from the first as much as
+// it can, is compared with them, and only then do they go to the real targets.
 #pragma once
 
 #include <cstdint>
@@ -36,8 +36,7 @@ class Verifier final : public Targets {
   Verifier(std::string temp_dir, const TestHooks& hooks);
   ~Verifier() override;
 
-  Target& result(const std::string& header, char delimiter) override;
-  Target& side_file(const std::string& path, const std::string& header) override;
+  Target& open(const OutputPlan& output, const std::string& header) override;
 
   // In this order, with the second run between the first two. finish_comparing() gives the bytes that it compared.
   void start_comparing();
@@ -49,11 +48,8 @@ class Verifier final : public Targets {
  private:
   class Spool;
 
-  Target& spool(const std::string& path, const std::string& header);
-
   std::string temp_dir_;
   const TestHooks& hooks_;
-  char delimiter_ = ',';
   std::map<std::string, std::unique_ptr<Spool>> spools_;  // By path; the result's is empty.
 };
 

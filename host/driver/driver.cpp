@@ -9,6 +9,7 @@
 #include "diagnose/skew.hpp"
 #include "driver/execute.hpp"
 #include "driver/forecast.hpp"
+#include "driver/output_targets.hpp"
 #include "driver/run.hpp"
 #include "engine/gpu.hpp"
 #include "io/fs/destination.hpp"
@@ -19,22 +20,8 @@
 namespace saltjoin {
 namespace {
 
-class OutputTargets final : public Targets {
- public:
-  explicit OutputTargets(JobOutputs& outputs) : outputs_(outputs) {}
-
-  Target& result(const std::string& header, char delimiter) override { return outputs_.open_result(header, delimiter); }
-  Target& side_file(const std::string& path, const std::string& header) override {
-    return outputs_.open_side_file(path, header);
-  }
-
- private:
-  JobOutputs& outputs_;
-};
-
 // Under `auto`, a job whose GPU fails starts again on the CPU, unless that would lose or repeat rows.
-void execute_on_best_device(PreparedJob& prepared, JobOutputs& outputs, Counters& counters) {
-  OutputTargets targets(outputs);
+void execute_on_best_device(PreparedJob& prepared, const JobOutputs& outputs, Targets& targets, Counters& counters) {
   const Execution& execution = prepared.job.execution;
   bool has_begun = false;
   try {
@@ -65,11 +52,12 @@ void run_to_the_end(PreparedJob& prepared, Counters& counters, const std::functi
   }
   try {
     prepared.sniff();
-    execute_on_best_device(prepared, outputs, counters);
+    OutputTargets targets(prepared, outputs);
+    execute_on_best_device(prepared, outputs, targets, counters);
+    targets.finish();
   } catch (const Error&) {
     // A file that has changed is the cause of whatever seemed wrong in it.
-    for (const TextSource& source : prepared.inputs)
-      source.input().check_unchanged([](const std::string& /*warning*/) {});
+    for (const auto& source : prepared.inputs) source->check_unchanged([](const std::string& /*warning*/) {});
     throw;
   }
   prepared.check_inputs_at_end(counters);

@@ -37,6 +37,7 @@ JoinStrategy expected_strategy(const PreparedJob& prepared, const PlanNode& join
     return {0, "a is small, so its keys first drop the rows of b that cannot match"};
   }
   const std::optional<std::uint64_t> text_bytes = node.sides[kBuild].expected_bytes;
+  if (!build_rows) build_rows = node.sides[kBuild].most_rows;
   if (!text_bytes && !build_rows && node.strategy != Strategy::kRepartition) {
     return {0, "unless " + node.sides[kBuild].letters() + ", whose size is unknown, outgrows the memory"};
   }

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "exec/typed/typed_source.hpp"
+#include "io/fs/extensions.hpp"
 #include "io/fs/partitions.hpp"
 #include "job/checks.hpp"
 #include "job/message.hpp"
@@ -18,6 +20,36 @@ std::string temp_dir_of(const Execution& execution) {
   if (!execution.temp_dir.empty()) return execution.temp_dir;
   const char* usual = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe): nothing here sets variables.
   return usual != nullptr && *usual != '\0' ? usual : "/tmp";
+}
+
+// Wrong usage is told before a missing file, unless the file's name promises a format that makes it right.
+std::vector<InputFile> list_input(const Job& job, const std::string& path) {
+  try {
+    return list_files(path, transfer_budget(job));
+  } catch (const Error&) {
+    if (format_of(path) == FileFormat::kText) check_header_is_known(job);
+    throw;
+  }
+}
+
+unsigned count_typed_outputs(const Job& job) {
+  const auto is_typed = [](const auto& options) { return format_of(options.unmatched) != FileFormat::kText; };
+  return (format_of(job.output.path, job.output.format) != FileFormat::kText ? 1 : 0) +
+         static_cast<unsigned>(std::ranges::count_if(job.inputs, is_typed) +
+                               std::ranges::count_if(job.steps, is_typed));
+}
+
+void refuse_text_options(const Job& job) {
+  for (const InputOptions& input : job.inputs) {
+    if (format_of(input.rejects) != FileFormat::kText) fail_usage(printable(input.rejects) + ": --rejects writes CSV");
+  }
+  const OutputOptions& output = job.output;
+  const FileFormat format = format_of(output.path, output.format);
+  if (format == FileFormat::kText ||
+      !(output.delimiter || output.quote != Quoting::kAuto || output.escape != Escape::kNone))
+    return;
+  fail_usage(fmt::format("--out-delimiter, --out-quote and --out-escape are for text, and the output is {}",
+                         format_name(format)));
 }
 
 }  // namespace
@@ -33,27 +65,41 @@ PreparedJob::PreparedJob(const Job& its_job, const RunOptions& its_options,
       }) {
   check_job(job);
   check_memory(job.execution);
+  refuse_text_options(job);
   header_requests(job);  // Wrong usage is told before a missing file.
   std::vector<std::vector<InputFile>> files = listed;
   std::vector<std::vector<std::string>> partitions;
   for (std::size_t input = 0; input < job.inputs.size(); ++input) {
-    if (listed.empty()) files.push_back(list_files(job.inputs[input].path, transfer_budget(job)));
+    if (listed.empty()) files.push_back(list_input(job, job.inputs[input].path));
     partitions.push_back(partition_names(files[input]));
   }
   const std::vector<HeaderRequest> requests = header_requests(job, partitions);
   for (std::size_t input = 0; input < requests.size(); ++input) {
-    sources.push_back(&inputs.emplace_back(job.inputs[input], requests[input], std::move(files[input]),
-                                           warnings.adder(), [this] { show_progress(); }));
+    const auto on_progress = [this] { show_progress(); };
+    if (listed.empty() && format_of_input(files[input]) != FileFormat::kText) {
+      inputs.push_back(std::make_unique<TypedSource>(job.inputs[input].path, std::move(files[input]), warnings.adder(),
+                                                     on_progress));
+    } else {
+      check_header_is_known(job);
+      inputs.push_back(std::make_unique<TextSource>(job.inputs[input], requests[input], std::move(files[input]),
+                                                    warnings.adder(), on_progress));
+    }
+    sources.push_back(inputs.back().get());
   }
 }
 
 void PreparedJob::spool_pipes() {
-  for (TextSource& source : inputs) source.input().spool(temp_dir);
+  for (const auto& source : inputs) source->spool(temp_dir);
 }
 
 void PreparedJob::sniff() {
-  for (TextSource& source : inputs) source.input().sniff(warnings.adder());
+  for (const auto& source : inputs) source->sniff();
   bind();
+  if (const std::uint64_t limit = job.execution.memory;
+      workload().needs_arrow() && limit != 0 && limit < kLeastTypedMemory) {
+    warnings.add(fmt::format("a job with Parquet, ORC or Arrow files may take up to {}, which is more than --memory",
+                             size_text(kLeastTypedMemory)));
+  }
   if (!job.select.empty() || query.aggregates) return;
   for (const std::uint32_t input : query.present_inputs(job.steps.size())) {
     const Schema& schema = infos_[input].schema;
@@ -65,13 +111,13 @@ void PreparedJob::sniff() {
 }
 
 void PreparedJob::adopt(const std::vector<SniffedFormat>& formats) {
-  for (std::size_t input = 0; input < inputs.size(); ++input) inputs[input].input().adopt(formats[input]);
+  for (std::size_t input = 0; input < inputs.size(); ++input) text_input(input).input().adopt(formats[input]);
   bind();
 }
 
 void PreparedJob::bind() {
   std::vector<Schema> schemas;
-  for (const TextSource& source : inputs) schemas.push_back(infos_.emplace_back(source.info()).schema);
+  for (const auto& source : inputs) schemas.push_back(infos_.emplace_back(source->info()).schema);
   query = bind_columns(job, std::move(schemas));
   total_bytes_ = stored_bytes().value_or(0);
 }
@@ -79,7 +125,9 @@ void PreparedJob::bind() {
 Workload PreparedJob::workload() const {
   Workload workload{!job.steps.empty(), !query.groups.empty(), 0, job.output.part_size,
                     transfer_budget(job).total_bytes};
+  workload.typed_outputs = count_typed_outputs(job);
   for (const SourceInfo& info : infos_) {
+    workload.has_typed_inputs |= info.schema.format != FileFormat::kText;
     const bool is_known = workload.input_bytes && info.expected_bytes;
     workload.input_bytes = is_known ? std::optional(*workload.input_bytes + *info.expected_bytes) : std::nullopt;
   }
@@ -90,24 +138,24 @@ void PreparedJob::show_progress() {
   if (!options.progress) return;
   const std::lock_guard lock(callback_mutex_);
   std::uint64_t done = 0;
-  for (TextSource& source : inputs) done += source.input().state().bytes;
+  for (const auto& source : inputs) done += source->state().bytes;
   options.progress(total_bytes_ == 0 ? done : std::min(done, total_bytes_), total_bytes_);
 }
 
 void PreparedJob::reset(Counters& counters) {
   counters = {.device = counters.device};
   counters.steps.resize(inputs.size() - 1);
-  for (TextSource& source : inputs) {
-    counters.inputs.push_back(source.fresh_counters());
-    source.input().state().bytes = 0;
-    source.input().state().abandoned = options.stop.stop_requested();
+  for (const auto& source : inputs) {
+    counters.inputs.push_back(source->fresh_counters());
+    source->state().bytes = 0;
+    source->state().abandoned = options.stop.stop_requested();
   }
 }
 
 void PreparedJob::check_inputs_at_end(const Counters& counters) {
-  for (const TextSource& source : inputs) source.input().check_unchanged(warnings.adder());
+  for (const auto& source : inputs) source->check_unchanged(warnings.adder());
   std::vector<std::string> first_bad_rows;
-  for (const TextSource& source : inputs) first_bad_rows.push_back(source.progress().first_bad_row);
+  for (const auto& source : inputs) first_bad_rows.push_back(source->first_bad_row());
   for (const std::string& warning : dropped_data_warnings(job, counters, first_bad_rows)) warnings.add(warning);
 }
 
@@ -129,19 +177,19 @@ std::vector<std::string> dropped_data_warnings(const Job& job, const Counters& c
 }
 
 void PreparedJob::abandon_reading() {
-  for (TextSource& source : inputs) source.input().state().abandoned = true;
+  for (const auto& source : inputs) source->state().abandoned = true;
 }
 
 std::vector<InputFile> PreparedJob::files() const {
   std::vector<InputFile> files;
-  for (const TextSource& source : inputs) std::ranges::copy(source.input().files(), std::back_inserter(files));
+  for (const auto& source : inputs) std::ranges::copy(source->files(), std::back_inserter(files));
   return files;
 }
 
 std::optional<std::uint64_t> PreparedJob::stored_bytes() const {
   std::uint64_t total = 0;
-  for (const TextSource& source : inputs) {
-    const std::optional<std::uint64_t> bytes = source.input().stored_bytes();
+  for (const auto& source : inputs) {
+    const std::optional<std::uint64_t> bytes = source->stored_bytes();
     if (!bytes) return std::nullopt;
     total += *bytes;
   }

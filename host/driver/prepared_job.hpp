@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -24,7 +24,7 @@ class PreparedJob {
 
   // Copies the inputs that are pipes to temporary files, so that they can be read twice.
   void spool_pipes();
-  // Reads each input's first rows, and binds the job's columns.
+  // Reads each input's first rows or footers, and binds the job's columns.
   void sniff();
   // Instead of sniff(), if another machine has done that.
   void adopt(const std::vector<SniffedFormat>& formats);
@@ -35,11 +35,14 @@ class PreparedJob {
   }
   [[nodiscard]] Workload workload() const;
 
+  // For a job whose files were given, which are all taken for text.
+  [[nodiscard]] TextSource& text_input(std::size_t input) const { return dynamic_cast<TextSource&>(*inputs[input]); }
+
   // Sets the counters to those of a run that has not begun.
   void reset(Counters& counters);
-  // Ends any wait for a pipe.
   // Throws if an input has changed, and warns of what the job has left out.
   void check_inputs_at_end(const Counters& counters);
+  // Ends any wait for a pipe.
   void abandon_reading();
   [[nodiscard]] std::vector<InputFile> files() const;
   // The size of all input files; none if one is a pipe.
@@ -49,7 +52,7 @@ class PreparedJob {
   const RunOptions& options;
   const std::string temp_dir;
   Warnings warnings;
-  std::deque<TextSource> inputs;
+  std::vector<std::unique_ptr<FileSource>> inputs;
   std::vector<Source*> sources;  // The inputs, unless a cluster's task replaces some.
   Query query;
 

@@ -43,6 +43,12 @@ void append_field(std::string& out, std::string_view text, Format format, std::u
   flags |= field.flags;
 }
 
+std::string text_form(Cell value, Type type) {
+  if (!is_held_as_decimal(type) || is_null(value)) return std::string(text_of(value));
+  char buffer[kMostDecimalTextBytes];
+  return std::string(text_of(text_form(read_decimal(value), type, '.', buffer)));
+}
+
 std::string normalized_text(std::string_view text, KeyNormalization how) {
   std::string buffer;
   return std::string(text_of(normalized(cell_of(text), how, [&](std::uint32_t size) {

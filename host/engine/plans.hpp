@@ -73,6 +73,7 @@ struct Layout {
   std::uint32_t sort_positions = 0;
   Texts fills;  // What stands for a missing cell.
   std::uint32_t fill_flags = 0;
+  bool makes_records = false;  // Instead of lines, for a typed output. An empty fill then stands for a null.
 
   [[nodiscard]] std::uint32_t sort_columns() const { return sort_texts + sort_positions; }
 };
@@ -98,6 +99,9 @@ struct GroupPlan {
 void append_field(std::string& out, std::string_view text, Format format, std::uint32_t& flags);
 
 std::string normalized_text(std::string_view text, KeyNormalization how);
+
+// For messages. A null gives an empty text.
+std::string text_form(Cell value, Type type);
 
 inline std::string_view text_of(Cell cell) { return {cell.data, cell.size}; }
 inline Cell cell_of(std::string_view text) { return {text.data(), static_cast<std::uint32_t>(text.size()), 0}; }

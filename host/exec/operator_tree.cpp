@@ -2,13 +2,14 @@
 
 #include "exec/aggregate/aggregate.hpp"
 #include "exec/expressions.hpp"
+#include "exec/fit.hpp"
 #include "exec/join/join.hpp"
+#include "exec/output_sink.hpp"
 #include "exec/sort/deduplicate.hpp"
 #include "exec/sort/order_hint.hpp"
 #include "exec/sort/sort.hpp"
 #include "exec/sort/top_filter.hpp"
 #include "exec/text/text_reader.hpp"
-#include "exec/text/text_sink.hpp"
 
 namespace saltjoin {
 
@@ -26,9 +27,14 @@ OperatorTree::Built OperatorTree::build(const PlanNode& node, Counters& counters
 OperatorTree::Built OperatorTree::make(const ScanNode& op, const PlanNode& /*node*/, Counters& counters) {
   // Several inputs may share one file for their bad rows.
   Target*& rejects = rejects_[op.rejects];
-  if (rejects == nullptr && !op.rejects.empty()) rejects = &context_.targets->side_file(op.rejects, kRejectsHeader);
+  if (rejects == nullptr && !op.rejects.empty()) rejects = &context_.targets->open({op.rejects}, kRejectsHeader);
   Scan* scan = keep(context_.sources[op.input]->scan(context_.runtime, op, counters.inputs[op.input], rejects));
   return {scan, scan};
+}
+
+OperatorTree::Built OperatorTree::make(const FitNode& op, const PlanNode& node, Counters& counters) {
+  const Built input = build(node.inputs[0], counters);
+  return {keep(std::make_unique<Fit>(context_.runtime, op, *input.rows, context_.sources)), input.scan};
 }
 
 OperatorTree::Built OperatorTree::make(const FilterNode& op, const PlanNode& node, Counters& counters) {
@@ -64,9 +70,9 @@ OperatorTree::Built OperatorTree::make(const DeduplicateNode& op, const PlanNode
           input.scan};
 }
 
-std::unique_ptr<Sink> OperatorTree::side_sink(const std::optional<TextOutput>& output) {
+std::unique_ptr<Sink> OperatorTree::side_sink(const std::optional<OutputPlan>& output) {
   if (!output) return nullptr;
-  return std::make_unique<TextSink>(context_.runtime, *output, *context_.targets, context_.warnings, nullptr);
+  return std::make_unique<OutputSink>(context_.runtime, *output, *context_.targets, context_.warnings, nullptr);
 }
 
 OperatorTree::Built OperatorTree::make(const JoinNode& op, const PlanNode& node, Counters& counters) {
@@ -94,7 +100,7 @@ OperatorTree::Built OperatorTree::make(const SortNode& op, const PlanNode& node,
 }
 
 void OperatorTree::write(const Plan& plan) {
-  TextSink sink(context_.runtime, plan.result, *context_.targets, context_.warnings, &context_.counters);
+  OutputSink sink(context_.runtime, plan.result, *context_.targets, context_.warnings, &context_.counters);
   // A sink can sort, but only the operator can stop at a limit or drop rows that are not distinct.
   const auto* order = std::get_if<SortNode>(&plan.root.op);
   if (order != nullptr && (order->distinct_keys != 0 || (order->limit && order->keys.empty()))) order = nullptr;

@@ -50,6 +50,7 @@ class OperatorTree {
 
   Built build(const PlanNode& node, Counters& counters);
   Built make(const ScanNode& op, const PlanNode& node, Counters& counters);
+  Built make(const FitNode& op, const PlanNode& node, Counters& counters);
   Built make(const FilterNode& op, const PlanNode& node, Counters& counters);
   Built make(const ComputeNode& op, const PlanNode& node, Counters& counters);
   Built make(const TopFilterNode& op, const PlanNode& node, Counters& counters);
@@ -60,7 +61,7 @@ class OperatorTree {
   Built make(const SortNode& op, const PlanNode& node, Counters& counters);
   template <typename Kind>
   Kind* keep(std::unique_ptr<Kind> made);
-  std::unique_ptr<Sink> side_sink(const std::optional<TextOutput>& output);
+  std::unique_ptr<Sink> side_sink(const std::optional<OutputPlan>& output);
 
   RunContext context_;
   RunFindings findings_;

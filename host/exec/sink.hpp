@@ -14,7 +14,7 @@ class Sink {
  public:
   virtual ~Sink() = default;
 
-  // Before columns() is called: asks the sink to sort the rows, with ties by the positions of those inputs. A text sink
+  // Before columns() is called: asks the sink to sort the rows, with ties by the positions of those inputs. A sink
   // sorts finished lines, which spares it packing and unpacking each row.
   virtual void sort_by(const SortNode& order, const std::vector<std::uint32_t>& ordering_inputs) = 0;
   [[nodiscard]] virtual std::vector<OutputColumn> columns() const = 0;
@@ -26,13 +26,14 @@ class Sink {
   virtual void finish() = 0;
 };
 
-// Opens the files that sinks write to. `header` is a whole line, or empty.
+// Opens the files that sinks write to.
 class Targets {
  public:
   virtual ~Targets() = default;
 
-  virtual Target& result(const std::string& header, char delimiter) = 0;
-  virtual Target& side_file(const std::string& path, const std::string& header) = 0;
+  // `header` is a whole line, or empty. A typed output's target takes records. A second call for the same output
+  // begins it again.
+  virtual Target& open(const OutputPlan& output, const std::string& header) = 0;
 };
 
 }  // namespace saltjoin

@@ -1,4 +1,4 @@
-// Where rows come from: text files, or the shuffle of a cluster. A source lasts for the whole job, and each reading of
+// Where rows come from: files, or the shuffle of a cluster. A source lasts for the whole job, and each reading of
 // it is a scan.
 #pragma once
 
@@ -31,7 +31,7 @@ class Source {
   // `rejects` takes the bad rows, and may be null. A second scan needs SourceInfo::can_read_twice.
   virtual std::unique_ptr<Scan> scan(Runtime& runtime, const ScanNode& node, InputCounters& counters,
                                      Target* rejects) = 0;
-  // "FILE:LINE" of a row that a scan has given. Any thread may call this.
+  // "FILE:LINE" or "FILE: row N" of a row that a scan has given. Any thread may call this.
   [[nodiscard]] virtual std::string locate(std::uint64_t position) const = 0;
 };
 

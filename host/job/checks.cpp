@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "job/declarations.hpp"
 #include "job/message.hpp"
 #include "job/object_url.hpp"
 #include "job/parser.hpp"
@@ -65,7 +66,10 @@ void check_syntax(const Job& job) {
   const auto parse_all = [inputs](std::string_view option, const std::vector<std::string>& texts) {
     for (const std::string& text : texts) parse_expression({option, text}, text, inputs);
   };
-  for (const InputOptions& input : job.inputs) parse_all("--filter", input.filters);
+  for (const InputOptions& input : job.inputs) {
+    parse_all("--filter", input.filters);
+    split_declarations(input.types);
+  }
   parse_all("--where", job.where);
   parse_all("--having", job.aggregation.having);
   if (!split_calls(job.aggregation.agg)) split_aggregates({"--agg", job.aggregation.agg}, inputs);

@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "job/checks.hpp"
+#include "job/declarations.hpp"
 #include "job/message.hpp"
 #include "job/parser.hpp"
 
@@ -134,6 +135,9 @@ Mentions mentions_in_lone_input(const Job& job) {
   Mentions mentions(1);
   mentions.add_filters("--filter", job.inputs[0].filters);
   mentions.add_filters("--where", job.where);
+  for (const Declaration& declaration : split_declarations(job.inputs[0].types)) {
+    mentions.add_item(declaration.column.source, declaration.column.typed, true);
+  }
   add_aggregation(job, mentions);
   for (const std::string& text : aggregation.having) mentions.add_calls_in({"--having", text}, text);
   if (has_aggregation(job)) return mentions;
@@ -190,17 +194,20 @@ void allow_for_partitions(const Job& job, std::size_t input, const std::vector<s
 
 }  // namespace
 
+void check_header_is_known(const Job& job) {
+  const InputOptions& options = job.inputs[0];
+  if (!job.steps.empty() || !has_aggregation(job) || options.header || !options.columns.empty()) return;
+  if (!mentions_in_lone_input(job).is_empty()) return;
+  fail_usage(printable(options.path) +
+             ": no column is named, so --header or --columns must say whether it has a header");
+}
+
 std::vector<HeaderRequest> header_requests(const Job& job, const std::vector<std::vector<std::string>>& partitions) {
   std::vector<HeaderRequest> requests(job.inputs.size());
   for (std::size_t input = 0; input < requests.size(); ++input) {
     const InputOptions& options = job.inputs[input];
     const Mentions mentions =
         job.steps.empty() ? mentions_in_lone_input(job) : mentions_in_key(job, input, Reading::kNested);
-    if (mentions.is_empty() && job.steps.empty() && has_aggregation(job) && !options.header &&
-        options.columns.empty()) {
-      fail_usage(printable(options.path) +
-                 ": no column is named, so --header or --columns must say whether it has a header");
-    }
     HeaderRequest& request = requests[input];
     if (options.columns.empty() && options.header != false) request.wanted = mentions.wanted();
     if (!partitions.empty()) allow_for_partitions(job, input, partitions[input], mentions.has_position(), request);

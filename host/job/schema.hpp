@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "job/column_type.hpp"
+
 namespace saltjoin {
 
 // What the job's options say about an input's header.
@@ -36,6 +38,9 @@ struct Schema {
   bool lacks_delimiter = false;   // It was read as one column, though its rows hold what might be a delimiter.
   bool first_is_unnamed = false;  // The header has no name for it, as R writes it; names[0] only holds its place.
   std::vector<std::string> partition_names;  // Outermost first. `width` does not count them.
+  // Only Parquet, ORC and Arrow inputs have types. Their partition columns are the last of `names`.
+  FileFormat format = FileFormat::kText;
+  std::vector<ColumnType> types;
 };
 
 }  // namespace saltjoin

@@ -11,6 +11,8 @@
 
 namespace saltjoin {
 
+using Warn = std::function<void(const std::string&)>;
+
 // The tasks of a cluster word some warnings differently, each from its own rows. The kind tells that they are one.
 enum class WarningKind : std::uint8_t { kOther, kNoRowMatches, kKeysNearlyMatch, kKeyEncoding, kKeyWithBom };
 

@@ -47,18 +47,21 @@ class AggregatePlanner {
 
  private:
   [[nodiscard]] bool has_varying_scale(const Choices& column) const {
-    return query_.type_of(column[0]) == Type::kDecimal && !has_one_scale(query_.computed[column[0].index]);
+    return !is_field(column) && query_.type_of(column[0]) == Type::kDecimal &&
+           !has_one_scale(query_.computed[column[0].index]);
   }
 
   void add_key_part(const Choices& column) {
-    node_.columns.push_back(has_varying_scale(column)
-                                ? add_computed(compute_, {query_.computed[column[0].index], number_as_key(job_)})
-                                : column_as(Role::kValue, column));
+    node_.columns.push_back(
+        has_varying_scale(column)
+            ? add_computed(compute_, {query_.computed[column[0].index], as_key(job_, Type::kDecimal)})
+            : column_as(is_field(column) ? comparable_role(query_.type_of(column[0])) : Role::kValue, column));
   }
 
   void add_key() {
     for (std::uint32_t group = 0; group < query_.groups.size(); ++group) {
       add_key_part(query_.groups[group]);
+      node_.group_types.push_back(query_.type_of(query_.groups[group][0]));
       node_.results.push_back({false, group});
     }
     for (std::uint32_t call = 0; call < query_.calls.size(); ++call) {

@@ -7,6 +7,7 @@
 
 #include "job/checks.hpp"
 #include "job/message.hpp"
+#include "plan/declared_types.hpp"
 #include "plan/result_binder.hpp"
 #include "plan/step_binder.hpp"
 
@@ -44,7 +45,10 @@ class Binder {
     for (std::uint32_t input = 0; input < catalog_.size(); ++input) {
       query_.has_header |= job_.output.header && catalog_.schema(input).has_names;
       query_.thousands.push_back(job_.inputs[input].thousands.value_or(0));
+      const std::vector<ColumnType>& types = catalog_.schema(input).types;
+      for (std::uint32_t index = 0; index < types.size(); ++index) query_.column_types[{input, index}] = types[index];
     }
+    bind_declared_types(job_, catalog_, query_);
     for (const Step& step : job_.steps) add_step(step);
     for (std::uint32_t input = 0; input < catalog_.size(); ++input) {
       query_.filters.push_back(conjuncts_of("--filter", job_.inputs[input].filters, {{input}}));
@@ -89,7 +93,10 @@ class Binder {
     query_.columns.push_back(column);
     query_.names.push_back(query_.has_header ? unique_names_.take(name, input_letter(input)) : name);
   }
-  void add_input_column(const Choices& column) { add_column(column, catalog_.name_of(column[0]), column[0].input); }
+  void add_input_column(const Choices& column) {
+    const std::string name = catalog_.name_of(column[0]);
+    add_column(rows_.column_for({rows_.value_of(column), name}), name, column[0].input);
+  }
 
   void add_default_columns() {
     for (const std::uint32_t input : rows_.joined_rows().inputs) {
@@ -131,6 +138,7 @@ class Binder {
   void add_aggregation(const Aggregation& aggregation) {
     add_picks({"--group-by", aggregation.group_by});
     query_.groups = query_.columns;
+    for (const Choices& group : query_.groups) rows_.check_key("--group-by", group[0]);
     for (std::uint32_t index = 0; index < query_.columns.size(); ++index)
       query_.columns[index] = {{kGroupedInput, index}};
     add_aggregates({"--agg", aggregation.agg});
@@ -167,6 +175,7 @@ class Binder {
       Term term = results_.bind_item(source, pick.item);
       const bool as_number = results_.is_spelled_number(term.value);
       query_.order_by.push_back({rows_.column_for(std::move(term)), pick.descending, as_number});
+      rows_.check_key(source.option, query_.order_by.back().column[0]);
     }
   }
 

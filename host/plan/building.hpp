@@ -19,13 +19,16 @@ inline EvaluationSettings evaluation_of(const Job& job) {
   return {job.aggregation.decimal, job.aggregation.bad_numbers_are_null};
 }
 
-// Makes equal numbers equal bytes, whatever their scales.
-inline Conversion number_as_key(const Job& job) {
+// Makes equal values equal bytes: numbers whatever their scales, and texts as --key-match asks.
+inline Conversion as_key(const Job& job, Type type) {
+  const bool is_text = type == Type::kUntyped || type == Type::kText;
   return {.kind = Conversion::Kind::kKey,
-          .type = Type::kDecimal,
-          .point = job.aggregation.decimal,
-          .normalization = {.numeric = true, .point = job.aggregation.decimal}};
+          .type = type,
+          .normalization = is_text ? key_normalization(job) : KeyNormalization{}};
 }
+
+// The role in which a field compares by its value. As a key, a float has no -0.
+inline Role comparable_role(Type type) { return is_float(type) ? Role::kKey : Role::kValue; }
 
 // Adds a column to those that the node computes, and gives its name.
 inline OutputColumn add_computed(ComputeNode& node, ComputedColumn column) {

@@ -53,8 +53,16 @@ class PlanPrinter {
       }
     }
     return fmt::format("scan {}, {}: {}", printable(source.schema.path),
-                       source.expected_bytes ? "about " + size_text(*source.expected_bytes) : "of unknown size",
+                       source.rows             ? counted(*source.rows, "row")
+                       : source.expected_bytes ? "about " + size_text(*source.expected_bytes)
+                                               : "of unknown size",
                        read.empty() ? "no column" : names_of({read.begin(), read.end()}));
+  }
+
+  [[nodiscard]] static std::string line(const FitNode& fit, const PlanNode& /*node*/) {
+    std::vector<std::string> texts;
+    for (const auto& [index, column] : fit.columns) texts.push_back(column.name + " as " + column.type.name());
+    return fmt::format("read {}", fmt::join(texts, ", "));
   }
 
   [[nodiscard]] static std::string line(const FilterNode& filter, const PlanNode& /*node*/) {

@@ -13,11 +13,17 @@ void collect_columns(const Expression& expression, std::vector<Choices>& columns
   for (const Expression& operand : expression.operands) collect_columns(operand, columns);
 }
 
+}  // namespace
+
 bool node_may_fail(const Expression& node) {
   const auto is_constant = [](const Expression& operand) { return operand.op == Op::kConstant; };
   switch (node.op) {
     case Op::kCompare: return instruction_for(node).type == Type::kUntyped;
     case Op::kSubstring: return !std::all_of(node.operands.begin() + 1, node.operands.end(), is_constant);
+    case Op::kToFloat:
+    case Op::kToTimestamp:
+    case Op::kToZonedTimestamp: return node.operands[0].type <= Type::kText;
+    case Op::kFloatDivide:
     case Op::kAdd:
     case Op::kSubtract:
     case Op::kMultiply:
@@ -34,7 +40,16 @@ bool node_may_fail(const Expression& node) {
   }
 }
 
-}  // namespace
+Op conversion_to(Type type) {
+  switch (type) {
+    case Type::kDecimal: return Op::kToNumber;
+    case Type::kDate: return Op::kToDate;
+    case Type::kBool: return Op::kToBool;
+    case Type::kTimestamp: return Op::kToTimestamp;
+    case Type::kZonedTimestamp: return Op::kToZonedTimestamp;
+    default: return Op::kToFloat;
+  }
+}
 
 bool operator==(const Expression& a, const Expression& b) {
   return a.op == b.op && a.type == b.type && a.column == b.column && a.constant == b.constant &&

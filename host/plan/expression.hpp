@@ -48,6 +48,12 @@ std::vector<Choices> columns_of(const Expression& expression);
 // Whether some row could raise a fault in it, be that an error or a null that is counted.
 bool may_fail(const Expression& expression);
 
+// The same for the node alone, apart from its operands.
+bool node_may_fail(const Expression& node);
+
+// The operation that reads a text as this type.
+Op conversion_to(Type type);
+
 // The instruction for a node that has all its operands evaluated first, without its slots.
 Instruction instruction_for(const Expression& node);
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "plan/output_planner.hpp"
 #include "plan/pushdown.hpp"
-#include "plan/text_output.hpp"
 
 namespace saltjoin {
 namespace {
@@ -12,14 +12,15 @@ namespace {
 std::uint32_t key_input_of(std::uint32_t step, bool is_left) { return kFirstKeyInput + 2 * step + (is_left ? 0 : 1); }
 
 // The --unmatched file of the rows that are joined before a step is written as the result of those joins would be.
-TextOutput plan_unmatched_so_far(const BoundJob& bound, std::uint32_t step) {
+OutputPlan plan_unmatched_so_far(const BoundJob& bound, std::uint32_t step) {
   Job job = bound.job;
   job.output.path = job.steps[step].unmatched;
   job.output.delimiter.reset();
+  job.output.format.reset();
   Query query = bound.query;
   query.columns = query.steps[step].unmatched_columns;
   query.names = query.steps[step].unmatched_names;
-  TextOutput output = plan_result(job, query, bound.sources);
+  OutputPlan output = plan_result(job, query, bound.sources);
   output.side_file = job.output.path;
   return output;
 }
@@ -34,6 +35,11 @@ PlanNode JoinPlanner::input(std::uint32_t number) const {
   KeyNormalization normalization = key_normalization(job_);
   normalization.thousands = query_.thousands[number];
   PlanNode rows{ScanNode{number, normalization, options_.writes_side_files ? job_.inputs[number].rejects : ""}};
+  FitNode fit{number, {}, job_.aggregation.decimal, query_.thousands[number]};
+  for (const InputColumn column : query_.declared) {
+    if (column.input == number) fit.columns[column.index] = {name_of(bound_, column), query_.column_type(column)};
+  }
+  if (!fit.columns.empty()) rows = above(std::move(rows), fit);
   rows = filtered(std::move(rows), {query_.filters[number], {number}, evaluation_of(job_), number});
   if (options_.early_filters.empty()) return rows;
   const std::vector<Expression>& early = options_.early_filters[number];
@@ -59,15 +65,13 @@ JoinPlanner::Keyed JoinPlanner::keyed(PlanNode rows, std::uint32_t step, bool is
   for (std::size_t part = 0; part < bound.left.size(); ++part) {
     const Choices column = is_left ? bound.left[part] : Choices{bound.right[part]};
     std::optional<Conversion> conversion;
-    if (bound.key_types[part] == Type::kDecimal) {
-      conversion = number_as_key(job_);
-    } else if (key_normalization(job_).any()) {
-      conversion = {.kind = Conversion::Kind::kKey, .normalization = key_normalization(job_)};
-    }
+    const Type type = bound.key_types[part];
+    if (is_held_as_decimal(type) || key_normalization(job_).any()) conversion = as_key(job_, type);
     side.key.push_back(column_for(column, Role::kKey, conversion));
   }
   for (const BoundCondition& condition : bound.conditions) {
-    side.bounds.push_back(column_for(is_left ? condition.left : Choices{condition.right}, Role::kValue, {}));
+    const Choices column = is_left ? condition.left : Choices{condition.right};
+    side.bounds.push_back(column_for(column, comparable_role(query_.type_of(column[0])), {}));
   }
   side.rows = computed(std::move(rows), std::move(compute));
   return side;
@@ -76,7 +80,8 @@ JoinPlanner::Keyed JoinPlanner::keyed(PlanNode rows, std::uint32_t step, bool is
 JoinPlanner::Keyed JoinPlanner::deduplicated(Keyed side, std::uint32_t number) const {
   const Duplicates rule = job_.inputs[number].duplicates;
   if (rule == Duplicates::kAll) return side;
-  side.rows = above(std::move(side.rows), DeduplicateNode{number, rule, side.key, job_.null_keys == NullKeys::kMatch});
+  side.rows = above(std::move(side.rows), DeduplicateNode{number, rule, side.key, job_.null_keys == NullKeys::kMatch,
+                                                          query_.steps[number == 0 ? 0 : number - 1].key_types});
   return side;
 }
 
@@ -95,9 +100,10 @@ JoinSide JoinPlanner::input_side(std::uint32_t number) const {
   JoinSide side{.name = options.path,
                 .inputs = {number},
                 .expected_bytes = bound_.sources[number].expected_bytes,
+                .most_rows = bound_.sources[number].rows,
                 .max_unmatched = options.max_unmatched};
   if (!options.unmatched.empty() && options_.writes_side_files) {
-    side.unmatched = plan_unmatched(job_, query_, number, bound_.sources[number]);
+    side.unmatched = plan_unmatched(job_, query_, bound_.sources, number);
   }
   return side;
 }
@@ -133,6 +139,7 @@ PlanNode JoinPlanner::join(std::uint32_t step) const {
                 .how = bound.how,
                 .makes_pairs = bound.adds_columns(),
                 .sides = {left_side(step), input_side(step + 1)},
+                .key_types = bound.key_types,
                 .evaluation = evaluation_of(job_),
                 .null_keys = job_.null_keys,
                 .strategy = asks_for_partitions(execution) ? Strategy::kRepartition : execution.strategy,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -17,6 +18,7 @@
 #include "job/schema.hpp"
 #include "plan/columns.hpp"
 #include "saltjoin/job.hpp"
+#include "typed/record_column.hpp"
 
 namespace saltjoin {
 
@@ -26,10 +28,11 @@ struct SourceInfo {
   std::optional<char> delimiter;
   std::optional<std::uint64_t> expected_bytes;  // Of its rows, uncompressed. None for a pipe.
   bool can_read_twice = false;
+  std::optional<std::uint64_t> rows;  // If its footers tell.
 };
 
-// Rows as delimited text: the result, or a file of unmatched rows.
-struct TextOutput {
+// The result, or a file of unmatched rows.
+struct OutputPlan {
   std::string side_file;            // Its path; empty for the result.
   std::vector<std::string> header;  // Empty if it has none.
   Format format;
@@ -39,6 +42,9 @@ struct TextOutput {
   bool in_any_order = false;
   // If not 0, it is a directory, whose parts may be written side by side. They should have about so many bytes.
   std::uint64_t part_bytes = 0;
+  // Rows go to a Parquet, ORC or Arrow file as records, with a cell for each of `record_columns`.
+  FileFormat file_format = FileFormat::kText;
+  std::vector<RecordColumn> record_columns;
 };
 
 // Reads an input.
@@ -46,6 +52,16 @@ struct ScanNode {
   std::uint32_t input = 0;
   KeyNormalization normalization;
   std::string rejects;  // The file for its bad rows, if any.
+  // The conjuncts that its rows meet first. It may leave out rows that it knows they will drop.
+  std::vector<Expression> filters;
+};
+
+// Reads the text columns that --types names as values of their types.
+struct FitNode {
+  std::uint32_t input = 0;
+  std::map<std::uint32_t, NamedColumn> columns;  // By index.
+  char point = '.';
+  char thousands = 0;
 };
 
 // Keeps the rows for which all conjuncts are true.
@@ -76,6 +92,7 @@ struct DeduplicateNode {
   Duplicates rule = Duplicates::kFirst;
   std::vector<OutputColumn> key;
   bool nulls_match = false;
+  std::vector<Type> key_types;
 };
 
 // A join indexes the rows of its build side, and looks up those of its probe side.
@@ -90,9 +107,10 @@ struct JoinSide {
   std::vector<std::uint32_t> key_inputs;  // The numbers under which computed key parts go on this side.
   std::vector<OutputColumn> key;
   std::optional<std::uint64_t> expected_bytes;
+  std::optional<std::uint64_t> most_rows;
   bool keeps_matched = false;  // Once each, as a semi join does.
   bool keeps_unmatched = false;
-  std::optional<TextOutput> unmatched;
+  std::optional<OutputPlan> unmatched;
   std::optional<RowLimit> max_unmatched;
 
   [[nodiscard]] bool has(const ColumnRef& ref) const {
@@ -122,6 +140,7 @@ struct JoinNode {
   How how = How::kInner;
   bool makes_pairs = true;
   std::vector<JoinSide> sides;  // By Side.
+  std::vector<Type> key_types;
   std::vector<JoinCondition> conditions;
   EvaluationSettings evaluation;
   NullKeys null_keys = NullKeys::kKeep;
@@ -164,6 +183,7 @@ struct AggregateNode {
   };
 
   GroupPlan groups;
+  std::vector<Type> group_types;
   std::vector<OutputColumn> columns;  // What it takes, as `groups` lays it out.
   std::vector<std::uint32_t> inputs;  // Those whose positions make a row id.
   std::vector<BoundCall> calls;       // For each measure. Their columns are those to blame for a bad value.
@@ -208,8 +228,8 @@ struct OrderHintNode {
 };
 
 struct PlanNode {
-  std::variant<ScanNode, FilterNode, ComputeNode, DeduplicateNode, JoinNode, AggregateNode, SortNode, TopFilterNode,
-               OrderHintNode>
+  std::variant<ScanNode, FitNode, FilterNode, ComputeNode, DeduplicateNode, JoinNode, AggregateNode, SortNode,
+               TopFilterNode, OrderHintNode>
       op;
   std::vector<PlanNode> inputs;
   // All that later operators may ask of it; they may also ask for any position. A join keeps only these of its build
@@ -219,7 +239,7 @@ struct PlanNode {
 
 struct Plan {
   PlanNode root;
-  TextOutput result;
+  OutputPlan result;
   bool stops_early = false;  // No fault after the rows of --limit may fail the job.
 };
 

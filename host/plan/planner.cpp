@@ -6,9 +6,10 @@
 #include <algorithm>
 
 #include "plan/join_planner.hpp"
+#include "plan/output_planner.hpp"
 #include "plan/prune.hpp"
 #include "plan/pushdown.hpp"
-#include "plan/text_output.hpp"
+#include "plan/statistics_filter.hpp"
 
 namespace saltjoin {
 namespace {
@@ -39,6 +40,7 @@ class ResultPlanner {
     plan.result.in_any_order = order.in_any_order && !order.limit;
     plan.root = limits_first || plan.result.in_any_order ? std::move(rows) : above(std::move(rows), order);
     prune_columns(plan.root, sources_of(plan.result.columns));
+    offer_filters_to_scans(plan.root);
     return plan;
   }
 
@@ -57,7 +59,7 @@ class ResultPlanner {
   [[nodiscard]] ConvertedColumn sort_key(const OrderKey& key) const {
     ConvertedColumn column{column_as(Role::kValue, key.column)};
     const Type type = query_.type_of(key.column[0]);
-    if (type != Type::kDecimal && !key.as_number && !key.descending) return column;
+    if (!is_held_as_decimal(type) && !key.as_number && !key.descending) return column;
     column.conversion = {.kind = Conversion::Kind::kSortKey,
                          .type = type,
                          .point = job_.aggregation.decimal,
@@ -75,8 +77,8 @@ class ResultPlanner {
     for (std::size_t part = 0; part < left.size(); ++part) {
       ConvertedColumn& key = keys.emplace_back(ConvertedColumn{left[part]});
       if (step.keeps_unmatched_right()) key.source.push_back(right[part][0]);
-      if (step.key_types[part] != Type::kDecimal) continue;
-      key.conversion = {.kind = Conversion::Kind::kSortKey, .point = job_.aggregation.decimal, .as_number = true};
+      const Type type = step.key_types[part];
+      if (is_held_as_decimal(type)) key.conversion = {.kind = Conversion::Kind::kSortKey, .type = type};
     }
   }
 
@@ -185,16 +187,18 @@ KeySources plan_keys(const BoundJob& bound, std::size_t step) {
     sources.rows.push_back(computed(planner.joins(0), query_columns(bound, {0})));
     std::vector<OutputColumn>& key = sources.keys.emplace_back();
     for (const Choices& group : bound.query.groups) {
+      sources.types.push_back(bound.query.type_of(group[0]));
       if (is_field(group)) {
         key.push_back(column_as(Role::kKey, group));
         continue;
       }
-      const Conversion as_text{Conversion::Kind::kKey, bound.query.type_of(group[0]), bound.job.aggregation.decimal};
+      const Conversion by_value{Conversion::Kind::kKey, sources.types.back()};
       key.push_back(
-          add_computed(std::get<ComputeNode>(sources.rows[0].op), {bound.query.computed[group[0].index], as_text}));
+          add_computed(std::get<ComputeNode>(sources.rows[0].op), {bound.query.computed[group[0].index], by_value}));
     }
   } else {
     const auto number = static_cast<std::uint32_t>(step);
+    sources.types = bound.query.steps[step].key_types;
     for (const JoinPlanner::Keyed& side : {planner.left_of(number), planner.right_of(number)}) {
       sources.rows.push_back(side.rows);
       sources.keys.push_back(side.key);

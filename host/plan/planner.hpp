@@ -35,6 +35,7 @@ PlanNode plan_row_count(const BoundJob& bound);
 struct KeySources {
   std::vector<PlanNode> rows;  // The left side, then the right if there is one.
   std::vector<std::vector<OutputColumn>> keys;
+  std::vector<Type> types;  // Of the key's parts.
 };
 KeySources plan_keys(const BoundJob& bound, std::size_t step);
 

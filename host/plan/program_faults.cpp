@@ -65,6 +65,10 @@ std::string Compiled::describe(const Fault& fault) const {
                  ? fmt::format("{} is not a date in that format; {}", subject, kMakesItNull)
                  : fmt::format("{} is not a date such as 2024-02-29; date(x, '%d/%m/%Y') reads other forms, and {}",
                                subject, kMakesItNull);
+    case FaultKind::kNotATimestamp:
+      return fmt::format("{} is not a timestamp such as 2024-03-01 08:00:00{}; {}", subject,
+                         program.instructions[fault.instruction].op == Op::kToTimestamp ? ", without a zone" : "",
+                         kMakesItNull);
     case FaultKind::kNotABool: return fmt::format("{} is neither true nor false; {}", subject, kMakesItNull);
     case FaultKind::kNotWhole:
       return fmt::format("a count of days, characters or decimals in {} is not a whole number; round(x) makes it one",

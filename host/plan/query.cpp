@@ -1,5 +1,7 @@
 #include "plan/query.hpp"
 
+#include "typed/stored.hpp"
+
 namespace saltjoin {
 
 std::vector<std::uint32_t> Query::present_inputs(std::size_t after_steps) const {
@@ -12,10 +14,16 @@ std::vector<std::uint32_t> Query::present_inputs(std::size_t after_steps) const 
 
 Type Query::type_of(InputColumn column) const {
   if (column.input == kComputedInput) return computed[column.index].type;
-  if (column.input != kGroupedInput) return Type::kUntyped;
+  if (column.input != kGroupedInput) return value_type(column_type(column));
   if (column.index < groups.size()) return type_of(groups[column.index][0]);
   const BoundCall& call = calls[column.index - groups.size()];
-  return is_extreme(call.function) ? type_of(call.column[0]) : Type::kDecimal;
+  if (is_extreme(call.function)) return type_of(call.column[0]);
+  return adds_numbers(call.function) && is_float(type_of(call.column[0])) ? Type::kFloat64 : Type::kDecimal;
+}
+
+ColumnType Query::column_type(InputColumn column) const {
+  const auto typed = column_types.find(column);
+  return typed == column_types.end() ? ColumnType{} : typed->second;
 }
 
 Choices Query::blamed_column(const Choices& column) const {

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "job/column_type.hpp"
 #include "plan/expression.hpp"
 #include "row/measure.hpp"
 #include "row/type.hpp"
@@ -28,7 +31,7 @@ struct BoundStep {
   How how = How::kInner;
   std::vector<Choices> left;  // The parts of the key, on each side.
   std::vector<InputColumn> right;
-  // For each part. kDecimal parts match by value, whatever their scales; all others by the bytes of their text forms.
+  // For each part. Those held as decimals match by value; all others by the bytes of their text forms.
   std::vector<Type> key_types;
   std::vector<BoundCondition> conditions;  // An as-of join has exactly one, and it is no `<>`.
   // The default columns of the join before this step. Filled only if the step has a file for its unmatched rows.
@@ -74,10 +77,15 @@ struct Query {
   std::vector<Expression> having;
   std::vector<Choices> distinct_on;
   std::vector<char> thousands;  // For each input, the separator in its numbers, or 0.
+  // The fields that have a type, from their file or from --types. `declared` has the second kind.
+  std::map<InputColumn, ColumnType> column_types;
+  std::set<InputColumn> declared;
 
   // The inputs whose rows make up a row after that many steps.
   [[nodiscard]] std::vector<std::uint32_t> present_inputs(std::size_t after_steps) const;
   [[nodiscard]] Type type_of(InputColumn column) const;
+  // Untyped unless it is a field that has a type.
+  [[nodiscard]] ColumnType column_type(InputColumn column) const;
   // The column itself, or else the first that it is computed from, if any. A message about a value names its line.
   [[nodiscard]] Choices blamed_column(const Choices& column) const;
   // The separator to expect where an untyped column is read as a number, or 0.

@@ -18,7 +18,7 @@ Function function_of(Aggregate aggregate, Type type) {
   constexpr std::array kFunctions{Function::kCount, Function::kSum,     Function::kAvg,    Function::kMin,
                                   Function::kMax,   Function::kMinText, Function::kMaxText};
   // Texts, dates and truths are ordered as their bytes are.
-  if (type != Type::kUntyped && type != Type::kDecimal) {
+  if (type != Type::kUntyped && !is_held_as_decimal(type)) {
     if (aggregate == Aggregate::kMin) aggregate = Aggregate::kMinText;
     if (aggregate == Aggregate::kMax) aggregate = Aggregate::kMaxText;
   }
@@ -133,9 +133,9 @@ Expression ResultBinder::bind_call(OptionText source, Call typed, std::string na
     if (call.distinct && aggregate != Aggregate::kCount) source.refuse(*argument, "only count takes 'distinct'");
     Term value = rows_.bind_item(source, call.distinct ? *distinct : *argument, scope);
     call.function = function_of(aggregate, value.value.type);
-    if (adds_numbers(call.function) && value.value.type != Type::kUntyped) {
+    if (adds_numbers(call.function) && value.value.type != Type::kUntyped && !is_float(value.value.type)) {
       value = rows_.typer(source).as(std::move(value), Type::kDecimal);
-    } else if (call.function >= Function::kMinText && value.value.type == Type::kDecimal) {
+    } else if (call.function >= Function::kMinText && is_held_as_decimal(value.value.type)) {
       value = rows_.typer(source).to_text(std::move(value));
     }
     call.column = rows_.column_for(std::move(value));

@@ -1,7 +1,12 @@
 #include "plan/row_binder.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
+
+#include "job/message.hpp"
+#include "row/value.hpp"
 
 namespace saltjoin {
 
@@ -79,8 +84,37 @@ Choices RowBinder::column_for(Term term) {
   return {{kComputedInput, index}};
 }
 
+void RowBinder::check_key(std::string_view option, InputColumn column) const {
+  if (const ColumnType type = query_.column_type(column); type.is_nested()) {
+    fail_usage(fmt::format("{}: {} is {}, and a nested column is carried but cannot be a key", option,
+                           shown(catalog_.name_of(column)), type.name()));
+  }
+}
+
+// The sides of a key may differ in type. Beside a text, a typed side shows its text form.
+Expression RowBinder::first_of_unlike(const Choices& column) const {
+  const Typer converter = typer({});
+  const bool has_text =
+      std::ranges::any_of(column, [this](InputColumn side) { return is_textual(query_.type_of(side)); });
+  std::vector<Term> sides;
+  for (const InputColumn choice : column) {
+    const Term side{value_of({choice})};
+    sides.push_back(has_text ? converter.to_text(side) : side);
+  }
+  Expression first{.op = Op::kCoalesce, .type = converter.unify(sides)};
+  for (Term& side : sides) first.operands.push_back(std::move(side.value));
+  return first;
+}
+
 Expression RowBinder::value_of(const Choices& column) const {
   if (column[0].input == kComputedInput) return query_.computed[column[0].index];
+  const auto is_unlike = [&](InputColumn other) {
+    const Type first = query_.type_of(column[0]);
+    const bool are_texts = is_textual(first) && is_textual(query_.type_of(other));
+    return query_.column_type(other).scale != query_.column_type(column[0]).scale ||
+           (!are_texts && query_.type_of(other) != first);
+  };
+  if (std::ranges::any_of(column, is_unlike)) return first_of_unlike(column);
   Expression leaf{.op = Op::kColumn, .type = query_.type_of(column[0]), .column = column};
   for (const InputColumn choice : column) {
     if (leaf.thousands == 0) leaf.thousands = query_.thousands_of(choice);

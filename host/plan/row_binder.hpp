@@ -34,11 +34,15 @@ class RowBinder {
   // Answers for the names in an expression, and refuses aggregates.
   Typer::Resolve resolver(OptionText source, Scope scope, Typer::Resolve outer = {});
 
+  // Refuses a nested column.
+  void check_key(std::string_view option, InputColumn column) const;
+
   // These two go between an expression and the column of the query that holds its value.
   Choices column_for(Term term);
   [[nodiscard]] Expression value_of(const Choices& column) const;
 
  private:
+  [[nodiscard]] Expression first_of_unlike(const Choices& column) const;
   [[nodiscard]] bool looks_like_an_expression(const ColumnName& whole, const Inputs& inputs) const;
   [[nodiscard]] bool is_meant_as_name(const ColumnName& whole, const std::optional<Syntax>& syntax,
                                       const Inputs& inputs) const;

@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 #include <utility>
 
 #include "job/message.hpp"
 #include "plan/constants.hpp"
+#include "plan/output_types.hpp"
+#include "row/value.hpp"
 
 namespace saltjoin {
 namespace {
@@ -88,10 +91,15 @@ class StepBinder {
       right_keys_.insert(sides[1].value.column[0]);
       if (sides[0].value.op == Op::kColumn) links_.emplace_back(sides[0].value.column[0], sides[1].value.column[0]);
     }
-    // Against a text, a typed key is its text form.
+    check_key_types(part, sides);
+    // Against a text, a typed key is its text form. Only an expression's type says how to read an untyped side.
     const Typer typer = binder_.typer(source_);
-    if (std::ranges::any_of(
-            sides, [](const Term& side) { return side.value.type == Type::kText && !is_constant(side.value); })) {
+    const bool has_typed_field =
+        std::ranges::any_of(sides, [this](const Term& side) { return !field_type(side).is_text(); });
+    if (std::ranges::any_of(sides, [&](const Term& side) {
+          return side.value.type == Type::kUntyped ? has_typed_field
+                                                   : side.value.type == Type::kText && !is_constant(side.value);
+        })) {
       for (Term& side : sides) {
         if (side.value.type != Type::kUntyped) side = typer.to_text(std::move(side));
       }
@@ -99,6 +107,30 @@ class StepBinder {
     bound_.key_types.push_back(typer.unify(sides));
     bound_.left.push_back(binder_.column_for(std::move(sides[0])));
     bound_.right.push_back(binder_.column_for(std::move(sides[1]))[0]);
+  }
+
+  [[nodiscard]] ColumnType field_type(const Term& side) const {
+    return side.value.op == Op::kColumn ? binder_.query().column_type(side.value.column[0]) : ColumnType{};
+  }
+
+  void check_key_types(const KeyPart& part, const Sides& sides) const {
+    using Kind = ColumnType::Kind;
+    std::array<ColumnType, 2> types;
+    bool has_files_type = false;
+    for (std::size_t at = 0; at < 2; ++at) {
+      const Expression& value = sides[at].value;
+      if (value.op == Op::kColumn) binder_.check_key(source_.option, value.column[0]);
+      types[at] = is_constant(value) ? ColumnType{} : output_type(binder_.query(), value);
+      if (value.type == Type::kDecimal && types[at].is_text() && !is_constant(value)) types[at] = decimal_type(0, 0);
+      has_files_type |= !field_type(sides[at]).is_text() || value.type > Type::kDecimal;
+    }
+    const auto family = [](const ColumnType& type) {
+      return std::tuple(type.kind == Kind::kInteger ? Kind::kDecimal : type.kind, type.zone.empty(),
+                        type.kind == Kind::kDuration ? type.scale : 0);
+    };
+    if (!has_files_type || types[0].is_text() || types[1].is_text() || family(types[0]) == family(types[1])) return;
+    fail_usage(fmt::format("--on: in {}, {} cannot match {}; an expression such as text(x) converts a side",
+                           shown(part.text), types[0].name(), types[1].name()));
   }
 
   [[noreturn]] void refuse_swapped(const KeyPart& part) const {
@@ -126,6 +158,7 @@ class StepBinder {
     }
     Sides sides{bind_side(part.left, part.right, left_), bind_side(part.right, part.left, right_)};
     Type type = binder_.typer(source_).unify(sides);
+    if (is_held_as_decimal(type)) type = Type::kDecimal;
     if (type == Type::kUntyped && !is_ordering(comparison)) type = Type::kText;
     const Choices left = binder_.column_for(std::move(sides[0]));
     bound_.conditions.push_back(

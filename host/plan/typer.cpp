@@ -47,6 +47,10 @@ std::string_view noun_for(Type type) {
     case Type::kDecimal: return "a number";
     case Type::kDate: return "a date";
     case Type::kBool: return "a condition";
+    case Type::kFloat32:
+    case Type::kFloat64: return "a float";
+    case Type::kTimestamp: return "a timestamp without a zone";
+    case Type::kZonedTimestamp: return "a timestamp with a zone";
     default: return "a text";
   }
 }
@@ -54,8 +58,30 @@ std::string_view noun_for(Type type) {
 std::string_view way_from(Type have, Type wanted) {
   if (wanted == Type::kText) return "; text(x) makes it one";
   if (wanted == Type::kBool) return "; compare it with something";
-  if (have != Type::kText) return "";
+  if (is_timestamp(have)) return "; date(x) gives its day";
+  if (is_float(have) && wanted == Type::kDecimal) return "; number(x) makes it an exact one";
+  if (have != Type::kText || is_timestamp(wanted)) return "";
   return wanted == Type::kDate ? "; date(x) reads it as one" : "; number(x) reads it as one";
+}
+
+// Whether a value may stand where the other type is needed.
+bool widens(Type from, Type to) {
+  if (is_timestamp(to)) return from == Type::kDate;
+  return (is_float(to) && from == Type::kDecimal) || (to == Type::kFloat64 && from == Type::kFloat32);
+}
+
+bool has_float(std::span<const Term> terms) {
+  return std::ranges::any_of(terms, [](const Term& term) { return is_float(term.value.type); });
+}
+
+std::string_view example_of(Type type) {
+  if (is_timestamp(type)) {
+    return type == Type::kTimestamp ? "a timestamp without a zone, such as '2024-03-01 08:00:00'"
+                                    : "a timestamp such as '2024-03-01 08:00:00Z'";
+  }
+  return type == Type::kBool   ? "true or false"
+         : type == Type::kDate ? "a date such as '2024-02-29'"
+                               : "a number of up to 38 digits";
 }
 
 std::size_t size_of(const Expression& expression) {
@@ -112,7 +138,7 @@ Term Typer::as(Term term, Type type) const {
   Expression& value = term.value;
   if (is_null_constant(value)) value.type = type;
   if (value.type == type || (is_textual(type) && is_textual(value.type))) return term;
-  if (value.type == Type::kUntyped || (value.type == Type::kText && is_constant(value)))
+  if (value.type == Type::kUntyped || (value.type == Type::kText && is_constant(value)) || widens(value.type, type))
     return convert(std::move(term), type);
   source_.refuse(term.text, fmt::format("{} is {}, where {} is needed{}", shown(term.text), noun_for(value.type),
                                         noun_for(type), way_from(value.type, type)));
@@ -121,8 +147,14 @@ Term Typer::as(Term term, Type type) const {
 Type Typer::unify(std::span<Term> terms) const {
   Type type = Type::kUntyped;
   for (const Term& term : terms) {
-    if (is_textual(type) && term.value.type != Type::kUntyped && !is_null_constant(term.value)) type = term.value.type;
+    const Type own = term.value.type;
+    if (own != Type::kUntyped && !is_null_constant(term.value) && (is_textual(type) || widens(type, own))) type = own;
   }
+  // A constant is rounded as the column beside it was, so that `x = 0.1` finds it. Other numbers keep their digits.
+  const auto is_exact_column = [](const Term& term) {
+    return term.value.type == Type::kDecimal && !is_constant(term.value);
+  };
+  if (type == Type::kFloat32 && std::ranges::any_of(terms, is_exact_column)) type = Type::kFloat64;
   for (Term& term : terms) term = as(std::move(term), type);
   return type;
 }
@@ -133,19 +165,29 @@ Term Typer::to_text(Term term) const {
                                         : Term{make(Op::kToText, Type::kText, terms_of(std::move(term))), text};
 }
 
-// Reads a text as another type. A constant that cannot be read is refused at once.
+// Reads a text as another type, or makes a number of a float or a date of a timestamp. A constant that cannot be read
+// is refused at once.
 Term Typer::convert(Term term, Type type) const {
-  if (!is_textual(term.value.type)) return as(std::move(term), type);
+  if (is_float(term.value.type) && type == Type::kDecimal) term = to_text(std::move(term));
+  const Type from = term.value.type;
+  if (!is_textual(from) && !widens(from, type) && !(is_timestamp(from) && type == Type::kDate))
+    return as(std::move(term), type);
   const std::string_view text = term.text;
-  const Op op = type == Type::kDecimal ? Op::kToNumber : type == Type::kDate ? Op::kToDate : Op::kToBool;
-  Expression value = make(op, type, terms_of(std::move(term)));
+  Expression value =
+      make(conversion_to(type), type == Type::kFloat32 ? Type::kFloat64 : type, terms_of(std::move(term)));
   if (!is_constant(value) && is_constant(value.operands[0]) && fold(value, point_).fault != FaultKind::kNone) {
-    source_.refuse(text, fmt::format("{} is not {}", printable(text),
-                                     type == Type::kBool   ? "true or false"
-                                     : type == Type::kDate ? "a date such as '2024-02-29'"
-                                                           : "a number of up to 38 digits"));
+    source_.refuse(text, fmt::format("{} is not {}", printable(text), example_of(type)));
   }
+  if (type == Type::kFloat32) value = make(Op::kToFloat32, type, terms_of(Term{std::move(value)}));
   return {std::move(value), text};
+}
+
+// With a float among the operands, the result is a float64.
+Expression Typer::calculate(Op op, Terms terms) const {
+  const Type type = has_float(terms) ? Type::kFloat64 : Type::kDecimal;
+  for (Term& term : terms) term = as(std::move(term), type);
+  constexpr int kToFloatOp = static_cast<int>(Op::kFloatAdd) - static_cast<int>(Op::kAdd);
+  return make(type == Type::kDecimal ? op : static_cast<Op>(static_cast<int>(op) + kToFloatOp), type, std::move(terms));
 }
 
 // A number of days, characters or decimals.
@@ -267,10 +309,7 @@ Expression Typer::bind_in(Terms terms) {
 Expression Typer::bind_sum(const Syntax& syntax, Terms terms) const {
   const bool adds = syntax.word == "+";
   const auto is_date = [](const Term& term) { return term.value.type == Type::kDate; };
-  if (std::ranges::none_of(terms, is_date)) {
-    for (Term& term : terms) term = as(std::move(term), Type::kDecimal);
-    return make(adds ? Op::kAdd : Op::kSubtract, Type::kDecimal, std::move(terms));
-  }
+  if (std::ranges::none_of(terms, is_date)) return calculate(adds ? Op::kAdd : Op::kSubtract, std::move(terms));
   if (!adds && terms[1].value.type != Type::kDecimal) {
     for (Term& term : terms) term = as(std::move(term), Type::kDate);
     return make(Op::kDaysBetween, Type::kDecimal, std::move(terms));
@@ -285,6 +324,7 @@ Expression Typer::bind_function(const Syntax& syntax, Terms terms) const {
   const std::string& word = syntax.word;
   if (const auto* uniform = std::ranges::find(kUniformOperations, word, &UniformOperation::word);
       uniform != kUniformOperations.end()) {
+    if (uniform->operands == Type::kDecimal) return calculate(uniform->op, std::move(terms));
     for (Term& term : terms) {
       term = uniform->operands == Type::kDate ? convert(std::move(term), Type::kDate)
                                               : as(std::move(term), uniform->operands);
@@ -307,7 +347,8 @@ Expression Typer::bind_function(const Syntax& syntax, Terms terms) const {
   }
   const bool rounds = word == "round";
   const Type type = rounds ? Type::kDecimal : Type::kText;
-  terms[0] = as(std::move(terms[0]), type);
+  terms[0] =
+      rounds && is_float(terms[0].value.type) ? convert(std::move(terms[0]), type) : as(std::move(terms[0]), type);
   for (Term& count : std::span(terms).subspan(1)) count = as_count(std::move(count));
   terms.resize(rounds ? 2 : 3, Term{whole_constant(rounds ? 0 : kAllCharacters)});
   return make(rounds ? Op::kRound : Op::kSubstring, type, std::move(terms));

@@ -31,7 +31,7 @@ class Typer {
   // All of these throw a usage error that points at what cannot be typed.
   Term bind(const Syntax& syntax);
   Term bind_condition(const Syntax& syntax);
-  // Reads an untyped value or a text in quotes as `type`. Anything else must have it already.
+  // Reads an untyped value or a text in quotes as `type`. Anything else must have it, or widen to it.
   [[nodiscard]] Term as(Term term, Type type) const;
   // Gives the terms the one type in which they can be compared, and returns it.
   Type unify(std::span<Term> terms) const;
@@ -54,6 +54,7 @@ class Typer {
   [[nodiscard]] Expression make(Op op, Type type, Terms terms, Comparison comparison = Comparison::kEqual) const;
   [[nodiscard]] Term compare(Term left, Comparison comparison, Term right) const;
   [[nodiscard]] Term convert(Term term, Type type) const;
+  [[nodiscard]] Expression calculate(Op op, Terms terms) const;
   [[nodiscard]] Term as_count(Term term) const;
   Term copy_of(const Term& term);
 

@@ -20,11 +20,12 @@ Json list(const std::vector<Item>& items, Json (*describe)(const Item&)) {
 
 Json input_json(const InputCounters& input) {
   const auto& [path, files, byte, header, width, bytes_read, rows_read, blank_rows, bad_rows, duplicates_dropped,
-               long_delimiter, comment_lines, filtered_rows] = input;
+               long_delimiter, comment_lines, filtered_rows, format, pruned_rows] = input;
   const Json delimiter = !long_delimiter.empty() ? Json(long_delimiter) : byte ? Json(std::string(1, *byte)) : Json();
-  return {MEMBER(path),          MEMBER(files),        MEMBER(delimiter),  MEMBER(header),   MEMBER(width),
-          MEMBER(bytes_read),    MEMBER(rows_read),    MEMBER(blank_rows), MEMBER(bad_rows), MEMBER(duplicates_dropped),
-          MEMBER(comment_lines), MEMBER(filtered_rows)};
+  return {
+      MEMBER(path),          MEMBER(files),         MEMBER(delimiter),  MEMBER(header),     MEMBER(width),
+      MEMBER(bytes_read),    MEMBER(rows_read),     MEMBER(blank_rows), MEMBER(bad_rows),   MEMBER(duplicates_dropped),
+      MEMBER(comment_lines), MEMBER(filtered_rows), MEMBER(format),     MEMBER(pruned_rows)};
 }
 
 Json side_json(const SideCounters& side) {

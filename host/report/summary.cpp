@@ -21,15 +21,20 @@ std::string delimiter_text(const InputCounters& input) {
   return input.delimiter ? "delimiter " + delimiter_name(*input.delimiter) : "no delimiter";
 }
 
+std::string layout_text(const InputCounters& input) {
+  if (input.format != "text") return input.format;
+  return delimiter_text(input) + (input.header ? ", header" : ", no header");
+}
+
 std::string input_line(std::size_t index, const InputCounters& input) {
-  return fmt::format("{}: {}{}: {}, {}, {}; {} read{}{}{}{}{}\n", input_letter(index),
-                     input.path == "-" ? "standard input" : printable(input.path),
-                     input.files > 1 ? " (" + counted(input.files, "file") + ")" : "", delimiter_text(input),
-                     input.header ? "header" : "no header", counted(input.width, "column"),
-                     counted(input.rows_read, "row"), if_any(input.blank_rows, "blank row", "skipped"),
-                     if_any(input.comment_lines, "comment line", "skipped"),
-                     if_any(input.bad_rows, "bad row", "skipped"), if_any(input.filtered_rows, "row", "filtered out"),
-                     if_any(input.duplicates_dropped, "duplicate", "dropped"));
+  return fmt::format(
+      "{}: {}{}: {}, {}; {} read{}{}{}{}{}{}\n", input_letter(index),
+      input.path == "-" ? "standard input" : printable(input.path),
+      input.files > 1 ? " (" + counted(input.files, "file") + ")" : "", layout_text(input),
+      counted(input.width, "column"), counted(input.rows_read, "row"),
+      if_any(input.pruned_rows, "row", "ruled out unread"), if_any(input.blank_rows, "blank row", "skipped"),
+      if_any(input.comment_lines, "comment line", "skipped"), if_any(input.bad_rows, "bad row", "skipped"),
+      if_any(input.filtered_rows, "row", "filtered out"), if_any(input.duplicates_dropped, "duplicate", "dropped"));
 }
 
 std::string side_line(std::string_view name, const SideCounters& side) {

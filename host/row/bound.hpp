@@ -78,12 +78,7 @@ SJ_HOST_DEVICE inline Bound of_half_units(Int128 half_units) {
 
 SJ_OUT_OF_LINE SJ_HOST_DEVICE inline Bound of_long_number(Value value) {
   char buffer[kMostDecimalTextBytes];
-  Number number{};
-  if ((value.flags & kSpelledNumber) != 0) {
-    number = spelling_of(value);
-  } else {
-    read_number(print_decimal(decimal_of(value).value, '.', buffer), '.', number);
-  }
+  const Number number = spelled(value, buffer);
   const bool is_huge = number.magnitude > kWholeDigits;
   const std::int64_t digits = lesser(number.magnitude, kWholeDigits) + kDecimals;
   Int128 units = 0;
@@ -93,7 +88,7 @@ SJ_OUT_OF_LINE SJ_HOST_DEVICE inline Bound of_long_number(Value value) {
 }
 
 SJ_HOST_DEVICE inline Value number_of(Cell cell, const ConditionRule& rule, char thousands) {
-  return rule.type == Type::kDecimal ? load_value(cell, rule.type) : to_number(cell, rule.point, thousands);
+  return is_held_as_decimal(rule.type) ? load_value(cell, rule.type) : to_number(cell, rule.point, thousands);
 }
 
 SJ_HOST_DEVICE inline Bound directed(Bound bound, const ConditionRule& rule) {
@@ -118,7 +113,7 @@ SJ_HOST_DEVICE inline Bound bound_of_text(Cell text, const ConditionRule& rule) 
 
 SJ_HOST_DEVICE inline Bound bound_of(Cell cell, const ConditionRule& rule, char thousands) {
   if (is_null(cell)) return null_bound();
-  const bool may_be_number = rule.type == Type::kDecimal || rule.type == Type::kUntyped;
+  const bool may_be_number = is_held_as_decimal(rule.type) || rule.type == Type::kUntyped;
   const Value number = may_be_number ? bound_detail::number_of(cell, rule, thousands) : null_value();
   return is_null(number) ? bound_of_text(cell, rule) : bound_of_number(number, rule);
 }

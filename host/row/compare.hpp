@@ -21,17 +21,19 @@ SJ_HOST_DEVICE inline int order_texts(Cell a, Cell b) {
   return order_of(a.size, b.size);
 }
 
+// The digits of any number. Unless it is spelled already, they lie in `buffer`, which has kMostDecimalTextBytes.
+SJ_HOST_DEVICE inline Number spelled(Value value, char* buffer) {
+  if ((value.flags & kSpelledNumber) != 0) return spelling_of(value);
+  Number number{};
+  read_number(print_decimal(decimal_of(value).value, '.', buffer), '.', number);
+  return number;
+}
+
 SJ_OUT_OF_LINE SJ_HOST_DEVICE inline int order_long_numbers(Value a, Value b) {
   if (((a.flags | b.flags) & kSpelledNumber) == 0) return compare_decimals(decimal_of(a).value, decimal_of(b).value);
   // A spelled number may not fit a Decimal, so the other is spelled too.
   char buffer[kMostDecimalTextBytes];
-  const auto spelled = [&buffer](Value value) {
-    if ((value.flags & kSpelledNumber) != 0) return spelling_of(value);
-    Number number{};
-    read_number(print_decimal(decimal_of(value).value, '.', buffer), '.', number);
-    return number;
-  };
-  return compare_numbers(spelled(a), spelled(b));
+  return compare_numbers(spelled(a, buffer), spelled(b, buffer));
 }
 
 // The units of a short number at a scale that is at most kMostShortShift above its own.
@@ -43,7 +45,7 @@ SJ_HOST_DEVICE inline bool have_near_scales(Value a, Value b) {
   return greater(a.size, b.size) - lesser(a.size, b.size) <= kMostShortShift;
 }
 
-// Dates and truths are short numbers too.
+// Dates, floats and truths are short numbers too.
 SJ_HOST_DEVICE inline int order_numbers(Value a, Value b) {
   if (are_short(a, b) && a.size == b.size) return order_of(units_of(a), units_of(b));
   if (!are_short(a, b) || !have_near_scales(a, b)) return order_long_numbers(a, b);

@@ -2,18 +2,21 @@
 // its result. Both engines apply them to whole columns.
 #pragma once
 
+#include "row/fit.hpp"
 #include "row/format.hpp"
 #include "row/key.hpp"
 #include "row/sort_key.hpp"
+#include "row/text_form.hpp"
 #include "row/total_value.hpp"
-#include "row/type.hpp"
 
 namespace saltjoin {
 
 struct Conversion {
   enum class Kind : std::uint8_t {
     kOutputText,  // The value as `format` writes it.
-    kKey,         // Its text form, after `normalization`.
+    kTextForm,    // Its text form, unquoted. A null stays one.
+    kKey,         // Equal values become equal bytes, and a text gets its `normalization`.
+    kFit,         // A field becomes a value of the `declared` type.
     kSortKey,     // Bytes that sort as the value does, or in reverse, with nulls least.
     kTotal,       // A Total becomes the Decimal that `function` makes of it.
   };
@@ -22,42 +25,80 @@ struct Conversion {
   Type type = Type::kUntyped;
   char point = '.';
   Format format;
-  bool null_is_missing = false;  // For output text: a null, like a missing side, gives way to --fill.
+  // For both kinds of text: whether a missing side's value, and a null, give way to --fill.
+  bool fills_missing = false;
+  bool fills_null = false;
   KeyNormalization normalization;
   bool as_number = false;  // For a sort key: text is compared as the number that it spells.
   bool descending = false;
   Function function = Function::kCount;
   std::uint32_t scale = 0;
-  char thousands = 0;  // With `as_number`: the separator that the text may hold.
+  char thousands = 0;  // With `as_number` or kFit: the separator that the text may hold.
+  DeclaredType declared;
 };
 
 // Space that convert() may use for this value. Most text needs no rewriting, and then uses none of it.
 SJ_HOST_DEVICE inline std::uint64_t conversion_bytes(Cell value, const Conversion& how) {
-  if (how.kind == Conversion::Kind::kTotal) return kLongDecimalBytes;
-  const bool is_decimal = how.type == Type::kDecimal;
+  if (how.kind == Conversion::Kind::kTotal || how.kind == Conversion::Kind::kFit) return kLongDecimalBytes;
+  const bool is_decimal = is_held_as_decimal(how.type);
   const std::uint64_t text = is_decimal ? kMostDecimalTextBytes : value.size;
   const bool may_expand = how.kind == Conversion::Kind::kKey && how.normalization.numeric && !is_decimal;
   return (is_decimal ? text : 0) + 2 * text + kSortableNumberHeadBytes + (may_expand ? kMostExponentZeros : 0);
 }
 
-// `buffer` has conversion_bytes(), and is moved past what was used. `precision` is set by a total alone.
+// `to` has space for kLongDecimalBytes.
+SJ_HOST_DEVICE inline Cell finish_total(Cell partial, const Conversion& how, char* to, Precision& precision) {
+  const auto count = load_unaligned<std::uint64_t>(partial.data);
+  if (!adds_numbers(how.function)) return write_decimal({count, 0}, to);
+  if (count == 0) return as_null(partial);
+  if (is_float(how.type)) {
+    const auto floats = load_unaligned<FloatTotal>(partial.data);
+    return write_decimal({floats.divided_by(how.function == Function::kAvg ? count : 1), 0}, to);
+  }
+  Total total{};
+  Wide wide{};
+  add_total(total, partial, OwnWide{&wide});
+  const Fitted result = value_of_total(total, wide, how.function, how.scale);
+  precision = result.precision;
+  return write_decimal(result.value, to);
+}
+
+// Whether the text of a number or a timestamp could hold the output's delimiter.
+SJ_HOST_DEVICE inline bool may_need_escapes(const Conversion& how) {
+  const char delimiter = how.format.delimiter;
+  return delimiter == how.point || (delimiter != ',' && delimiter != '\t' && delimiter != ';' && delimiter != '|');
+}
+
+// `buffer` has conversion_bytes(), and is moved past what was used. `precision` is set by a total, and to
+// kOverflow by a field that does not fit.
 SJ_HOST_DEVICE inline Cell convert(Cell value, const Conversion& how, char*& buffer, Precision& precision) {
   const auto take = [&buffer](std::uint32_t size) { return (buffer += size) - size; };
-  if (how.kind == Conversion::Kind::kTotal) {
-    Total total{};
-    Wide wide{};
-    add_total(total, value, OwnWide{&wide});
-    if (adds_numbers(how.function) && total.count == 0) return as_null(value);
-    const Fitted result = value_of_total(total, wide, how.function, how.scale);
-    precision = result.precision;
-    return write_decimal(result.value, take(kLongDecimalBytes));
+  if (how.kind == Conversion::Kind::kTotal) return finish_total(value, how, take(kLongDecimalBytes), precision);
+  if (how.kind == Conversion::Kind::kFit) {
+    if (!has_value(value, Type::kUntyped)) return as_null(value);
+    if (!fit_field(value, how.declared, how.point, how.thousands, take(kLongDecimalBytes)))
+      precision = Precision::kOverflow;
+    return value;
   }
-  const bool is_decimal = how.type == Type::kDecimal;
-  if (is_decimal && !is_null(value)) value = print_decimal(read_decimal(value), how.point, take(kMostDecimalTextBytes));
+  const bool is_text = how.kind == Conversion::Kind::kOutputText || how.kind == Conversion::Kind::kTextForm;
+  const bool is_decimal = is_held_as_decimal(how.type);
+  if (is_decimal && !is_null(value)) {
+    Decimal held = read_decimal(value);
+    if (is_text) {
+      value = text_form(held, how.type, how.point, take(kMostDecimalTextBytes));
+      if (!may_need_escapes(how)) return value;
+    } else {
+      if (is_float(how.type)) held.units = without_negative_zero(static_cast<std::int64_t>(held.units));
+      if (how.kind == Conversion::Kind::kKey) return write_decimal(reduced(held), take(kLongDecimalBytes));
+      value = print_decimal(held, how.point, take(kMostDecimalTextBytes));
+    }
+  }
   if (how.kind == Conversion::Kind::kKey) return is_null(value) ? value : normalized(value, how.normalization, take);
-  if (how.kind == Conversion::Kind::kOutputText) {
-    return is_null(value) && how.null_is_missing ? Cell{value.data, 0, kMissing}
-                                                 : format_value(value, how.format, take);
+  if (is_text) {
+    const bool is_filled = (value.flags & kMissing) != 0 ? how.fills_missing : is_null(value) && how.fills_null;
+    if (is_filled) return {value.data, 0, kMissing};
+    if (how.kind == Conversion::Kind::kTextForm) return is_null(value) ? as_null(value) : value;
+    return format_value(value, how.format, take);
   }
   char* const key = buffer;
   buffer = is_decimal || how.as_number ? write_sortable_number(key, value, how.point, how.thousands)

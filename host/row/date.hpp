@@ -14,6 +14,12 @@ struct Date {
   std::int32_t day;
 };
 
+struct TimeOfDay {
+  std::int64_t nanos = 0;  // Less the zone's offset.
+  bool has_zone = false;
+  bool is_too_fine = false;  // It has a part of a nanosecond.
+};
+
 SJ_HOST_DEVICE inline bool is_valid(Date date) {
   if (date.year < 0 || date.year > 9999 || date.month < 1 || date.month > 12 || date.day < 1) return false;
   if (date.day <= 28) return true;
@@ -49,8 +55,8 @@ struct Reader {
     for (; digits < most && at_digit(); ++digits) value = value * 10 + (*at++ - '0');
     return digits < least ? -1 : value;
   }
-  SJ_HOST_DEVICE bool number_up_to(std::int32_t greatest, int least_digits = 2) {
-    const std::int32_t value = number(least_digits, 2);
+  SJ_HOST_DEVICE bool number_up_to(std::int32_t greatest) {
+    const std::int32_t value = number(1, 2);
     return value >= 0 && value <= greatest;
   }
 
@@ -70,12 +76,27 @@ struct Reader {
   }
 
   // All that is left must be `THH:MM[:SS[.fraction]][zone]`, with a space allowed for the T and before the zone.
-  SJ_HOST_DEVICE bool time_to_end() {
-    if (!(skip('T') || skip(' ')) || !number_up_to(24) || !skip(':') || !number_up_to(59)) return false;
-    if (skip(':') && !number_up_to(60)) return false;
-    if ((skip('.') || skip(',')) && number_detail::skip_digits(at, end) == 0) return false;
+  SJ_HOST_DEVICE bool time_to_end(TimeOfDay& time) {
+    constexpr std::int64_t kSecond = 1'000'000'000;
+    const auto add = [&](std::int32_t greatest, std::int64_t seconds) {
+      const std::int32_t value = number(2, 2);
+      time.nanos += value * seconds * kSecond;
+      return value >= 0 && value <= greatest;
+    };
+    if (!(skip('T') || skip(' ')) || !add(24, 3600) || !skip(':') || !add(59, 60)) return false;
+    if (skip(':') && !add(60, 1)) return false;
+    if (skip('.') || skip(',')) {
+      if (!at_digit()) return false;
+      for (std::int64_t unit = kSecond / 10; at_digit(); unit /= 10, ++at) {
+        time.nanos += (*at - '0') * unit;
+        time.is_too_fine |= unit == 0 && *at != '0';
+      }
+    }
     skip(' ');
-    if (skip('+') || skip('-')) return number_up_to(23) && (is_done() || (skip(':'), number_up_to(59) && is_done()));
+    time.has_zone = !is_done();
+    if (const std::int64_t sign = skip('+') ? -1 : skip('-') ? 1 : 0; sign != 0) {
+      return add(23, sign * 3600) && (is_done() || (skip(':'), add(59, sign * 60) && is_done()));
+    }
     if (skip('U')) return skip('T') && skip('C') && is_done();
     skip('Z');
     return is_done();
@@ -104,13 +125,17 @@ SJ_HOST_DEVICE inline bool add_days(Date& date, std::int64_t days) {
 }
 
 // Reads YYYY-MM-DD, with or without a time. The day is the one that is written, whatever the time's zone.
-SJ_HOST_DEVICE inline bool read_date(Cell text, Date& date) {
+SJ_HOST_DEVICE inline bool read_date(Cell text, Date& date, TimeOfDay& time) {
   text = trimmed(text);
   date_detail::Reader reader{text.data, text.data + text.size};
   date.year = reader.number(4, 4);
   date.month = reader.skip('-') ? reader.number(2, 2) : -1;
   date.day = reader.skip('-') ? reader.number(2, 2) : -1;
-  return is_valid(date) && (reader.is_done() || reader.time_to_end());
+  return is_valid(date) && (reader.is_done() || reader.time_to_end(time));
+}
+SJ_HOST_DEVICE inline bool read_date(Cell text, Date& date) {
+  TimeOfDay unused;
+  return read_date(text, date, unused);
 }
 
 // The letters that may follow % in a format. They mean what they do to strptime.
@@ -134,9 +159,9 @@ SJ_HOST_DEVICE inline bool read_date(Cell text, Cell format, Date& date) {
       case 'd': date.day = reader.number(1, 2); break;
       case 'b':
       case 'B': date.month = reader.month_name(); break;
-      case 'H': fits = reader.number_up_to(23, 1); break;
-      case 'M': fits = reader.number_up_to(59, 1); break;
-      case 'S': fits = reader.number_up_to(60, 1); break;
+      case 'H': fits = reader.number_up_to(23); break;
+      case 'M': fits = reader.number_up_to(59); break;
+      case 'S': fits = reader.number_up_to(60); break;
       default: fits = reader.skip(format.data[at]);
     }
   }

@@ -76,6 +76,17 @@ SJ_HOST_DEVICE inline Decimal read_decimal(Cell cell) {
   return {units, static_cast<unsigned char>(cell.data[cell.size - 1])};
 }
 
+// Without the zeros that end its decimals, so that equal numbers have equal cells.
+SJ_HOST_DEVICE inline Decimal reduced(Decimal value) {
+  for (; value.scale != 0 && static_cast<std::int64_t>(value.units) != value.units; --value.scale, value.units /= 10) {
+    if (value.units % 10 != 0) return value;
+  }
+  if (value.scale == 0) return value;
+  auto units = static_cast<std::int64_t>(value.units);
+  for (; value.scale != 0 && units % 10 == 0; --value.scale) units /= 10;
+  return {units, value.scale};
+}
+
 // Prints all of the value's decimals. The text ends where the kMostDecimalTextBytes of `buffer` do.
 SJ_HOST_DEVICE inline Cell print_decimal(Decimal value, char point, char* buffer) {
   char* const end = buffer + kMostDecimalTextBytes;

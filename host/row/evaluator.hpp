@@ -6,6 +6,7 @@
 
 #include "row/characters.hpp"
 #include "row/compare.hpp"
+#include "row/text_form.hpp"
 
 namespace saltjoin {
 
@@ -85,7 +86,7 @@ class Evaluator {
   // The cell that a column of this type holds for the value.
   SJ_HOST_DEVICE Cell store(Value value, Type type) {
     if (is_null(value)) return {no_text_, 0, kNull};
-    if (type != Type::kDecimal) return to_text(value, type);
+    if (!is_held_as_decimal(type)) return to_text(value, type);
     Decimal number{units_of(value), value.size};
     if (value.flags != 0 && !read(value, number)) return faulty(FaultKind::kTooManyDigits);
     char* to = allocate_(value.flags == 0 ? kShortDecimalBytes : kLongDecimalBytes);
@@ -108,7 +109,19 @@ class Evaluator {
         return order_numbers(a, short_number(0)) < 0 ? subtract(short_number(0), a) : add(short_number(0), a);
       case Op::kRound: return calculate(Op::kRound, a, b);
       case Op::kToNumber: return to_number(a, point_, instruction.thousands[0]);
-      case Op::kToDate: return to_date(a, nullptr);
+      case Op::kFloatAdd: return float_value(float_of(a) + float_of(b));
+      case Op::kFloatSubtract: return float_value(float_of(a) - float_of(b));
+      case Op::kFloatMultiply: return float_value(float_of(a) * float_of(b));
+      case Op::kFloatDivide:
+        return units_of(b) == 0 ? faulty(FaultKind::kDivisionByZero) : float_value(float_of(a) / float_of(b));
+      case Op::kFloatNegate: return float_value(-float_of(a));
+      case Op::kFloatAbs: return units_of(a) < 0 ? short_number(~units_of(a)) : a;
+      case Op::kToFloat:
+        return is_float(instruction.type) ? a : to_float(a, instruction.type, instruction.thousands[0]);
+      case Op::kToFloat32: return float_value(static_cast<float>(float_of(a)));
+      case Op::kToTimestamp: return to_timestamp(a, instruction.type, false);
+      case Op::kToZonedTimestamp: return to_timestamp(a, instruction.type, true);
+      case Op::kToDate: return is_timestamp(instruction.type) ? date_of_timestamp(a) : to_date(a, nullptr);
       case Op::kParseDate: return to_date(a, &b);
       case Op::kToBool: return to_bool(a);
       case Op::kToText: return to_text(a, instruction.type);
@@ -183,23 +196,35 @@ class Evaluator {
     return accept(result, first) ? number_value(first) : faulty(FaultKind::kTooManyDigits);
   }
 
-  SJ_HOST_DEVICE static bool is_blank(Value text) { return text.size != 0 && trimmed(text).size == 0; }
-
   SJ_HOST_DEVICE static Value to_date(Value text, const Value* format) {
     Date date{};
     if (format == nullptr ? read_date(text, date) : read_date(text, *format, date)) return date_value(date);
     return is_blank(text) ? null_value() : faulty(FaultKind::kNotADate);
   }
 
-  SJ_HOST_DEVICE static Cell word_of(bool is_true) { return is_true ? Cell{"true", 4, 0} : Cell{"false", 5, 0}; }
+  SJ_OUT_OF_LINE SJ_HOST_DEVICE static Value date_of_timestamp(Value timestamp) {
+    Date date{1970, 1, 1};
+    const bool is_near = add_days(date, day_of_timestamp(decimal_of(timestamp).value.units));
+    return is_near ? date_value(date) : faulty(FaultKind::kDateOutOfRange);
+  }
 
-  SJ_HOST_DEVICE static Value to_bool(Value text) {
-    if (is_blank(text)) return null_value();
-    text = trimmed(text);
-    const Cell word = word_of(text.size == 4);
-    bool is_word = text.size == word.size;
-    for (std::uint32_t at = 0; is_word && at < word.size; ++at) is_word = (text.data[at] | 0x20) == word.data[at];
-    return is_word ? truth(text.size == 4) : faulty(FaultKind::kNotABool);
+  // Takes a date or a text.
+  SJ_OUT_OF_LINE SJ_HOST_DEVICE Value to_timestamp(Value from, Type type, bool has_zone) {
+    if (type == Type::kDate)
+      return number_value({static_cast<Int128>(days_since_1970(date_of(from))) * kNanosPerDay, 0});
+    if (Int128 nanos = 0; read_timestamp(from, has_zone, nanos)) return number_value({nanos, 0});
+    return is_blank(from) ? null_value() : faulty(FaultKind::kNotATimestamp);
+  }
+
+  // Takes a number or a text.
+  SJ_OUT_OF_LINE SJ_HOST_DEVICE Value to_float(Value from, Type type, char thousands) const {
+    std::int64_t rank = 0;
+    if (is_textual(type) && read_float_word(from, rank)) return short_number(rank);
+    if (is_textual(type)) from = to_number(from, point_, thousands);
+    if (is_null(from)) return from;
+    if (from.flags == 0 && quick_float(units_of(from), from.size, rank)) return short_number(rank);
+    char buffer[kMostDecimalTextBytes];
+    return short_number(without_negative_zero(nearest_float(spelled(from, buffer)).rank));
   }
 
   SJ_HOST_DEVICE static Value shift_date(Value from, Value count) {
@@ -230,9 +255,9 @@ class Evaluator {
     if (is_textual(type)) return value;
     if (type == Type::kDate) return make_text(kDateBytes, [&](char* to) { print_date(date_of(value), to); });
     Decimal number{};
-    if (type == Type::kDecimal && !read(value, number)) return faulty(FaultKind::kTooManyDigits);
+    if (is_held_as_decimal(type) && !read(value, number)) return faulty(FaultKind::kTooManyDigits);
     char buffer[kMostDecimalTextBytes];
-    const Cell text = type == Type::kDecimal ? print_decimal(number, point_, buffer) : word_of(is_true(value));
+    const Cell text = is_held_as_decimal(type) ? text_form(number, type, point_, buffer) : word_of(is_true(value));
     return make_text(text.size, [&](char* to) { copy_cell(to, text); });
   }
 

@@ -1,6 +1,7 @@
 // A measure is one aggregate function over one column. These are the rules for what it does with one value.
 #pragma once
 
+#include "row/float_total.hpp"
 #include "row/number.hpp"
 #include "row/total.hpp"
 #include "row/type.hpp"
@@ -24,6 +25,9 @@ struct Measure {
   std::uint32_t column = 0;
   bool counts_bad_numbers = false;  // Set for just one of the measures that read the same column.
   char thousands = 0;               // The separator that its untyped numbers may hold.
+
+  // It then keeps a FloatTotal.
+  [[nodiscard]] SJ_HOST_DEVICE bool adds_floats() const { return adds_numbers(function) && is_float(type); }
 };
 
 enum class ValueKind : std::uint8_t {
@@ -47,7 +51,7 @@ SJ_HOST_DEVICE inline ValueKind read_value(Cell value, Measure measure, char poi
                                            Number& number) {
   if (measure.function == Function::kCountRows) return ValueKind::kGood;
   if (!has_value(value, measure.type)) return ValueKind::kNull;
-  if (!reads_numbers(measure.function) || measure.type == Type::kDecimal) return ValueKind::kGood;
+  if (!reads_numbers(measure.function) || is_held_as_decimal(measure.type)) return ValueKind::kGood;
   if (!read_number(value, point, number, measure.thousands)) {
     if (!bad_numbers_are_null) return ValueKind::kNotANumber;
     return measure.counts_bad_numbers ? ValueKind::kIgnored : ValueKind::kNull;
@@ -65,7 +69,7 @@ SJ_HOST_DEVICE void add_value(Total& total, Cell value, Type type, const Number&
 SJ_HOST_DEVICE inline int compare_extremes(Cell a, Cell b, Measure measure, char point) {
   const Function function = measure.function;
   int order = 0;
-  if (measure.type == Type::kDecimal) {
+  if (is_held_as_decimal(measure.type)) {
     order = compare_decimals(read_decimal(a), read_decimal(b));
   } else if (reads_numbers(function)) {
     Number first{};

@@ -39,6 +39,17 @@ enum class Op : std::uint8_t {
   kAbs,
   kRound,
 
+  // These six are in the order of the six above.
+  kFloatAdd,
+  kFloatSubtract,
+  kFloatMultiply,
+  kFloatDivide,
+  kFloatNegate,
+  kFloatAbs,
+  kToFloat,
+  kToFloat32,  // Rounds a float.
+  kToTimestamp,
+  kToZonedTimestamp,
   kToNumber,
   kToDate,
   kParseDate,  // A text and its format.
@@ -85,6 +96,7 @@ enum class FaultKind : std::uint8_t {
   // --bad-numbers null turns these into nulls.
   kNotANumber,
   kNotADate,
+  kNotATimestamp,
   kNotABool,
   kFirstIsNoNumber,  // Of two untyped values that are ordered, one is a number and this one is not.
   kSecondIsNoNumber,

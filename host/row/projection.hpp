@@ -11,8 +11,9 @@ namespace saltjoin {
 // What a column is needed for, which decides the form of its cells.
 enum class Role : std::uint8_t {
   kText,      // Fields `first` to `last` as the output will have them, with the delimiters between them.
-  kKey,       // Decoded and normalized, or null.
+  kKey,       // Decoded and normalized, or null. Equal values of any type are equal bytes.
   kValue,     // Decoded, or null.
+  kStored,    // As a typed file holds it, on its way to a typed output.
   kPosition,  // The row's line number. The scan makes it after parsing, from no field.
 };
 

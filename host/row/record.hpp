@@ -39,6 +39,12 @@ SJ_HOST_DEVICE inline char* write_cell_head(char* to, Cell cell) {
   return to + kLongCellHeadBytes;
 }
 
+// The cell as a typed output gets it, where a missing value is a null unless `fill` has some text for it.
+SJ_HOST_DEVICE inline Cell filled_or_null(Cell cell, Cell fill) {
+  if ((cell.flags & kMissing) == 0) return cell;
+  return fill.size == 0 ? as_null(fill) : fill;
+}
+
 // Decodes the cell at `at`, and moves `at` past it.
 SJ_HOST_DEVICE inline Cell read_cell(const char*& at) {
   Cell cell{at + 1, static_cast<unsigned char>(*at), 0};

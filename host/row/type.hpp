@@ -4,14 +4,26 @@
 
 #include <cstdint>
 
+#include "row/cell.hpp"
+
 namespace saltjoin {
 
 enum class Type : std::uint8_t {
   kUntyped,  // A field of a text input. It is read as a number or a date where its use asks for one.
   kText,     // Bytes that are never read as anything else.
-  kDecimal,  // An exact number, laid out as row/decimal.hpp says.
   kDate,     // YYYY-MM-DD, whose bytes sort as the days do.
   kBool,     // "false" or "true".
+  kDecimal,  // An exact number, laid out as row/decimal.hpp says.
+  // The rest are held as whole decimals that are in the same order as the values. So they are compared, sorted and
+  // searched by the rules for numbers.
+  kFloat32,         // As a kFloat64, but it prints with the digits that 32 bits need.
+  kFloat64,         // See row/float.hpp.
+  kTimestamp,       // Nanoseconds since 1970.
+  kZonedTimestamp,  // The same in UTC.
 };
+
+SJ_HOST_DEVICE inline bool is_held_as_decimal(Type type) { return type >= Type::kDecimal; }
+SJ_HOST_DEVICE inline bool is_float(Type type) { return type == Type::kFloat32 || type == Type::kFloat64; }
+SJ_HOST_DEVICE inline bool is_timestamp(Type type) { return type >= Type::kTimestamp; }
 
 }  // namespace saltjoin

@@ -4,16 +4,19 @@
 //   a text          | address               | size  | flags
 //   a truth         | 0 or 1                | 0     | 0
 //   a date          | year, month and day   | 0     | 0
+//   a float         | its rank              | 0     | 0
 //   a short number  | units, below 2^62     | scale | 0
 //   a long number   | a decimal's cell              | kLongNumber
 //   a spelled one   | the text it was read from     | kSpelledNumber, with its point and separator
 //
-// A number that is not short stays as it was spelled until arithmetic needs it, so comparing never rounds.
+// A timestamp is a number here. A number that is not short stays as it was spelled until arithmetic needs it, so
+// comparing never rounds.
 #pragma once
 
 #include "row/arithmetic.hpp"
-#include "row/date.hpp"
+#include "row/float.hpp"
 #include "row/operation.hpp"
+#include "row/timestamp.hpp"
 #include "row/total.hpp"
 
 namespace saltjoin {
@@ -43,6 +46,11 @@ SJ_HOST_DEVICE inline Value truth(bool is_true) { return short_number(is_true ? 
 SJ_HOST_DEVICE inline bool is_true(Value value) { return units_of(value) != 0; }
 SJ_HOST_DEVICE inline bool is_false(Value value) { return units_of(value) == 0 && !is_null(value); }
 
+SJ_HOST_DEVICE inline Value float_value(double value) {
+  return short_number(without_negative_zero(rank_of_float(value)));
+}
+SJ_HOST_DEVICE inline double float_of(Value value) { return float_of_rank(units_of(value)); }
+
 // Dates compare as these integers do.
 SJ_HOST_DEVICE inline Value date_value(Date date) { return short_number(date.year << 9 | date.month << 5 | date.day); }
 SJ_HOST_DEVICE inline Date date_of(Value value) {
@@ -58,14 +66,29 @@ SJ_HOST_DEVICE inline Value load_value(Cell cell, Type type) {
   if (is_null(cell)) return null_value();
   if (type == Type::kBool) return truth(cell.data[0] == 't');
   if (Date date{}; type == Type::kDate) return read_date(cell, date) ? date_value(date) : null_value();
+  if (is_float(type)) return short_number(without_negative_zero(load_unaligned<std::int64_t>(cell.data)));
   const Decimal number = read_decimal(cell);
   return fits_short(number.units) ? short_number(static_cast<std::int64_t>(number.units), number.scale)
                                   : Value{cell.data, cell.size, kLongNumber};
 }
 
+SJ_HOST_DEVICE inline bool is_blank(Value text) { return text.size != 0 && trimmed(text).size == 0; }
+
+SJ_HOST_DEVICE inline Cell word_of(bool is_true) { return is_true ? Cell{"true", 4, 0} : Cell{"false", 5, 0}; }
+
+// Reads text as a truth. Text of only spaces is null.
+SJ_HOST_DEVICE inline Value to_bool(Value text) {
+  if (is_blank(text)) return null_value();
+  text = trimmed(text);
+  const Cell word = word_of(text.size == 4);
+  bool is_word = text.size == word.size;
+  for (std::uint32_t at = 0; is_word && at < word.size; ++at) is_word = (text.data[at] | 0x20) == word.data[at];
+  return is_word ? truth(text.size == 4) : faulty(FaultKind::kNotABool);
+}
+
 // Reads text as a number. Text of only spaces is null.
 SJ_OUT_OF_LINE SJ_HOST_DEVICE inline Value to_number(Value text, char point, char thousands) {
-  if (is_null(text) || (text.size != 0 && trimmed(text).size == 0)) return null_value();
+  if (is_null(text) || is_blank(text)) return null_value();
   Number number{};
   if (!read_number(text, point, number, thousands)) return faulty(FaultKind::kNotANumber);
   if (number.scale <= kMostDecimals && number.magnitude + number.scale <= kMostShortShift) {

@@ -58,15 +58,15 @@ void for_each_on_host(const Budget& budget, Worker& worker, const Rows& rows,
   });
 }
 
-std::vector<std::string> texts_of(std::span<const Cell> cells) {
+std::vector<std::string> texts_of(std::span<const Cell> cells, std::span<const Type> types) {
   std::vector<std::string> texts;
-  for (const Cell cell : cells) texts.emplace_back(text_of(cell));
+  for (const Type type : types) texts.push_back(text_form(cells[texts.size()], type));
   return texts;
 }
 
-std::vector<std::string> texts_of_record(std::string_view record, std::size_t cells) {
+std::vector<std::string> texts_of_record(std::string_view record, std::span<const Type> types) {
   std::vector<std::string> texts;
-  for (const char* at = record.data(); texts.size() < cells;) texts.emplace_back(text_of(read_cell(at)));
+  for (const char* at = record.data(); const Type type : types) texts.push_back(text_form(read_cell(at), type));
   return texts;
 }
 
@@ -91,6 +91,22 @@ RowPage make_page(std::span<const std::string_view> records, Buffer& buffer) {
     to = std::ranges::copy(records[row], to).out;
   }
   return {{page, size, MemorySpace::kPinned}, static_cast<std::uint32_t>(records.size())};
+}
+
+RowPage make_page(const Rows& rows, Buffer& buffer) {
+  std::uint64_t size = std::uint64_t{kRecordStartBytes} * rows.count;
+  for (const Column column : rows.columns) {
+    for (const Cell cell : std::span(column, rows.count)) size += packed_size(cell);
+  }
+  check_record_size(size);
+  size = padded_page_size(size);
+  char* page = buffer.reserve(size);
+  char* to = page + std::size_t{kRecordStartBytes} * rows.count;
+  for (std::size_t row = 0; row < rows.count; ++row) {
+    store_unaligned(page + kRecordStartBytes * row, static_cast<std::uint32_t>(to - page));
+    for (const Column column : rows.columns) to = copy_over(write_cell_head(to, column[row]), column[row]);
+  }
+  return {{page, size, MemorySpace::kPinned}, rows.count};
 }
 
 }  // namespace saltjoin

@@ -39,12 +39,14 @@ struct HostRow {
 void for_each_on_host(const Budget& budget, Worker& worker, const Rows& rows,
                       const std::function<void(const HostRow&)>& take);
 
-std::vector<std::string> texts_of(std::span<const Cell> cells);
-// The texts of a record's first cells.
-std::vector<std::string> texts_of_record(std::string_view record, std::size_t cells);
+// The text forms of the first cells, one for each of the types.
+std::vector<std::string> texts_of(std::span<const Cell> cells, std::span<const Type> types);
+std::vector<std::string> texts_of_record(std::string_view record, std::span<const Type> types);
 
 std::string make_record(std::span<const Cell> cells);
 // Lays records out as a page in `buffer`.
 RowPage make_page(std::span<const std::string_view> records, Buffer& buffer);
+// The same for rows in host memory.
+RowPage make_page(const Rows& rows, Buffer& buffer);
 
 }  // namespace saltjoin

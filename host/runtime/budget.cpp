@@ -15,6 +15,7 @@ constexpr std::uint64_t kKilo = 1024;
 constexpr std::uint64_t kMega = kKilo * kKilo;
 constexpr std::uint64_t kLeastMemory = 16 * kMega;
 constexpr std::uint64_t kProgramBytes = 10 * kMega;  // Its code and libraries, and what the allocator keeps back.
+constexpr std::uint64_t kArrowBytes = 30 * kMega;    // The pages of its libraries that a job touches.
 constexpr std::uint64_t kLeastWorkerBytes = 2 * kMega;
 constexpr unsigned kMostGpuLanes = 8;  // Each pins buffers, which takes time, and more would only queue for the bus.
 
@@ -48,7 +49,30 @@ std::size_t output_block_bytes(const Budget& budget, const Workload& workload, b
   return bytes;
 }
 
+std::uint64_t memory_limit(const Execution& execution) {
+  return execution.memory != 0 ? execution.memory : default_memory();
+}
+
+// What is left for the engine and the operators.
+std::uint64_t working_memory(const Execution& execution, const Workload& workload, const TypedBudget& typed) {
+  const std::uint64_t limit = memory_limit(execution);
+  const std::uint64_t taken =
+      (workload.needs_arrow() ? kArrowBytes : 0) + typed.read_bytes + workload.typed_outputs * typed.write_bytes;
+  return std::max(limit, taken + kLeastMemory) - taken - kProgramBytes;
+}
+
 }  // namespace
+
+TypedBudget typed_budget(const Execution& execution, const Workload& workload) {
+  constexpr std::uint64_t kBytesPerDecoder = 64 * kMega;
+  if (!workload.needs_arrow()) return {};
+  const std::uint64_t limit = std::max(memory_limit(execution), kLeastTypedMemory);
+  const unsigned threads = execution.threads != 0 ? execution.threads : usable_cores();
+  const std::uint64_t read_bytes = workload.has_typed_inputs ? limit / 4 : 0;
+  return {static_cast<unsigned>(std::clamp<std::uint64_t>(read_bytes / kBytesPerDecoder, 1, threads)), threads,
+          read_bytes,
+          workload.typed_outputs == 0 ? 0 : std::min(limit / 8, threads * 256 * kMega) / workload.typed_outputs};
+}
 
 std::uint32_t Budget::slice_rows(std::size_t width) const {
   return static_cast<std::uint32_t>(std::max<std::size_t>(2 * slice_bytes / (sizeof(Cell) * (width + 1)), 1));
@@ -79,7 +103,8 @@ void check_memory(const Execution& execution) {
 Budget make_budget(const Execution& execution, const Workload& workload, std::optional<std::uint64_t> device_bytes,
                    const TestHooks& hooks) {
   const bool on_gpu = device_bytes.has_value();
-  const std::uint64_t limit = (execution.memory != 0 ? execution.memory : default_memory()) - kProgramBytes;
+  const TypedBudget typed = typed_budget(execution, workload);
+  const std::uint64_t limit = working_memory(execution, workload, typed);
   const std::uint64_t memory = limit - std::min(workload.transfer_bytes, limit / 2);
   const std::uint64_t host_work = memory / 4;
   const std::uint64_t device_work = device_bytes.value_or(0) / 5 * 2;
@@ -96,6 +121,7 @@ Budget make_budget(const Execution& execution, const Workload& workload, std::op
   budget.block_bytes = output_block_bytes(budget, workload, on_gpu);
   budget.sort_run_bytes = std::min(host_work / threads / 4, 16 * kMega);
   budget.sort_index_bytes = memory / 8;
+  budget.typed = typed;
   budget.ahead = {std::min(threads - 1, 32U), std::min(memory / 16 / threads, 256 * kMega)};
   budget.partition_bytes = device_bytes ? 256 * kMega : 4 * kMega;
 

@@ -21,7 +21,22 @@ struct Workload {
   std::optional<std::uint64_t> input_bytes;  // None if an input is a pipe.
   std::uint64_t part_bytes = 0;              // Parts of the output are cut between blocks, so no block is larger.
   std::uint64_t transfer_bytes = 0;          // What reading and writing an object store takes.
+  bool has_typed_inputs = false;
+  unsigned typed_outputs = 0;
+
+  [[nodiscard]] bool needs_arrow() const { return has_typed_inputs || typed_outputs != 0; }
 };
+
+// The shares of Parquet, ORC and Arrow files, which are decoded and encoded on threads of their own.
+struct TypedBudget {
+  unsigned decoders = 1;
+  unsigned encoders = 1;
+  std::uint64_t read_bytes = 0;   // For the one scan that runs at a time.
+  std::uint64_t write_bytes = 0;  // For each output.
+};
+
+// Below this limit, Apache Arrow's libraries and least buffers do not fit beside the rest.
+constexpr std::uint64_t kLeastTypedMemory = 128 << 20;
 
 struct Budget {
   PoolSize pool;
@@ -39,6 +54,7 @@ struct Budget {
   std::uint64_t host_store_bytes = 0;  // Rows that wait in host memory.
   std::uint64_t device_store_bytes = 0;
   AheadLimit ahead;
+  TypedBudget typed;
 
   [[nodiscard]] std::uint32_t slice_rows(std::size_t width) const;
   [[nodiscard]] std::uint32_t most_partitions() const;
@@ -50,6 +66,7 @@ TransferBudget transfer_budget(const Job& job);
 // Refuses a limit that is too small to work in.
 void check_memory(const Execution& execution);
 
+TypedBudget typed_budget(const Execution& execution, const Workload& workload);
 // `device_bytes` is none on the CPU.
 Budget make_budget(const Execution& execution, const Workload& workload, std::optional<std::uint64_t> device_bytes,
                    const TestHooks& hooks);

@@ -72,6 +72,8 @@ class Worker {
 
   // The lane is made when it is first needed.
   Lane& lane();
+  // For cells that are made on the host, before they go to a device.
+  Arena& host_arena() { return host_arena_; }
   // Adds to a counter when the round ends. Workers would queue for its cache line if each added at once.
   void count_later(std::uint64_t& counter, std::uint64_t more);
   void settle_counts();
@@ -89,6 +91,7 @@ class Worker {
   Engine& engine_;
   std::size_t batch_bytes_;
   std::unique_ptr<Lane> lane_;
+  Arena host_arena_{allocate_host, batch_bytes_};
   std::vector<std::pair<std::uint64_t*, std::uint64_t>> counts_;
   Stage stage_ = Stage::kNone;
   Clock::time_point since_;

@@ -96,9 +96,9 @@ class ProgramTest(unittest.TestCase):
         return HEADER + b"".join(b"o%d,p%d,%s\n" % (i, i % products, name) for i in range(orders))
 
     def start(self, command, fault=None, env=None, wrapper=(), **options):
-        """`command` is split at spaces. `join` and `aggregate` run on DEVICE unless it names one."""
-        args = command.split()
-        if args[:1] in (["join"], ["aggregate"]) and "--device" not in command:
+        """`command` is a list, or is split at spaces. A job runs on DEVICE unless it names one."""
+        args = command.split() if isinstance(command, str) else command
+        if args[:1] in (["join"], ["aggregate"], ["select"]) and "--device" not in " ".join(args):
             args.append(f"--device={DEVICE}")
         settings = os.environ | (env or {}) | (self._fault_settings(fault) if fault else {})
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

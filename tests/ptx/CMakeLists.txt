@@ -69,6 +69,10 @@ foreach(suite budgets bundle cards tasks)
   set_tests_properties(ptx-${suite} PROPERTIES LABELS ptx ENVIRONMENT "SALTJOIN_BUILD=${PROJECT_BINARY_DIR}")
 endforeach()
 
+add_dependencies(ptx-programs modules)
+add_end_to_end_test(ptx-typed saltjoin-ptx gpu test_typed_values)
+set_tests_properties(ptx-typed PROPERTIES LABELS ptx)
+
 set(shards 4)
 foreach(shard RANGE 1 ${shards})
   math(EXPR index "${shard} - 1")

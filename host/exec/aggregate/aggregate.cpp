@@ -109,9 +109,11 @@ Column Aggregate::column_of(Task& task, const Rows& groups, const ColumnRef& ref
   if (!node_.results[index].is_measure) return groups.columns[call];
   const Measure& measure = result_plan_.measures[call];
   if (is_extreme(measure.function)) return groups.columns[measure.column];
-  const Converted totals = task.lane().convert(
-      groups.columns[measure.column], groups.count,
-      {.kind = Conversion::Kind::kTotal, .function = measure.function, .scale = results_.scales[call]});
+  const Converted totals = task.lane().convert(groups.columns[measure.column], groups.count,
+                                               {.kind = Conversion::Kind::kTotal,
+                                                .type = measure.type,
+                                                .function = measure.function,
+                                                .scale = results_.scales[call]});
   if (totals.has_overflow) refuse_overflow(task, groups, call);
   if (totals.has_rounded) {
     warnings_.add(fmt::format("{} is rounded, half to even, because a number has at most {} digits",
@@ -129,7 +131,7 @@ void Aggregate::refuse_overflow(Task& task, const Rows& groups, std::size_t call
     add_total(total, group.cells[measure.column], OwnWide{&wide});
     if (!which.empty() || result_plan_.key.parts == 0 || total.count == 0) return;
     if (value_of_total(total, wide, measure.function, results_.scales[call]).precision == Precision::kOverflow) {
-      which = " of the group " + shown_key(texts_of(group.cells.first(result_plan_.key.parts)));
+      which = " of the group " + shown_key(texts_of(group.cells, node_.group_types));
     }
   });
   const Choices& column = node_.calls[call].column;

@@ -37,7 +37,8 @@ Combiner& HashAggregate::combiner_of(Task& task) {
 // worker's table has grown.
 void HashAggregate::allow_dense_groups(DenseGroupIds ids, bool are_distinct, std::uint64_t key_bytes) {
   constexpr std::uint64_t kMostBytesPerColumn = 32;
-  const std::uint64_t bytes = ids.count * plan_.width() * kMostBytesPerColumn + key_bytes;
+  const std::uint64_t float_bytes = std::ranges::count_if(plan_.measures, &Measure::adds_floats) * sizeof(FloatTotal);
+  const std::uint64_t bytes = ids.count * (plan_.width() * kMostBytesPerColumn + float_bytes) + key_bytes;
   if (ids.count == 0 || bytes > budget_bytes_ / 2) return;
   dense_ = runtime_.engine.dense_groups(plan_, ids, runtime_.pool.lanes());
   if (dense_ == nullptr) return;

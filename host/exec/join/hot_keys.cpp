@@ -42,7 +42,7 @@ void report_salted_keys(std::vector<SaltedKey> keys, const JoinNode& join, std::
   const Side left = join.left_side();
   for (const SaltedKey& key : std::span(keys).first(std::min(keys.size(), kMostNamed))) {
     counters.hot_keys.push_back(
-        {texts_of_record(key.record, join.sides[left].key.size()), key.rows[left], key.rows[other_side(left)], salts});
+        {texts_of_record(key.record, join.key_types), key.rows[left], key.rows[other_side(left)], salts});
   }
 }
 

@@ -73,7 +73,7 @@ void Deduplicate::keep_first_of_each_key(ExternalSort& by_key, ExternalSort& by_
 }
 
 void Deduplicate::refuse(Entry first, Entry second) const {
-  const std::vector<std::string> key = texts_of_record(first.payload(), node_.key.size());
+  const std::vector<std::string> key = texts_of_record(first.payload(), node_.key_types);
   fail(fmt::format("{0}: the key {1} is also at {2}; --duplicates {3}=first or {3}=last keeps one row for each key",
                    source_.locate(position_of(position_cell(second, node_.key.size()))), shown_key(key),
                    source_.locate(position_of(position_cell(first, node_.key.size()))), input_letter(node_.input)));

@@ -15,7 +15,7 @@ struct InputCounters {
   std::optional<char> delimiter;  // None: one column, unless there is a long delimiter.
   bool header = false;
   std::uint64_t width = 0;
-  std::uint64_t bytes_read = 0;  // Of text, after decompression.
+  std::uint64_t bytes_read = 0;  // After decompression; of a typed input, only the columns that were read.
   std::uint64_t rows_read = 0;   // Good rows.
   std::uint64_t blank_rows = 0;
   std::uint64_t bad_rows = 0;
@@ -23,6 +23,8 @@ struct InputCounters {
   std::string long_delimiter;  // Several bytes, or "spaces".
   std::uint64_t comment_lines = 0;
   std::uint64_t filtered_rows = 0;  // Dropped before any join, by --filter or by a part of --where.
+  std::string format = "text";      // Or "parquet", "orc" or "arrow".
+  std::uint64_t pruned_rows = 0;    // Never read, because statistics or folders showed that a filter would drop them.
 };
 
 struct SideCounters {

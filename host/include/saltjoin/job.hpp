@@ -50,7 +50,7 @@ struct InputOptions {
   std::uint64_t footer = 0;
   std::optional<char> thousands;
   std::vector<std::string> filters;  // All must hold.
-  std::string types;                 // "id:int64,day:date": the types of text columns in a typed output.
+  std::string types;                 // "id:int64,day:date": reads those text columns as these types.
 };
 
 // Joins the result so far with the next input.

@@ -23,12 +23,12 @@ struct Mark {
   std::size_t offset = 0;
 };
 
+constexpr std::array kTypedFormats{Mark{"PAR1", "a Parquet file"}, Mark{"ORC", "an ORC file"},
+                                   Mark{"ARROW1", "an Arrow file"}};
+
 constexpr std::array kBinaryFormats{
-    Mark{"PAR1", "a Parquet file"},
-    Mark{"ORC", "an ORC file"},
     Mark{"SEQ", "a Hadoop SequenceFile"},
     Mark{"Obj\x01", "an Avro file"},
-    Mark{"ARROW1", "an Arrow file"},
     Mark{"\x02\x21\x4C\x18", "an lz4 file in the legacy format"},
     Mark{"\xFF\x06\0\0sNaPpY"sv, "a file in Snappy's own framing"},
     Mark{"\x89LZO\0"sv, "an lzo file"},
@@ -49,14 +49,14 @@ constexpr std::array kBoms{
     Mark{kUtf8Bom, ""},
 };
 
-// Control characters that are neither line ends nor in use as delimiters.
-bool looks_binary(std::string_view start) {
-  return std::ranges::any_of(start, [](unsigned char byte) {
-    return byte < 0x1C && "\t\n\r\x01\x02"sv.find(static_cast<char>(byte)) == std::string_view::npos;
-  });
-}
-
 void refuse_binary(std::string_view start, const std::string& name) {
+  for (const Mark& format : kTypedFormats) {
+    if (!start.starts_with(format.bytes) || !looks_binary(start.substr(0, kStartBytes))) continue;
+    fail(
+        fmt::format("{}: this is {}, which cannot be read from a pipe, from inside a compressed file or among text "
+                    "files; give it as a file of its own",
+                    printable(name), format.name));
+  }
   for (const Mark& format : kBinaryFormats) {
     if (start.substr(std::min(format.offset, start.size())).starts_with(format.bytes) &&
         looks_binary(start.substr(0, kStartBytes))) {
@@ -67,6 +67,12 @@ void refuse_binary(std::string_view start, const std::string& name) {
 }
 
 }  // namespace
+
+bool looks_binary(std::string_view start) {
+  return std::ranges::any_of(start, [](unsigned char byte) {
+    return byte < 0x1C && "\t\n\r\x01\x02"sv.find(static_cast<char>(byte)) == std::string_view::npos;
+  });
+}
 
 FileText open_text(const std::shared_ptr<const File>& file, const std::string& name, const std::string& encoding,
                    ReadState& state) {

@@ -24,6 +24,9 @@ struct FileText {
   }
 };
 
+// Whether it has control characters that are neither line ends nor in use as delimiters.
+bool looks_binary(std::string_view start);
+
 // `encoding` is an iconv name, or empty. Refuses a binary format, and says which it is.
 FileText open_text(const std::shared_ptr<const File>& file, const std::string& name, const std::string& encoding,
                    ReadState& state);

@@ -9,11 +9,10 @@
 
 #include "io/text/sample.hpp"
 #include "job/schema.hpp"
+#include "job/warnings.hpp"
 #include "saltjoin/job.hpp"
 
 namespace saltjoin {
-
-using Warn = std::function<void(const std::string&)>;
 
 struct SniffedFormat {
   Dialect dialect;

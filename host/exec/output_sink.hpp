@@ -1,4 +1,4 @@
-// Writes rows as delimited text, sorting the finished lines first if that is asked for.
+// Writes rows as lines of delimited text, or as records for a typed file. It sorts them first if that is asked for.
 #pragma once
 
 #include <cstdint>
@@ -12,10 +12,10 @@
 
 namespace saltjoin {
 
-class TextSink final : public Sink, RangeSink {
+class OutputSink final : public Sink, RangeSink {
  public:
   // Opens the target. It adds what it writes to `counters`, unless that is null.
-  TextSink(Runtime& runtime, const TextOutput& output, Targets& targets, Warnings& warnings, Counters* counters);
+  OutputSink(Runtime& runtime, const OutputPlan& output, Targets& targets, Warnings& warnings, Counters* counters);
 
   void sort_by(const SortNode& order, const std::vector<std::uint32_t>& ordering_inputs) override;
   [[nodiscard]] std::vector<OutputColumn> columns() const override { return sources_of(columns_); }
@@ -33,13 +33,15 @@ class TextSink final : public Sink, RangeSink {
     return output_.part_bytes != 0 && target_.can_split() && runtime_.pool.threads() > 1;
   }
   [[nodiscard]] std::string header_line() const;
+  void add_text_fills();
+  void add_record_fills();
   void check_flags(std::uint32_t flags) const;
   std::span<char> output_space(Task& task, std::size_t least);
   void count(Task& task, std::uint64_t rows, std::uint64_t bytes) const;
   void write_lines(Task& task, const SortedRange& lines);
 
   Runtime& runtime_;
-  const TextOutput& output_;
+  const OutputPlan& output_;
   Warnings& warnings_;
   Counters* counters_;
   Target& target_;

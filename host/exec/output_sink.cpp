@@ -1,4 +1,4 @@
-#include "exec/text/text_sink.hpp"
+#include "exec/output_sink.hpp"
 
 #include <algorithm>
 
@@ -7,26 +7,39 @@
 
 namespace saltjoin {
 
-TextSink::TextSink(Runtime& runtime, const TextOutput& output, Targets& targets, Warnings& warnings, Counters* counters)
+OutputSink::OutputSink(Runtime& runtime, const OutputPlan& output, Targets& targets, Warnings& warnings,
+                       Counters* counters)
     : runtime_(runtime),
       output_(output),
       warnings_(warnings),
       counters_(counters),
-      target_(output.side_file.empty() ? targets.result(header_line(), output.format.delimiter)
-                                       : targets.side_file(output.side_file, header_line())),
+      target_(targets.open(output, header_line())),
       columns_(output.columns),
-      layout_{output.format.delimiter} {
+      layout_{.delimiter = output.format.delimiter, .makes_records = output.file_format != FileFormat::kText} {
+  layout_.makes_records ? add_record_fills() : add_text_fills();
+}
+
+void OutputSink::add_record_fills() {
+  for (const RecordColumn& record : output_.record_columns) {
+    const ColumnType& type = record.column.type;
+    layout_.fills.add(type.is_text() && type.kind != ColumnType::Kind::kNull ? output_.fill : "");
+    if (output_.fill.empty() || type.is_text()) continue;
+    warnings_.add("--fill is for the text columns of a typed output; where the others have no value, they are null");
+  }
+}
+
+void OutputSink::add_text_fills() {
   std::string fill;
-  append_field(fill, output.fill, output.format, layout_.fill_flags);
+  append_field(fill, output_.fill, output_.format, layout_.fill_flags);
   for (const ConvertedColumn& column : columns_) {
     std::string fills = fill;
     const Projection& fields = column.source[0].projection;
-    for (auto index = fields.first; index < fields.last; ++index) fills += output.format.delimiter + fill;
+    for (auto index = fields.first; index < fields.last; ++index) fills += output_.format.delimiter + fill;
     layout_.fills.add(fills);
   }
 }
 
-std::string TextSink::header_line() const {
+std::string OutputSink::header_line() const {
   std::string line;
   std::uint32_t flags = 0;
   for (const std::string& name : output_.header) {
@@ -39,7 +52,7 @@ std::string TextSink::header_line() const {
 }
 
 // Refuses, or warns about, text with these CellFlags.
-void TextSink::check_flags(std::uint32_t flags) const {
+void OutputSink::check_flags(std::uint32_t flags) const {
   if ((flags & kUnwritable) != 0) {
     fail(
         "a field holds the output's delimiter or a line end, which cannot be written without quotes; give "
@@ -52,7 +65,7 @@ void TextSink::check_flags(std::uint32_t flags) const {
   }
 }
 
-void TextSink::sort_by(const SortNode& order, const std::vector<std::uint32_t>& ordering_inputs) {
+void OutputSink::sort_by(const SortNode& order, const std::vector<std::uint32_t>& ordering_inputs) {
   std::vector<ConvertedColumn> keys = order.keys;
   for (const std::uint32_t input : ordering_inputs) keys.push_back({position_in(input)});
   columns_.insert(columns_.begin(), keys.begin(), keys.end());
@@ -61,7 +74,7 @@ void TextSink::sort_by(const SortNode& order, const std::vector<std::uint32_t>& 
   sort_.emplace(runtime_, order.limit);
 }
 
-std::span<char> TextSink::output_space(Task& task, std::size_t least) {
+std::span<char> OutputSink::output_space(Task& task, std::size_t least) {
   const std::size_t block_bytes = runtime_.budget.block_bytes;
   if (!range_parts_.empty()) {
     return task.output_space(*range_parts_[task.batch_index], Delivery::kDirect, least, block_bytes);
@@ -72,18 +85,18 @@ std::span<char> TextSink::output_space(Task& task, std::size_t least) {
   return task.output_space(*worker_parts_[task.worker.id], Delivery::kDirect, least, block_bytes);
 }
 
-void TextSink::end_range(Task& task) {
+void OutputSink::end_range(Task& task) {
   task.send();
   range_parts_[task.batch_index]->close();
 }
 
-void TextSink::count(Task& task, std::uint64_t rows, std::uint64_t bytes) const {
+void OutputSink::count(Task& task, std::uint64_t rows, std::uint64_t bytes) const {
   if (counters_ == nullptr) return;
   task.worker.count_later(counters_->rows_written, rows);
   task.worker.count_later(counters_->bytes_written, bytes);
 }
 
-void TextSink::take(Task& task, const Rows& rows) {
+void OutputSink::take(Task& task, const Rows& rows) {
   const auto timing = task.time(Stage::kFormat);
   const Arena::Scope conversions(task.lane().arena());
   const Rows texts = converted(task, rows, columns_);
@@ -106,7 +119,7 @@ void TextSink::take(Task& task, const Rows& rows) {
   }
 }
 
-void TextSink::write_lines(Task& task, const SortedRange& lines) {
+void OutputSink::write_lines(Task& task, const SortedRange& lines) {
   const auto timing = task.time(Stage::kFormat);
   for (std::size_t next = 0; next < lines.size();) {
     const std::span<char> space = output_space(task, lines[next].payload().size());
@@ -121,7 +134,7 @@ void TextSink::write_lines(Task& task, const SortedRange& lines) {
   }
 }
 
-void TextSink::finish() {
+void OutputSink::finish() {
   if (!sort_) return;
   const auto write = [&](Task& task, const SortedRange& lines) { write_lines(task, lines); };
   sort_->close();

@@ -1,0 +1,1 @@
+saltjoin_loaded_module(saltjoin_arrow LIBRARIES sj_typed)

@@ -1,0 +1,21 @@
+// The readers and writers of each format. They throw what FileLabel::guard() turns into an Error.
+#pragma once
+
+#include <arrow/util/type_fwd.h>
+
+#include "arrow_module/errors.hpp"
+#include "typed/arrow_module.hpp"
+
+namespace saltjoin {
+
+std::unique_ptr<TypedFile> open_parquet(const FileLabel& label, std::shared_ptr<const File> file);
+std::unique_ptr<TypedFile> open_orc(const FileLabel& label, std::shared_ptr<const File> file);
+std::unique_ptr<TypedFile> open_ipc(const FileLabel& label, std::shared_ptr<const File> file);
+
+std::unique_ptr<TypedWriter> parquet_writer(const FileLabel& label, WriterOptions options,
+                                            arrow::Compression::type codec);
+// For ORC and Arrow files, whose encoders take whole record batches, one at a time.
+std::unique_ptr<TypedWriter> batch_writer(const FileLabel& label, WriterOptions options,
+                                          arrow::Compression::type codec);
+
+}  // namespace saltjoin

@@ -1,0 +1,42 @@
+// The entry to the module.
+#include <array>
+
+#include "arrow_module/formats.hpp"
+#include "job/message.hpp"
+
+namespace saltjoin {
+namespace {
+
+class Module final : public ArrowModule {
+ public:
+  [[nodiscard]] std::unique_ptr<TypedFile> open(FileFormat format, std::shared_ptr<const File> file,
+                                                const std::string& name) const override {
+    const FileLabel label{name, format};
+    const auto open_as = format == FileFormat::kParquet ? open_parquet
+                         : format == FileFormat::kOrc   ? open_orc
+                                                        : open_ipc;
+    return label.guard([&] { return open_as(label, std::move(file)); });
+  }
+
+  [[nodiscard]] std::unique_ptr<TypedWriter> writer(WriterOptions options) const override {
+    using Codec = arrow::Compression;
+    constexpr std::array kCodecs{Codec::UNCOMPRESSED, Codec::GZIP, Codec::ZSTD, Codec::SNAPPY};
+    const bool is_ipc = options.format == FileFormat::kArrow;
+    const Compression compression = options.compression.value_or(is_ipc ? Compression::kNone : Compression::kSnappy);
+    if (is_ipc && compression != Compression::kNone && compression != Compression::kZstd) {
+      fail_usage("an Arrow file takes --compress none or zst");
+    }
+    const FileLabel label{options.name, options.format, true};
+    const auto write_as = options.format == FileFormat::kParquet ? parquet_writer : batch_writer;
+    return label.guard(
+        [&] { return write_as(label, std::move(options), kCodecs[static_cast<std::size_t>(compression)]); });
+  }
+};
+
+}  // namespace
+}  // namespace saltjoin
+
+extern "C" [[gnu::visibility("default")]] void* saltjoin_arrow_entry() {
+  static saltjoin::Module module;
+  return static_cast<saltjoin::ArrowModule*>(&module);
+}

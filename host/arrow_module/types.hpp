@@ -1,0 +1,18 @@
+// Between Arrow's types and ColumnType. Dictionaries and views are only ways to lay values out, so they are not kept.
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <memory>
+#include <vector>
+
+#include "job/column_type.hpp"
+
+namespace saltjoin {
+
+ColumnType column_type_of(const arrow::DataType& type);
+std::vector<NamedColumn> columns_of(const arrow::Schema& schema);
+// Every column may hold nulls, since an outer join adds them.
+std::shared_ptr<arrow::Schema> schema_of(const std::vector<NamedColumn>& columns);
+
+}  // namespace saltjoin

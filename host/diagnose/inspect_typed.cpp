@@ -1,0 +1,31 @@
+// `saltjoin inspect` for Parquet, ORC and Arrow files, whose footers tell all.
+#include <fmt/format.h>
+
+#include "diagnose/inspect.hpp"
+#include "job/message.hpp"
+#include "typed/typed_input.hpp"
+
+namespace saltjoin {
+
+std::string inspect_typed(const std::string& path, const std::vector<InputFile>& files) {
+  TypedInput input(path, files);
+  input.read_footers();
+  const Schema& schema = input.schema();
+  std::uint64_t groups = 0;
+  for (const TypedInput::Part& part : input.parts()) groups += part.row_groups.size();
+  const std::optional<std::uint64_t> rows = input.rows();
+  std::string text =
+      fmt::format("input: {} ({}, {})\nformat: {}\nrows: {}, in {}\ncolumns: {}\n", printable(path),
+                  counted(files.size(), "file"), size_text(input.stored_bytes()), format_name(schema.format),
+                  rows ? count_text(*rows) : "unknown", counted(groups, "row group"), count_text(schema.width));
+  for (std::uint32_t index = 0; index < schema.width; ++index) {
+    const ColumnType& type = schema.types[index];
+    text += fmt::format("  {} {}: {}{}\n", index + 1, shown(schema.names[index]), type.name(),
+                        type.kind == ColumnType::Kind::kUntyped      ? ", from the names of folders"
+                        : type.kind == ColumnType::Kind::kUnreadable ? ", which cannot be read"
+                                                                     : "");
+  }
+  return text + "options: none seem to be needed\n";
+}
+
+}  // namespace saltjoin

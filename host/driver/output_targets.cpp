@@ -1,0 +1,29 @@
+#include "driver/output_targets.hpp"
+
+namespace saltjoin {
+
+Target& OutputTargets::open(const OutputPlan& output, const std::string& header) {
+  encoders_.erase(output.side_file);
+  const bool is_result = output.side_file.empty();
+  Target& file = is_result ? outputs_.open_result(header, output.format.delimiter)
+                           : outputs_.open_side_file(output.side_file, header);
+  if (output.file_format == FileFormat::kText) return file;
+  const Job& job = prepared_.job;
+  const std::string& path = is_result ? job.output.path : output.side_file;
+  const TypedBudget budget = typed_budget(job.execution, prepared_.workload());
+  TypedTarget::Options options{.name = path.empty() ? "standard output" : path,
+                               .format = output.file_format,
+                               .compression = is_result ? job.output.compress : std::nullopt,
+                               .columns = output.record_columns,
+                               .part_bytes = is_result && path.ends_with('/') ? job.output.part_size : 0,
+                               .threads = budget.encoders,
+                               .memory_bytes = budget.write_bytes,
+                               .temp_dir = prepared_.temp_dir};
+  return *(encoders_[output.side_file] = std::make_unique<TypedTarget>(std::move(options), file, prepared_.warnings));
+}
+
+void OutputTargets::finish() {
+  for (const auto& [path, encoder] : encoders_) encoder->finish();
+}
+
+}  // namespace saltjoin

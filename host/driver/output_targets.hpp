@@ -1,0 +1,29 @@
+// Connects a job's sinks to its output files, through an encoder where the file is typed.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "driver/prepared_job.hpp"
+#include "exec/sink.hpp"
+#include "io/fs/job_outputs.hpp"
+#include "typed/typed_target.hpp"
+
+namespace saltjoin {
+
+class OutputTargets final : public Targets {
+ public:
+  OutputTargets(PreparedJob& prepared, JobOutputs& outputs) : prepared_(prepared), outputs_(outputs) {}
+
+  Target& open(const OutputPlan& output, const std::string& header) override;
+  // Writes what the encoders still hold.
+  void finish();
+
+ private:
+  PreparedJob& prepared_;
+  JobOutputs& outputs_;
+  std::map<std::string, std::unique_ptr<TypedTarget>> encoders_;  // By OutputPlan::side_file.
+};
+
+}  // namespace saltjoin

@@ -1,0 +1,159 @@
+#include "exec/typed/part_reader.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "job/message.hpp"
+#include "typed/stored.hpp"
+
+namespace saltjoin {
+namespace {
+
+constexpr std::size_t kSmallArenaBytes = 4 << 10;
+
+void convert_on_host(std::span<Cell> cells, const Conversion& how, Arena& arena) {
+  TextPool pool(arena);
+  for (Cell& cell : cells) {
+    char* buffer = pool.take(conversion_bytes(cell, how));
+    Precision precision{};
+    cell = convert(cell, how, buffer, precision);
+    pool.keep_until(buffer);
+  }
+}
+
+Cell cell_in(Arena& arena, const std::optional<std::string>& bytes) {
+  if (!bytes) return kNullCell;
+  char* const copy = arena.take_bytes(bytes->size());
+  return {copy, static_cast<std::uint32_t>(bytes->copy(copy, bytes->size())), 0};
+}
+
+}  // namespace
+
+PartReader::PartReader(const TypedInput& input, std::size_t part, const ScanNode& scan,
+                       const std::vector<ColumnRef>& columns)
+    : input_(input), part_(part), scan_(scan), columns_(columns) {
+  if (is_ruled_out(0)) return;
+  file_ = input.open(part);
+  in_file_ = input.columns_in(*file_);
+  for (const ColumnRef& ref : columns) {
+    if (ref.is_position() || !in_file_[ref.projection.first]) continue;
+    const NamedColumn& column = file_->columns[read_.emplace_back(*in_file_[ref.projection.first])];
+    if (column.type.kind != ColumnType::Kind::kUnreadable) continue;
+    fail(fmt::format("{}: its column {} is {}, which cannot be read; --select can leave it out",
+                     printable(input.parts()[part].file.path), shown(column.name), column.type.name()));
+  }
+  std::ranges::sort(read_);
+  read_.erase(std::unique(read_.begin(), read_.end()), read_.end());
+}
+
+std::unique_ptr<BatchReader> PartReader::read(std::size_t group, ReadLimits limits) const {
+  if (file_ == nullptr || file_->row_groups[group].rows == 0U || is_ruled_out(group)) return nullptr;
+  return file_->read(group, read_, limits);
+}
+
+bool PartReader::is_ruled_out(std::size_t group) const {
+  return rules_out(
+      scan_.filters, [&](std::uint32_t column) { return range_of(group, column); }, scan_.normalization.point);
+}
+
+ValueRange PartReader::range_of(std::size_t group, std::uint32_t column) const {
+  const ColumnType& type = input_.schema().types[column];
+  if (file_ == nullptr && type.kind != ColumnType::Kind::kUntyped) return {};
+  if (file_ == nullptr || !in_file_[column]) return ValueRange::exactly(input_.constant_in(part_, column));
+  const ColumnStatistics statistics = file_->statistics(group, *in_file_[column]);
+  ValueRange range{.has_nulls = statistics.nulls != 0U,
+                   .has_values = !statistics.nulls || statistics.nulls != file_->row_groups[group].rows};
+  if (!statistics.least || !statistics.greatest) return range;
+  try {
+    Arena arena(allocate_host, kSmallArenaBytes);
+    std::array bounds{cell_in(arena, statistics.least), cell_in(arena, statistics.greatest)};
+    widen(column, bounds, arena);
+    stored_to_values(type, bounds, arena);
+    range.least = text_of(bounds[0]);
+    range.greatest = text_of(bounds[1]);
+  } catch (const Misfit&) {
+    // Reading the rows will say which one it is.
+  }
+  return range;
+}
+
+void PartReader::widen(std::uint32_t column, std::span<Cell> cells, Arena& arena) const {
+  widen_stored(file_->columns[*in_file_[column]].type, input_.schema().types[column], cells, arena);
+}
+
+void PartReader::project(const Projection& projection, std::span<Cell> cells, Arena& arena) const {
+  if (projection.role == Role::kStored) return;
+  const ColumnType& type = input_.schema().types[projection.first];
+  if (projection.role == Role::kText) {
+    stored_to_texts(type, cells, scan_.normalization.point, arena);
+    return convert_on_host(cells, {.kind = Conversion::Kind::kOutputText, .format = projection.format}, arena);
+  }
+  stored_to_values(type, cells, arena);
+  const bool has_several_forms = type.is_text() ? scan_.normalization.any()
+                                                : type.kind == ColumnType::Kind::kFloat ||
+                                                      (type.kind == ColumnType::Kind::kDecimal && type.scale > 0);
+  if (projection.role != Role::kKey || !has_several_forms) return;
+  convert_on_host(
+      cells, {.kind = Conversion::Kind::kKey, .type = value_type(type), .normalization = scan_.normalization}, arena);
+}
+
+// Gives the columns that come from the file. One that is asked for in several forms is taken from the batch once.
+Rows PartReader::host_rows_of(const TypedBatch& batch, Arena& arena) const {
+  Rows rows{batch.rows, {}};
+  std::vector<Cell*> stored(read_.size());
+  std::vector<std::pair<const Projection*, Cell*>> forms;
+  const Projection* current = nullptr;
+  try {
+    for (const ColumnRef& ref : columns_) {
+      if (ref.is_position() || !in_file_[ref.projection.first]) continue;
+      current = &ref.projection;
+      Cell* const cells = arena.take<Cell>(batch.rows);
+      const std::size_t slot = std::ranges::lower_bound(read_, *in_file_[current->first]) - read_.begin();
+      if (stored[slot] != nullptr) {
+        std::copy_n(stored[slot], batch.rows, cells);
+      } else {
+        batch.make_cells(slot, {stored[slot] = cells, batch.rows}, arena);
+        widen(current->first, {cells, batch.rows}, arena);
+      }
+      forms.emplace_back(current, cells);
+    }
+    for (const auto& [projection, cells] : forms) {
+      project(*(current = projection), {cells, batch.rows}, arena);
+      rows.columns.push_back(cells);
+    }
+  } catch (Misfit& misfit) {
+    misfit.cause = fmt::format("the value of {} {}", shown(input_.schema().names[current->first]), misfit.cause);
+    throw;
+  }
+  return rows;
+}
+
+Column PartReader::constant_column(Lane& lane, const Projection& projection, std::uint32_t rows) const {
+  Arena arena(allocate_host, kSmallArenaBytes);
+  Cell cell = cell_in(arena, input_.constant_in(part_, projection.first));
+  project(projection, {&cell, 1}, arena);
+  return lane.repeat(cell, rows);
+}
+
+Rows PartReader::rows_of(Task& task, const Engine& engine, const TypedBatch& batch) const {
+  Rows read;
+  if (!engine.device_bytes()) {
+    read = host_rows_of(batch, task.lane().arena());
+  } else if (!read_.empty()) {
+    Arena& arena = task.worker.host_arena();
+    const Arena::Scope scope(arena);
+    const Rows on_host = host_rows_of(batch, arena);
+    const RowPage page = make_page(on_host, task.worker.input);
+    read = task.lane().load({&page, 1}, on_host.width());
+  }
+  Rows rows{batch.rows, {}};
+  for (auto next = read.columns.begin(); const ColumnRef& ref : columns_) {
+    rows.columns.push_back(ref.is_position()                ? nullptr
+                           : in_file_[ref.projection.first] ? *next++
+                                                            : constant_column(task.lane(), ref.projection, batch.rows));
+  }
+  return rows;
+}
+
+}  // namespace saltjoin

@@ -1,0 +1,44 @@
+// Reads one file of a typed input for a scan: only the columns that are asked for, each in the form that is asked for,
+// and no row group that the scan's filters rule out.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "plan/statistics_filter.hpp"
+#include "runtime/batches.hpp"
+#include "typed/typed_input.hpp"
+
+namespace saltjoin {
+
+// Many threads may use it at once.
+class PartReader {
+ public:
+  // All but `part` outlive it.
+  PartReader(const TypedInput& input, std::size_t part, const ScanNode& scan, const std::vector<ColumnRef>& columns);
+
+  // Null if the row group is ruled out.
+  [[nodiscard]] std::unique_ptr<BatchReader> read(std::size_t group, ReadLimits limits) const;
+  // The rows lie in the engine's memory, and their positions are left for the caller. Throws Misfit.
+  [[nodiscard]] Rows rows_of(Task& task, const Engine& engine, const TypedBatch& batch) const;
+
+ private:
+  [[nodiscard]] bool is_ruled_out(std::size_t group) const;
+  [[nodiscard]] ValueRange range_of(std::size_t group, std::uint32_t column) const;
+  // Each of these changes the cells of a column from the file's stored form to the one that is asked for.
+  void widen(std::uint32_t column, std::span<Cell> cells, Arena& arena) const;
+  void project(const Projection& projection, std::span<Cell> cells, Arena& arena) const;
+  [[nodiscard]] Rows host_rows_of(const TypedBatch& batch, Arena& arena) const;
+  [[nodiscard]] Column constant_column(Lane& lane, const Projection& projection, std::uint32_t rows) const;
+
+  const TypedInput& input_;
+  std::size_t part_;
+  const ScanNode& scan_;
+  const std::vector<ColumnRef>& columns_;
+  std::unique_ptr<TypedFile> file_;                  // Null if the names of its folders rule it out.
+  std::vector<std::optional<std::size_t>> in_file_;  // For each column of the input.
+  std::vector<std::size_t> read_;                    // The file's columns that are needed, in rising order.
+};
+
+}  // namespace saltjoin

@@ -1,0 +1,174 @@
+#include "exec/typed/typed_source.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <deque>
+
+#include "exec/typed/part_reader.hpp"
+#include "job/message.hpp"
+#include "job/option_text.hpp"
+#include "typed/decode_ahead.hpp"
+#include "typed/stored.hpp"
+
+namespace saltjoin {
+
+class TypedSource::TypedScan final : public Scan {
+ public:
+  TypedScan(TypedSource& source, Runtime& runtime, const ScanNode& node, InputCounters& counters)
+      : source_(source),
+        input_(source.input_),
+        runtime_(runtime),
+        node_(node),
+        counters_(counters),
+        all_rows_(input_.rows()) {
+    for (std::size_t part = 0; part < input_.parts().size(); ++part) {
+      for (std::size_t group = 0; group < input_.parts()[part].row_groups.size(); ++group)
+        groups_.push_back({part, group});
+    }
+  }
+
+  [[nodiscard]] std::optional<double> growth() const override {
+    if (!all_rows_) return std::nullopt;
+    return std::max(static_cast<double>(*all_rows_) / static_cast<double>(next_position_ + 1), 1.0);
+  }
+
+  [[nodiscard]] std::optional<DenseLookup> as_lookup() const override {
+    return DenseLookup{next_position_, counters_.bytes_read};
+  }
+
+ private:
+  struct GroupPlace {
+    std::size_t part;
+    std::size_t group;
+  };
+  struct OpenPart {
+    std::once_flag is_open;
+    std::shared_ptr<const PartReader> reader;
+  };
+  struct Claimed {
+    std::shared_ptr<const PartReader> reader;
+    std::unique_ptr<TypedBatch> batch;
+    std::uint64_t first_position = 0;
+  };
+
+  RowTraits prepare() override { return {true, {node_.input}}; }
+
+  void produce(const std::vector<ColumnRef>& columns, Pace pace, const Consumer& consumer) override {
+    constexpr std::uint64_t kBestQueueBytes = 12 << 20;
+    source_.part_starts_.clear();
+    source_.state_.bytes = 0;
+    const TypedBudget budget = runtime_.budget.typed;
+    const auto decoders = static_cast<unsigned>(std::clamp<std::size_t>(groups_.size(), 1, budget.decoders));
+    const ReadLimits limits{pace.batch_bytes, budget.read_bytes / (decoders + 1)};
+    std::deque<OpenPart> parts(input_.parts().size());
+    const auto open = [&](std::size_t number) {
+      const GroupPlace place = groups_[number];
+      OpenPart& part = parts[place.part];
+      std::call_once(part.is_open,
+                     [&] { part.reader = std::make_shared<PartReader>(input_, place.part, node_, columns); });
+      return part.reader->read(place.group, limits);
+    };
+    DecodeAhead decoded(groups_.size(), decoders, (decoders + 1) * std::min(limits.memory_bytes / 4, kBestQueueBytes),
+                        open);
+    std::vector<Claimed> claimed(runtime_.pool.lanes());
+    const std::uint64_t most_batches =
+        all_rows_ ? *all_rows_ / kCachedRows + input_.decoded_bytes() / pace.batch_bytes + 1 : claimed.size();
+    runtime_.pool.run({most_batches, [&](Worker& worker) { return claim(decoded, parts, claimed[worker.id]); },
+                       [&](Task& task) { pass_on(task, std::move(claimed[task.worker.id]), columns, consumer); }});
+  }
+
+  bool claim(DecodeAhead& decoded, std::deque<OpenPart>& parts, Claimed& claimed) {
+    while (std::optional<DecodeAhead::Piece> piece = decoded.next()) {
+      const auto [part, group] = groups_[piece->group];
+      if (group == 0) {
+        const std::lock_guard lock(source_.mutex_);
+        source_.part_starts_.resize(part + 1, next_position_);
+      }
+      if (piece->batch != nullptr) {
+        counters_.rows_read += piece->batch->rows;
+        counters_.bytes_read += piece->batch->bytes;
+        const std::uint64_t first = next_position_.fetch_add(piece->batch->rows);
+        claimed = {parts[part].reader, std::move(piece->batch), first};
+        return true;
+      }
+      const TypedInput::Part& listed = input_.parts()[part];
+      const std::uint64_t skipped = piece->was_skipped ? listed.row_groups[group].rows.value_or(0) : 0;
+      counters_.pruned_rows += skipped;
+      next_position_ += skipped;
+      if (group + 1 == listed.row_groups.size()) parts[part].reader.reset();
+      source_.state_.bytes += listed.file.size.value_or(0) / listed.row_groups.size();
+      source_.on_progress_();
+    }
+    return false;
+  }
+
+  void pass_on(Task& task, Claimed claimed, const std::vector<ColumnRef>& columns, const Consumer& consumer) const {
+    const auto timing = task.time(Stage::kParse);
+    Rows rows;
+    try {
+      rows = claimed.reader->rows_of(task, runtime_.engine, *claimed.batch);
+    } catch (const Misfit& misfit) {
+      fail(source_.locate(claimed.first_position + misfit.row) + ": " + misfit.cause);
+    }
+    claimed.batch.reset();
+    for (std::size_t at = 0; at < columns.size(); ++at) {
+      if (columns[at].is_position())
+        rows.columns[at] = task.lane().positions({{rows.count, {}}}, claimed.first_position);
+    }
+    consumer(task, rows);
+  }
+
+  TypedSource& source_;
+  const TypedInput& input_;
+  Runtime& runtime_;
+  const ScanNode& node_;
+  InputCounters& counters_;
+  const std::optional<std::uint64_t> all_rows_;
+  std::vector<GroupPlace> groups_;
+  std::atomic<std::uint64_t> next_position_ = 0;
+};
+
+void TypedSource::sniff() {
+  if (const std::string warning = repeated_files_warning(files_); !warning.empty()) warn_(warning);
+  input_.read_footers();
+}
+
+// Encoded values may take less than a bit, so each is given the bytes of a short field too.
+SourceInfo TypedSource::info() const {
+  constexpr std::uint64_t kBytesPerValue = 4;
+  const std::optional<std::uint64_t> rows = input_.rows();
+  return {input_.schema(), std::nullopt,
+          input_.decoded_bytes() + rows.value_or(0) * input_.schema().width * kBytesPerValue, true, rows};
+}
+
+std::unique_ptr<Scan> TypedSource::scan(Runtime& runtime, const ScanNode& node, InputCounters& counters,
+                                        Target* /*rejects*/) {
+  return std::make_unique<TypedScan>(*this, runtime, node, counters);
+}
+
+std::string TypedSource::locate(std::uint64_t position) const {
+  const std::lock_guard lock(mutex_);
+  if (part_starts_.empty()) return printable(input_.schema().path);
+  const auto part = std::ranges::upper_bound(part_starts_, position) - part_starts_.begin() - 1;
+  return fmt::format("{}: row {}", printable(files_[part].path), position - part_starts_[part] + 1);
+}
+
+InputCounters TypedSource::fresh_counters() const {
+  const Schema& schema = input_.schema();
+  return {.path = schema.path,
+          .files = files_.size(),
+          .header = true,
+          .width = schema.width,
+          .format = loose_name(format_name(schema.format))};
+}
+
+void TypedSource::check_unchanged(const Warn& /*warn*/) const {
+  const std::vector<Change> changes = check_versions(files_);
+  for (std::size_t at = 0; at < files_.size(); ++at) {
+    if (changes[at] != Change::kNone) fail(printable(files_[at].path) + ": the file grew while the job was reading it");
+  }
+}
+
+}  // namespace saltjoin

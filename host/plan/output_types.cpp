@@ -1,0 +1,168 @@
+#include "plan/output_types.hpp"
+
+#include <algorithm>
+
+#include "engine/plans.hpp"
+#include "plan/columns.hpp"
+#include "plan/constants.hpp"
+#include "row/total_value.hpp"
+
+namespace saltjoin {
+namespace {
+
+using TypeKind = ColumnType::Kind;
+
+// The most digits that the values of an exact type have on each side of the point.
+struct Digits {
+  std::int64_t whole;
+  std::int64_t scale;
+};
+
+Digits digits_of(const ColumnType& type) {
+  return {std::max<std::int64_t>(whole_digits(type), 0), type.kind == TypeKind::kDecimal ? std::max(type.scale, 0) : 0};
+}
+
+bool is_open(const ColumnType& type) { return type.kind == TypeKind::kDecimal && type.precision == 0; }
+
+ColumnType type_with(Digits digits) {
+  constexpr std::int64_t kInt64Digits = 18;
+  if (digits.scale == 0 && digits.whole <= kInt64Digits) return integer_type(64);
+  const std::int64_t precision = std::max<std::int64_t>(digits.whole + digits.scale, 1);
+  if (precision > kMostPrintedDigits) return decimal_type(0, 0);
+  return decimal_type(static_cast<std::uint32_t>(precision), static_cast<std::int32_t>(digits.scale));
+}
+
+Decimal number_of(const Expression& constant) { return read_decimal(cell_of(*constant.constant)); }
+
+// The operands whose values can become the result, or go into it.
+std::vector<const Expression*> value_operands(const Expression& node) {
+  std::vector<const Expression*> operands;
+  for (std::size_t at = 0; at < node.operands.size(); ++at) {
+    const bool is_condition = node.op == Op::kCase && at % 2 == 0 && at + 1 != node.operands.size();
+    if (!is_condition && !is_null_constant(node.operands[at])) operands.push_back(&node.operands[at]);
+  }
+  return operands;
+}
+
+class OutputTyper {
+ public:
+  explicit OutputTyper(const Query& query) : query_(query) {}
+
+  [[nodiscard]] ColumnType of_column(const Choices& column) const {
+    const InputColumn first = column[0];
+    if (first.input == kComputedInput) return of_expression(query_.computed[first.index]);
+    if (first.input == kGroupedInput) {
+      const std::size_t groups = query_.groups.size();
+      return first.index < groups ? of_column(query_.groups[first.index]) : of_call(query_.calls[first.index - groups]);
+    }
+    ColumnType type = query_.column_type(first);
+    for (const InputColumn other : column) type = common_type(type, query_.column_type(other)).value_or(ColumnType{});
+    return type;
+  }
+
+  [[nodiscard]] ColumnType of_expression(const Expression& node) const {
+    if (node.op == Op::kColumn) return of_column(node.column);
+    switch (node.type) {
+      case Type::kBool: return {.kind = TypeKind::kBool, .bits = 8};
+      case Type::kDate: return {.kind = TypeKind::kDate, .bits = 32};
+      case Type::kFloat32:
+      case Type::kFloat64: return {.kind = TypeKind::kFloat, .bits = node.type == Type::kFloat32 ? 32U : 64U};
+      case Type::kTimestamp:
+      case Type::kZonedTimestamp: return of_timestamp(node);
+      case Type::kDecimal: return of_number(node);
+      default: return {.kind = TypeKind::kText};
+    }
+  }
+
+ private:
+  [[nodiscard]] ColumnType of_call(const BoundCall& call) const {
+    constexpr std::int64_t kRowCountDigits = 15;
+    if (!adds_numbers(call.function) && !is_extreme(call.function)) return integer_type(64);
+    const ColumnType type = of_column(call.column);
+    if (is_extreme(call.function)) return type.is_nested() ? ColumnType{} : type;
+    if (type.kind == TypeKind::kFloat) return {.kind = TypeKind::kFloat, .bits = 64};
+    const Digits digits = digits_of(type);
+    const std::int64_t scale = digits.scale + (call.function == Function::kAvg ? kMeanDecimals : 0);
+    // The values of an expression may have fewer decimals than its type allows.
+    const bool is_known =
+        is_field(call.column) && !type.is_text() && digits.whole + kRowCountDigits + scale <= kMostPrintedDigits;
+    return decimal_type(is_known ? kMostPrintedDigits : 0,
+                        static_cast<std::int32_t>(std::min<std::int64_t>(scale, kMostDecimals)));
+  }
+
+  // It has the finest unit of its sources. A text may hold nanoseconds.
+  [[nodiscard]] ColumnType of_timestamp(const Expression& node) const {
+    ColumnType type{.kind = TypeKind::kTimestamp, .bits = 64};
+    for (const Expression* operand : value_operands(node)) {
+      const ColumnType own = of_expression(*operand);
+      type.scale = std::max(type.scale, own.is_text() ? 9 : own.scale);
+      if (type.zone.empty() && !is_constant(*operand)) type.zone = own.zone;
+    }
+    while (node.constant && number_of(node).units % static_cast<Int128>(power_of_ten(9 - type.scale)) != 0)
+      type.scale += 3;
+    if (node.type == Type::kZonedTimestamp && type.zone.empty()) type.zone = "UTC";
+    return type;
+  }
+
+  [[nodiscard]] bool reads_untyped_fields(const Expression& node) const {
+    if (node.op != Op::kColumn) {
+      return std::ranges::any_of(value_operands(node),
+                                 [this](const Expression* operand) { return reads_untyped_fields(*operand); });
+    }
+    const InputColumn column = node.column[0];
+    if (column.input != kGroupedInput) return node.type == Type::kUntyped;
+    return column.index < query_.groups.size() && of_column(node.column).kind == TypeKind::kUntyped;
+  }
+
+  [[nodiscard]] ColumnType of_number(const Expression& node) const {
+    if (is_constant(node)) {
+      const Decimal number = node.constant ? absolute(number_of(node)) : Decimal{};
+      std::uint32_t digits = number.scale;
+      while (digits < kMostPrintedDigits && static_cast<Uint128>(number.units) >= power_of_ten(digits)) ++digits;
+      return type_with({digits - number.scale, number.scale});
+    }
+    if (node.op == Op::kRound) {
+      if (!node.operands[1].constant) return decimal_type(0, 0);
+      const Int128 decimals = std::clamp<Int128>(reduced(number_of(node.operands[1])).units, 0, kMostDecimals);
+      return decimal_type(kMostPrintedDigits, static_cast<std::int32_t>(decimals));
+    }
+    if (reads_untyped_fields(node)) return {};
+    if (node.op == Op::kToNumber) return decimal_type(0, 0);
+    return node.op >= Op::kLength ? integer_type(64) : of_arithmetic(node);
+  }
+
+  [[nodiscard]] ColumnType of_arithmetic(const Expression& node) const {
+    const bool picks_one = node.op == Op::kCase || node.op == Op::kCoalesce;
+    std::vector<Digits> operands;
+    std::optional<ColumnType> common = ColumnType{.kind = TypeKind::kNull};
+    for (const Expression* operand : value_operands(node)) {
+      const ColumnType type = of_expression(*operand);
+      if (type.is_text() || is_open(type)) return decimal_type(0, 0);
+      if (common) common = common_type(*common, type);
+      operands.push_back(operand->constant && type.kind == TypeKind::kInteger
+                             ? Digits{std::ssize(text_form(cell_of(*operand->constant), Type::kDecimal)), 0}
+                             : digits_of(type));
+    }
+    if (operands.empty()) return integer_type(64);
+    if (picks_one) return common.value_or(decimal_type(0, 0));
+    const Digits a = operands.front();
+    const Digits b = operands.back();
+    switch (node.op) {
+      case Op::kAdd:
+      case Op::kSubtract: return type_with({std::max(a.whole, b.whole) + 1, std::max(a.scale, b.scale)});
+      case Op::kMultiply: return type_with({a.whole + b.whole, a.scale + b.scale});
+      case Op::kDivide: return type_with({a.whole + b.scale, a.scale + kQuotientDecimals});
+      default: return type_with(a);
+    }
+  }
+
+  const Query& query_;
+};
+
+}  // namespace
+
+ColumnType output_type(const Query& query, const Choices& column) { return OutputTyper(query).of_column(column); }
+
+ColumnType output_type(const Query& query, const Expression& value) { return OutputTyper(query).of_expression(value); }
+
+}  // namespace saltjoin

@@ -1,0 +1,33 @@
+// Decides from the least and greatest values of some rows, such as a row group's, that a filter keeps none of them.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "plan/plan.hpp"
+
+namespace saltjoin {
+
+// What is known of a column or an expression in those rows. The bounds are cells of its Type.
+struct ValueRange {
+  std::optional<std::string> least;
+  std::optional<std::string> greatest;
+  bool has_nulls = true;
+  bool has_values = true;
+
+  static ValueRange exactly(const std::optional<std::string>& value) {
+    return {value, value, !value, value.has_value()};
+  }
+};
+
+// True only if no row passes, and none would have raised a fault on the way.
+bool rules_out(std::span<const Expression> conjuncts, const std::function<ValueRange(std::uint32_t column)>& range_of,
+               char point);
+
+// Tells each scan the conjuncts of the filters that come right after it.
+void offer_filters_to_scans(PlanNode& root);
+
+}  // namespace saltjoin

@@ -1,0 +1,1 @@
+saltjoin_module(typed USES engine io)

@@ -1,0 +1,28 @@
+#include "typed/arrow_module.hpp"
+
+#include <fmt/format.h>
+
+#include "io/fs/loaded_module.hpp"
+#include "io/text/file_text.hpp"
+#include "job/message.hpp"
+
+namespace saltjoin {
+
+const ArrowModule& arrow_module(const std::string& name, FileFormat format) {
+  static const auto* const module = static_cast<const ArrowModule*>(
+      load_module("saltjoin_arrow", fmt::format("{}: the {} format", printable(name), format_name(format))));
+  return *module;
+}
+
+FileFormat format_of_content(const InputFile& file) {
+  constexpr std::uint64_t kStartBytes = 512;
+  std::string start(std::min(file.size.value_or(0), kStartBytes), '\0');
+  if (!start.empty()) open_file(file)->read_at(0, start);
+  if (!looks_binary(start)) return FileFormat::kText;
+  if (start.starts_with("PAR1") || start.starts_with("PARE")) return FileFormat::kParquet;  // The second is encrypted.
+  if (start.starts_with("ORC")) return FileFormat::kOrc;
+  // The second begins Arrow's stream format.
+  return start.starts_with("ARROW1") || start.starts_with("\xFF\xFF\xFF\xFF") ? FileFormat::kArrow : FileFormat::kText;
+}
+
+}  // namespace saltjoin

@@ -1,0 +1,108 @@
+// What the module around Apache Arrow offers: reading and writing Parquet, ORC and Arrow files. No type of Arrow's
+// shows here, and all cells are in the stored form of typed/stored.hpp. Every function throws Error, naming its file.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/engine.hpp"
+#include "io/fs/file.hpp"
+#include "job/column_type.hpp"
+
+namespace saltjoin {
+
+// Some decoded rows.
+class TypedBatch {
+ public:
+  virtual ~TypedBatch() = default;
+  // Fills a cell for each row, of the `column`th of those that were asked for. Their bytes lie in the arena.
+  virtual void make_cells(std::size_t column, std::span<Cell> cells, Arena& arena) const = 0;
+
+  std::uint32_t rows = 0;
+  std::uint64_t bytes = 0;
+};
+
+class BatchReader {
+ public:
+  virtual ~BatchReader() = default;
+  // Null at the end.
+  virtual std::unique_ptr<TypedBatch> next() = 0;
+};
+
+// A Parquet row group, an ORC stripe or an Arrow record batch: the unit that one thread decodes.
+struct RowGroup {
+  std::optional<std::uint64_t> rows;
+  std::uint64_t bytes = 0;  // Uncompressed; it may be a guess.
+};
+
+// What a row group's statistics say of one column. No value is outside the bounds, unless it is a NaN.
+struct ColumnStatistics {
+  std::optional<std::string> least;
+  std::optional<std::string> greatest;
+  std::optional<std::uint64_t> nulls;
+};
+
+struct ReadLimits {
+  std::size_t batch_bytes = 0;
+  std::uint64_t memory_bytes = 0;  // It refuses a row group that it cannot decode in so much.
+};
+
+// Many threads may use it at once.
+class TypedFile {
+ public:
+  virtual ~TypedFile() = default;
+  [[nodiscard]] virtual ColumnStatistics statistics(std::size_t /*group*/, std::size_t /*column*/) const { return {}; }
+  // `wanted` has numbers of columns, in rising order. The file must outlive the reader, but not its batches.
+  [[nodiscard]] virtual std::unique_ptr<BatchReader> read(std::size_t group, const std::vector<std::size_t>& wanted,
+                                                          ReadLimits limits) const = 0;
+
+  std::vector<NamedColumn> columns;
+  std::vector<RowGroup> row_groups;
+};
+
+class RowGroupEncoder {
+ public:
+  virtual ~RowGroupEncoder() = default;
+  virtual void add(const Rows& rows) = 0;
+};
+
+// Writes one file after another, all with the same columns.
+class TypedWriter {
+ public:
+  virtual ~TypedWriter() = default;
+  // Many threads may fill row groups side by side.
+  [[nodiscard]] virtual std::unique_ptr<RowGroupEncoder> new_row_group() const = 0;
+  // One thread at a time calls these two. A file may have no row group.
+  virtual void append(RowGroupEncoder& group) = 0;
+  virtual void end_file() = 0;
+};
+
+struct WriterOptions {
+  std::string name;  // For messages.
+  FileFormat format = FileFormat::kParquet;
+  std::optional<Compression> compression;  // None: the usual one of the format.
+  std::vector<NamedColumn> columns;
+  std::function<void(std::string_view)> write;
+  std::uint64_t memory_bytes = 0;  // For what it holds back between calls.
+};
+
+class ArrowModule {
+ public:
+  virtual ~ArrowModule() = default;
+  [[nodiscard]] virtual std::unique_ptr<TypedFile> open(FileFormat format, std::shared_ptr<const File> file,
+                                                        const std::string& name) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<TypedWriter> writer(WriterOptions options) const = 0;
+};
+
+// Loads the module for the sake of this file, or says that it is missing.
+const ArrowModule& arrow_module(const std::string& name, FileFormat format);
+
+// The format that a file's first bytes show. A pipe counts as text.
+FileFormat format_of_content(const InputFile& file);
+
+}  // namespace saltjoin

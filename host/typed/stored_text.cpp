@@ -1,0 +1,155 @@
+// The text forms of stored values. A nested value is JSON without spaces.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "engine/plans.hpp"
+#include "row/record.hpp"
+#include "row/text_form.hpp"
+#include "row/value.hpp"
+#include "typed/stored.hpp"
+
+namespace saltjoin {
+namespace {
+
+void append_hexadecimal(std::string& text, Cell bytes, bool is_uuid) {
+  for (std::uint32_t at = 0; at < bytes.size; ++at) {
+    const auto byte = static_cast<unsigned char>(bytes.data[at]);
+    if (is_uuid && at >= 4 && at <= 10 && at % 2 == 0) text += '-';
+    text += {"0123456789abcdef"[byte / 16], "0123456789abcdef"[byte % 16]};
+  }
+}
+
+// It may have 76 digits, and a negative scale.
+void append_any_decimal(std::string& text, const ColumnType& type, Cell stored, char point) {
+  Wide units = Wide::from(stored.data[stored.size - 1] < 0 ? -1 : 0);
+  memcpy(&units, stored.data, stored.size);
+  if (units.is_negative()) {
+    text += '-';
+    units.negate();
+  }
+  const auto is_zero = [&] { return units.fits_128_bits() && units.low_128_bits() == 0; };
+  std::string reversed(is_zero() ? 0 : std::max(-type.scale, 0), '0');
+  for (std::int32_t digits = 0; digits <= std::max(type.scale, 0) || !is_zero();) {
+    reversed += static_cast<char>('0' + units.divide(10));
+    if (++digits == type.scale) reversed += point;
+  }
+  text.append(reversed.rbegin(), reversed.rend());
+}
+
+void append_json_string(std::string& json, std::string_view text) {
+  json += '"';
+  for (const char byte : text) {
+    if (const std::size_t known = std::string_view("\"\\\n\r\t").find(byte); known != std::string_view::npos) {
+      json += {'\\', "\"\\nrt"[known]};
+    } else if (static_cast<unsigned char>(byte) < ' ') {
+      fmt::format_to(std::back_inserter(json), "\\u{:04x}", static_cast<int>(byte));
+    } else {
+      json += byte;
+    }
+  }
+  json += '"';
+}
+
+void append_text_form(std::string& text, const ColumnType& type, Cell stored, char point);
+
+std::string text_form_of(const ColumnType& type, Cell stored) {
+  std::string text;
+  if (!is_null(stored)) append_text_form(text, type, stored, '.');
+  return text;
+}
+
+void append_json(std::string& json, const ColumnType& type, Cell stored) {
+  const Type value = value_type(type);
+  const std::string text = is_null(stored) ? "null" : text_form_of(type, stored);
+  // JSON has no number for NaN and the infinities.
+  const bool is_number = value == Type::kDecimal || (is_float(value) && text.back() <= '9');
+  if (is_null(stored) || type.is_nested() || value == Type::kBool || is_number) {
+    json += text;
+  } else {
+    append_json_string(json, text);
+  }
+}
+
+void append_nested(std::string& json, const ColumnType& type, Cell stored) {
+  const bool is_list = type.kind == ColumnType::Kind::kList;
+  json += is_list ? '[' : '{';
+  std::size_t count = 0;
+  for (const char* at = stored.data; at != stored.data + stored.size; ++count) {
+    const ColumnType* child = &type.children[type.kind == ColumnType::Kind::kStruct ? count : 0];
+    Cell item = read_cell(at);
+    if (count != 0) json += ',';
+    if (type.kind == ColumnType::Kind::kMap) {
+      const char* pair = item.data;
+      append_json_string(json, text_form_of(child->children[0], read_cell(pair)));
+      child = &child->children[1];
+      item = read_cell(pair);
+    } else if (!is_list) {
+      append_json_string(json, child->child_name);
+    }
+    if (!is_list) json += ':';
+    append_json(json, *child, item);
+  }
+  json += is_list ? ']' : '}';
+}
+
+// Arrow has intervals of months, of days and milliseconds, and of months, days and nanoseconds.
+std::string interval_text(Cell stored) {
+  const auto word = [&](std::size_t at) { return load_unaligned<std::int32_t>(stored.data + at); };
+  const std::int64_t nanos = stored.size == 16  ? load_unaligned<std::int64_t>(stored.data + 8)
+                             : stored.size == 8 ? word(4) * std::int64_t{1'000'000}
+                                                : 0;
+  return fmt::format(R"({{"months":{},"days":{},"nanoseconds":{}}})", stored.size == 8 ? 0 : word(0),
+                     stored.size == 4 ? 0 : word(stored.size == 8 ? 0 : 4), nanos);
+}
+
+void append_text_form(std::string& text, const ColumnType& type, Cell stored, char point) {
+  char buffer[kMostDecimalTextBytes];
+  const auto nanos = [&] { return stored_integer(type, stored) * static_cast<Int128>(power_of_ten(9 - type.scale)); };
+  const auto append_held = [&](Int128 units) {
+    text += text_of(text_form({units, 0}, value_type(type), point, buffer));
+  };
+  switch (type.kind) {
+    case ColumnType::Kind::kBinary: return append_hexadecimal(text, stored, type.extension == "arrow.uuid");
+    case ColumnType::Kind::kBool: text += text_of(word_of(stored.data[0] != 0)); return;
+    case ColumnType::Kind::kInteger:
+    case ColumnType::Kind::kDuration: return append_held(stored_integer(type, stored));
+    case ColumnType::Kind::kDecimal: return append_any_decimal(text, type, stored, point);
+    case ColumnType::Kind::kFloat: return append_held(stored_float_rank(type, stored));
+    case ColumnType::Kind::kTimestamp: return append_held(nanos());
+    case ColumnType::Kind::kDate: text.append(buffer, print_day(stored_days(type, stored), buffer)); return;
+    case ColumnType::Kind::kTime:
+      if (nanos() < 0 || nanos() > kNanosPerDay)
+        throw Misfit{.cause = "is no time of a day, so it can only be carried"};
+      text.append(buffer, print_time_of_day(static_cast<std::int64_t>(nanos()), buffer));
+      return;
+    case ColumnType::Kind::kInterval: text += interval_text(stored); return;
+    case ColumnType::Kind::kList:
+    case ColumnType::Kind::kMap:
+    case ColumnType::Kind::kStruct: return append_nested(text, type, stored);
+    default: text += text_of(stored);
+  }
+}
+
+}  // namespace
+
+void stored_to_texts(const ColumnType& type, std::span<Cell> cells, char point, Arena& arena) {
+  if (type.is_text()) return;
+  TextPool pool(arena);
+  std::string text;
+  for (Cell& cell : cells) {
+    if (is_null(cell)) continue;
+    text.clear();
+    try {
+      append_text_form(text, type, cell, point);
+    } catch (Misfit& misfit) {
+      misfit.row = &cell - cells.data();
+      throw;
+    }
+    char* const copy = pool.take(text.size());
+    cell = {copy, static_cast<std::uint32_t>(text.copy(copy, text.size())), 0};
+  }
+}
+
+}  // namespace saltjoin

@@ -1,0 +1,52 @@
+// One input of Parquet, ORC or Arrow files: what their footers say, and the columns that they have together.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "job/schema.hpp"
+#include "typed/arrow_module.hpp"
+
+namespace saltjoin {
+
+class TypedInput {
+ public:
+  struct Part {
+    InputFile file;
+    FileFormat format = FileFormat::kText;
+    std::vector<RowGroup> row_groups;
+  };
+
+  TypedInput(std::string path, std::vector<InputFile> files);
+
+  // Reads all footers. Parts are matched by name, and their types widened. Partition columns come last.
+  void read_footers();
+
+  [[nodiscard]] const Schema& schema() const { return schema_; }
+  [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
+  // None if some row group does not tell.
+  [[nodiscard]] std::optional<std::uint64_t> rows() const;
+  [[nodiscard]] std::uint64_t decoded_bytes() const;
+  [[nodiscard]] std::uint64_t stored_bytes() const;
+
+  // Any thread may call the rest. A footer may be large, so it is not kept but read again.
+  [[nodiscard]] std::unique_ptr<TypedFile> open(std::size_t part) const;
+  // For each column of the input, its number in this file, if the file has it.
+  [[nodiscard]] std::vector<std::optional<std::size_t>> columns_in(const TypedFile& file) const;
+  // The value of a column that the part's file lacks: that of its partition folder, or null.
+  [[nodiscard]] std::optional<std::string> constant_in(std::size_t part, std::uint32_t column) const;
+
+ private:
+  void merge_columns(std::size_t part, const std::vector<NamedColumn>& columns, std::vector<std::size_t>& origins);
+
+  std::vector<Part> parts_;
+  Schema schema_;
+};
+
+// The format of the first file that is not empty.
+FileFormat format_of_input(const std::vector<InputFile>& files);
+
+}  // namespace saltjoin

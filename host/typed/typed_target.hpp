@@ -1,0 +1,75 @@
+// Turns blocks of records into Parquet, ORC or Arrow files. It gathers the blocks of a row group, has a thread of its
+// own encode each row group, and writes them in order.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <future>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "io/fs/target.hpp"
+#include "job/warnings.hpp"
+#include "typed/arrow_module.hpp"
+#include "typed/record_column.hpp"
+
+namespace saltjoin {
+
+class TypedTarget final : public Target {
+ public:
+  struct Options {
+    std::string name;
+    FileFormat format = FileFormat::kParquet;
+    std::optional<Compression> compression;
+    std::vector<RecordColumn> columns;
+    std::uint64_t part_bytes = 0;  // If not 0, `file` is a directory, whose parts should have about so many.
+    unsigned threads = 1;
+    std::uint64_t memory_bytes = 0;
+    std::string temp_dir;
+  };
+
+  // `file` takes the encoded bytes.
+  TypedTarget(Options options, Target& file, Warnings& warnings);
+
+  // Takes whole records.
+  void append(std::string_view records) override;
+  // Call this after the last.
+  void finish();
+
+ private:
+  struct Digits {
+    std::optional<std::uint32_t> scale;
+    std::uint32_t whole = 1;
+  };
+  struct Encoded {
+    std::unique_ptr<RowGroupEncoder> group;
+    std::string buffer;  // It held the records, and can be used again.
+  };
+
+  void open_writer();
+  void hold_back(std::string_view records);
+  void settle_scales();
+  void start_encoding();
+  void write_next();
+  [[nodiscard]] std::unique_ptr<RowGroupEncoder> encode(std::string_view records) const;
+  void to_stored(const RecordColumn& column, std::span<Cell> cells, Arena& arena) const;
+
+  Options options_;
+  Target& file_;
+  Warnings& warnings_;
+  std::size_t group_bytes_;
+  std::size_t most_encoding_;
+
+  // While a scale is open, the records wait in this file.
+  std::shared_ptr<File> held_;
+  std::vector<std::size_t> held_sizes_;
+  std::vector<Digits> digits_;
+
+  std::unique_ptr<TypedWriter> writer_;
+  std::uint64_t file_bytes_ = 0;
+  std::string gathered_;
+  std::deque<std::future<Encoded>> encoding_;  // Last, because its threads use the rest.
+};
+
+}  // namespace saltjoin

@@ -5,17 +5,16 @@
 #include <arrow/util/byte_size.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
-#include <parquet/column_reader.h>
 #include <parquet/file_reader.h>
 #include <parquet/statistics.h>
 
 #include <algorithm>
 #include <array>
-#include <limits>
 
 #include "arrow_module/arrays.hpp"
 #include "arrow_module/batches.hpp"
 #include "arrow_module/formats.hpp"
+#include "arrow_module/int96.hpp"
 #include "arrow_module/streams.hpp"
 #include "arrow_module/types.hpp"
 #include "job/message.hpp"
@@ -28,29 +27,6 @@ void add_leaves(const parquet::arrow::SchemaField& field, std::vector<int>& leav
   if (field.is_leaf()) leaves.push_back(field.column_index);
   for (const parquet::arrow::SchemaField& child : field.children) add_leaves(child, leaves);
 }
-
-// An INT96 timestamp has more bits than Arrow's. Microseconds hold all of its years, and nanoseconds all of its digits.
-struct Int96Needs {
-  bool has_nanos = false;
-  bool has_far_years = false;
-
-  // Looks at the first values of a column chunk.
-  void see(parquet::RowGroupReader& group, int leaf, std::int64_t most_values) {
-    constexpr std::int64_t kMostNearDays = 106'750;
-    constexpr std::int64_t kStep = 1024;
-    if (group.metadata()->schema()->Column(leaf)->physical_type() != parquet::Type::INT96) return;
-    const auto reader = std::static_pointer_cast<parquet::Int96Reader>(group.Column(leaf));
-    std::array<std::int16_t, 2 * kStep> levels{};
-    std::array<parquet::Int96, kStep> values{};
-    for (std::int64_t seen = 0, count = 0; seen < most_values && reader->HasNext(); seen += kStep) {
-      reader->ReadBatch(kStep, levels.data(), levels.data() + kStep, values.data(), &count);
-      for (const parquet::Int96& value : std::span(values).first(count)) {
-        has_nanos |= load_unaligned<std::int64_t>(reinterpret_cast<const char*>(value.value.data())) % 1000 != 0;
-        has_far_years |= std::abs(std::int64_t{value.value[2]} - parquet::kJulianToUnixEpochDays) > kMostNearDays;
-      }
-    }
-  }
-};
 
 class ParquetGroupReader final : public BatchReader {
  public:
@@ -133,8 +109,7 @@ class ParquetFile final : public TypedFile {
       for (const std::size_t column : wanted) {
         std::unique_ptr<parquet::arrow::FileReader>& file = reader->files[fields_[column].has_nanos ? 1 : 0];
         if (file == nullptr) file = open(own, reader->pool->get(), buffer_bytes, fields_[column].has_nanos);
-        check_int96(*file->parquet_reader()->RowGroup(0), column);
-        check(file->GetColumn(static_cast<int>(column), &reader->columns.emplace_back()));
+        reader->columns.push_back(read_column(*file, column, reader->pool->get()));
       }
       return reader;
     });
@@ -165,13 +140,11 @@ class ParquetFile final : public TypedFile {
 
   // The first rows decide the unit of INT96 timestamps.
   void add_column(const parquet::arrow::FileReader& reader, const parquet::arrow::SchemaField& field) {
-    constexpr std::int64_t kSampledValues = 8192;
     Field& own = fields_.emplace_back();
     add_leaves(field, own.leaves);
-    Int96Needs needs;
-    for (const int leaf : row_groups.empty() ? std::span<int>() : own.leaves)
-      needs.see(*reader.parquet_reader()->RowGroup(0), leaf, kSampledValues);
-    own.has_nanos = needs.has_nanos && !needs.has_far_years;
+    own.has_nanos = !row_groups.empty() && std::ranges::any_of(own.leaves, [&](int leaf) {
+      return is_int96(*metadata_->schema(), leaf) && begins_with_nanos(*reader.parquet_reader()->RowGroup(0), leaf);
+    });
     std::shared_ptr<arrow::Field> typed = field.field;
     if (own.has_nanos)
       typed = open(metadata_, arrow::system_memory_pool(), kLeastBufferBytes, true)
@@ -181,13 +154,19 @@ class ParquetFile final : public TypedFile {
     columns.push_back({typed->name(), column_type_of(*typed->type())});
   }
 
-  void check_int96(parquet::RowGroupReader& group, std::size_t column) const {
-    Int96Needs needs;
-    for (const int leaf : fields_[column].leaves) needs.see(group, leaf, std::numeric_limits<std::int64_t>::max());
-    if (!(fields_[column].has_nanos ? needs.has_far_years : needs.has_nanos)) return;
-    fail(printable(label_.name) + ": the INT96 column " + shown(columns[column].name) +
-         (fields_[column].has_nanos ? " begins with nanoseconds, which cannot hold its years outside 1678 to 2261"
-                                    : " has nanoseconds, but its first rows made it a column of microseconds"));
+  // `file` has just one row group.
+  std::unique_ptr<parquet::arrow::ColumnReader> read_column(parquet::arrow::FileReader& file, std::size_t column,
+                                                            arrow::MemoryPool* pool) const {
+    for (const int leaf : fields_[column].leaves) {
+      if (!is_int96(*metadata_->schema(), leaf)) continue;
+      const std::shared_ptr<parquet::RowGroupReader> group = file.parquet_reader()->RowGroup(0);
+      const std::string name = printable(label_.name) + ": the INT96 column " + shown(columns[column].name);
+      if (!columns[column].type.is_nested()) return read_int96(*group, leaf, fields_[column].has_nanos, pool, name);
+      check_int96(*group, leaf, fields_[column].has_nanos, name);
+    }
+    std::unique_ptr<parquet::arrow::ColumnReader> reader;
+    check(file.GetColumn(static_cast<int>(column), &reader));
+    return reader;
   }
 
   // Large reads suit an object store.

@@ -1,6 +1,7 @@
 """Parquet, ORC and Arrow files: their parts, row groups, damage and size."""
 
 import random
+import struct
 import unittest
 import uuid
 from datetime import date, datetime
@@ -8,6 +9,7 @@ from decimal import Decimal
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+
 from harness import DEVICE
 from typed import TypedTest
 
@@ -57,6 +59,22 @@ class Reading(TypedTest):
         fine = pa.array([1, 2], pa.timestamp("ns"))
         self.put("t.parquet", {"far": far, "fine": fine}, use_deprecated_int96_timestamps=True, store_schema=False)
         self.assertEqual(self.table("select t.parquet"), pa.table({"far": far, "fine": fine}))
+
+    def test_int96_that_overflowed_in_spark(self):
+        micros, day = 9089380393200000000, 86400 * 10**6
+        days, rest = divmod(2**64 - micros - 2440588 * day, day)
+        options = {"use_deprecated_int96_timestamps": True, "compression": "none", "store_schema": False}
+        self.put("t.parquet", {"at": pa.array([None, 0], pa.timestamp("us"))}, **options)
+        epoch = struct.pack("<qi", 0, 2440588)
+        self.write({"t.parquet": self.read("t.parquet").replace(epoch, struct.pack("<qi", -rest * 1000, -days))})
+        self.assertEqual(self.table("select t.parquet")["at"].cast(pa.int64()).to_pylist(), [None, micros])
+
+    def test_int96_never_loses_digits_unsaid(self):
+        late = pa.array([0] * 9000 + [1], pa.timestamp("ns"))
+        nested = pa.ListArray.from_arrays(range(9002), late)
+        self.put("t.parquet", {"flat": late, "nested": nested}, use_deprecated_int96_timestamps=True)
+        for name in ("flat", "nested"):
+            self.assert_refused(f"select t.parquet --select {name}", 1, "t.parquet", name, "nanoseconds")
 
     def test_a_far_timestamp_in_orc_is_refused_and_not_wrapped_round(self):
         self.put("t.parquet", {"at": [datetime(9999, 12, 31)]})

@@ -7,6 +7,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
 import pyarrow as pa
+
 from typed import TypedTest
 
 MOMENT = datetime(2024, 3, 1, 8)

@@ -6,6 +6,7 @@ import shlex
 import pyarrow as pa
 import pyarrow.orc
 import pyarrow.parquet as pq
+
 from harness import ProgramTest
 
 

@@ -28,6 +28,19 @@ class ThreadedManyCores : public testing::Test {
 
 constexpr const char* kInRanges = " --threads 4 --batch-size 512 --part-size 4K -o out/";
 
+TEST_F(ThreadedManyCores, AnArrayOfIdsIsFilledInSharesAndNoticesARepeat) {
+  std::string ids = "id,v\n";
+  for (int row = 0; row < 45'000; ++row) ids += std::to_string(row * 7 % 45'000) + ",x\n";
+  write_file("some.csv", "id\n0\n44999\n45000\n");
+  // A right join indexes all rows, where an inner one would first drop those that cannot match.
+  for (const std::string more : {"", "0,y\n"}) {
+    write_file("ids.csv", ids + more);
+    EXPECT_TRUE(prints(run_command("join some.csv ids.csv --on id --threads 4 --batch-size 20K "
+                                   "--device cpu --how right --where a.id<>99"),
+                       "id,v\n0,x\n" + more + "44999,x\n"));
+  }
+}
+
 TEST_F(ThreadedManyCores, AnIndexIsBuiltInShards) {
   const Orders tables = write_orders(65000, 65000);
   write_file("products.csv", tables.products + ",no key\np64999,again\n");

@@ -101,12 +101,8 @@ class Table final : public HashIndex {
   Table(std::span<const RowPage> pages, const KeyPlan& key, const Parallel& parallel) : key_(key) {
     constexpr RowCount kLeastShardRows = 20'000;
     RowCount rows = 0;
-    std::uint64_t bytes = 0;
-    for (const RowPage& page : pages) {
-      rows += page.rows;
-      bytes += page.bytes.size - std::size_t{kRecordStartBytes} * page.rows;
-    }
-    reach_ = reach_of(bytes, rows);
+    for (const RowPage& page : pages) rows += page.rows;
+    reach_ = reach_of(pages);
     const std::size_t shards = std::clamp<RowCount>(rows / kLeastShardRows, 1, parallel.width);
     shards_.resize(shards);
 
@@ -143,6 +139,9 @@ class Table final : public HashIndex {
 
   [[nodiscard]] std::span<const Buckets> shards() const { return shards_; }
   [[nodiscard]] std::size_t reach() const { return reach_; }
+
+  void probe(const Rows& rows, const KeyPlan& key, Mark mark, Matches& matches, std::uint64_t* hashes,
+             std::uint64_t* found) const override;
 
   [[nodiscard]] std::vector<std::uint64_t*> key_words() override {
     std::vector<std::uint64_t*> words = used_words();
@@ -221,9 +220,6 @@ class Table final : public HashIndex {
   std::size_t reach_;
 };
 
-// The load is atomic because other lanes may be marking the key as matched.
-Found read_word(std::uint64_t* word) { return Found(std::atomic_ref(*word).load(std::memory_order_relaxed)); }
-
 // Probes a group of rows in three passes: prefetch their buckets, prefetch their likeliest records, compare the keys.
 template <bool kOnePart>
 class Prober {
@@ -239,7 +235,6 @@ class Prober {
   // Takes the prober by value, so that the compiler knows that no store changes it and keeps it in registers.
   [[gnu::flatten]] static void probe(const Prober self, Matches& matches, std::uint64_t* __restrict hashes,
                                      std::uint64_t* __restrict found) {
-    // The counts start as if each row matched once, and are corrected for the rows that do not.
     matches.pairs = matches.matched = matches.count;
     const Column first_part = kOnePart ? self.columns_[0] : nullptr;
     PrefetchGroup<Bucket*> homes;
@@ -267,7 +262,7 @@ class Prober {
         const char* record = records[at];
         if (guesses[at] != nullptr && (kOnePart ? same_value(read_cell(record), first_part[row])
                                                 : record_has_key(record, self.columns_, self.key_.parts, row))) {
-          found[row] = self.note_match(guesses[at], Found(found[row]), matches);
+          found[row] = note_match(guesses[at], Found(found[row]), self.mark_, matches);
         } else {
           found[row] = self.search(hashes[row], row, matches);
         }
@@ -287,21 +282,7 @@ class Prober {
     const bool is_null = is_null_key(ColumnKey{columns_, row}, key_);
     std::uint64_t* word =
         is_null ? nullptr : shard(hash).find(hash, [&](std::uint64_t* candidate) { return has_key(candidate, row); });
-    if (word != nullptr) return note_match(word, read_word(word), matches);
-    --matches.matched;
-    --matches.pairs;
-    matches.null_keys += is_null ? 1 : 0;
-    return is_null ? Found::kNullKey : Found::kNothing;
-  }
-
-  std::uint64_t note_match(std::uint64_t* word, Found found, Matches& matches) const {
-    if (found.is_list()) matches.pairs += found.rows() - 1;
-    if (found.marked() || mark_ == Mark::kNo) return found.word();
-    const std::uint64_t value = found.word() | Found::kMarkBit;
-    if (!Found(std::atomic_ref(*word).exchange(value, std::memory_order_relaxed)).marked()) {
-      matches.newly_marked += found.rows();
-    }
-    return value;
+    return word != nullptr ? note_match(word, read_word(word), mark_, matches) : note_miss(is_null, matches);
   }
 
   std::span<const Buckets> shards_;
@@ -312,9 +293,16 @@ class Prober {
   Mark mark_;
 };
 
+void Table::probe(const Rows& rows, const KeyPlan& key, Mark mark, Matches& matches, std::uint64_t* hashes,
+                  std::uint64_t* found) const {
+  key.parts == 1 ? Prober<true>::probe({*this, rows, key, mark}, matches, hashes, found)
+                 : Prober<false>::probe({*this, rows, key, mark}, matches, hashes, found);
+}
+
 }  // namespace
 
 std::unique_ptr<Index> build_table(std::span<const RowPage> pages, const KeyPlan& key, const Parallel& parallel) {
+  if (std::unique_ptr<HashIndex> direct = build_direct_index(pages, key, parallel)) return direct;
   return std::make_unique<Table>(pages, key, parallel);
 }
 
@@ -325,9 +313,7 @@ Matches probe(Arena& arena, const Rows& rows, const KeyPlan& key, const Index* i
   const bool hashes_later = index != nullptr && key.parts == 1;
   if (!hashes_later) hash_keys(rows, key, hashes);
   if (index != nullptr) {
-    const auto& table = static_cast<const Table&>(*index);
-    hashes_later ? Prober<true>::probe({table, rows, key, mark}, matches, hashes, found)
-                 : Prober<false>::probe({table, rows, key, mark}, matches, hashes, found);
+    static_cast<const HashIndex&>(*index).probe(rows, key, mark, matches, hashes, found);
     return matches;
   }
   const Column* const columns = rows.columns.data();

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "engine/engine.hpp"
-#include "row/cell.hpp"
+#include "row/record.hpp"
 
 namespace saltjoin::cpu {
 
@@ -33,6 +33,16 @@ void prefetch_all(std::span<Byte*> records, std::size_t reach) {
 
 inline std::size_t reach_of(std::uint64_t bytes, RowCount records) {
   return lesser<std::uint64_t>(bytes / greater<RowCount>(records, 1), 128);
+}
+
+inline std::size_t reach_of(std::span<const RowPage> pages) {
+  RowCount rows = 0;
+  std::uint64_t bytes = 0;
+  for (const RowPage& page : pages) {
+    rows += page.rows;
+    bytes += page.bytes.size - std::size_t{kRecordStartBytes} * page.rows;
+  }
+  return reach_of(bytes, rows);
 }
 
 }  // namespace saltjoin::cpu

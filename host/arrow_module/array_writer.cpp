@@ -17,13 +17,13 @@ namespace {
 // Where a field cannot be null, the nulls below a null parent become zeros and empty texts.
 class ArrayMaker {
  public:
-  ArrayMaker(const arrow::Field& field, std::span<const Cell> cells)
-      : cells_(cells), data_(arrow::ArrayData::Make(field.type(), std::ssize(cells), {nullptr}, 0)) {
+  ArrayMaker(const arrow::Field& field, std::span<const Cell> cells, arrow::MemoryPool* pool)
+      : cells_(cells), pool_(pool), data_(arrow::ArrayData::Make(field.type(), std::ssize(cells), {nullptr}, 0)) {
     if (field.type()->id() == arrow::Type::NA) {
       data_->null_count = data_->length;
       return;
     }
-    if (field.nullable()) data_->null_count = std::ranges::count_if(cells, is_null);
+    if (field.nullable()) data_->null_count = std::ranges::count_if(cells, [](Cell cell) { return is_null(cell); });
     if (data_->null_count != 0) data_->buffers[0] = bitmap([](Cell cell) { return !is_null(cell); });
     add_values(*field.type());
   }
@@ -50,9 +50,9 @@ class ArrayMaker {
   }
 
   // The buffer is followed by slack.
-  static std::shared_ptr<arrow::Buffer> allocate(std::size_t bytes) {
+  [[nodiscard]] std::shared_ptr<arrow::Buffer> allocate(std::size_t bytes) const {
     const std::shared_ptr<arrow::Buffer> whole =
-        take(arrow::AllocateBuffer(static_cast<std::int64_t>(bytes + kSlackBytes), arrow::system_memory_pool()));
+        take(arrow::AllocateBuffer(static_cast<std::int64_t>(bytes + kSlackBytes), pool_));
     return arrow::SliceMutableBuffer(whole, 0, static_cast<std::int64_t>(bytes));
   }
 
@@ -98,7 +98,7 @@ class ArrayMaker {
   }
 
   void add_child(const arrow::Field& field, std::span<const Cell> cells) {
-    data_->child_data.push_back(ArrayMaker(field, cells).data());
+    data_->child_data.push_back(ArrayMaker(field, cells, pool_).data());
   }
 
   template <typename Offset>
@@ -130,15 +130,17 @@ class ArrayMaker {
   }
 
   std::span<const Cell> cells_;
+  arrow::MemoryPool* pool_;
   std::shared_ptr<arrow::ArrayData> data_;
 };
 
 }  // namespace
 
-std::shared_ptr<arrow::RecordBatch> batch_of(const std::shared_ptr<arrow::Schema>& schema, const Rows& rows) {
+std::shared_ptr<arrow::RecordBatch> batch_of(const std::shared_ptr<arrow::Schema>& schema, const Rows& rows,
+                                             arrow::MemoryPool* pool) {
   arrow::ArrayDataVector columns;
   for (int column = 0; column < schema->num_fields(); ++column) {
-    columns.push_back(ArrayMaker(*schema->field(column), {rows.columns[column], rows.count}).data());
+    columns.push_back(ArrayMaker(*schema->field(column), {rows.columns[column], rows.count}, pool).data());
   }
   return arrow::RecordBatch::Make(schema, rows.count, std::move(columns));
 }

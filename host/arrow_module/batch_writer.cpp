@@ -63,7 +63,7 @@ class BatchGroup final : public RowGroupEncoder {
       std::copy_n(std::exchange(rows.columns[column], cells.data()), rows.count, cells.data());
       widen_stored(layout_.given[column].type, layout_.written[column].type, cells, arena_);
     }
-    batches.push_back(layout_.label.guard([&] { return batch_of(layout_.schema, rows); }));
+    batches.push_back(layout_.label.guard([&] { return batch_of(layout_.schema, rows, arrow::system_memory_pool()); }));
   }
 
   arrow::RecordBatchVector batches;

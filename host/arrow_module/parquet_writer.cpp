@@ -12,6 +12,7 @@
 
 #include "arrow_module/arrays.hpp"
 #include "arrow_module/formats.hpp"
+#include "arrow_module/recycling_pool.hpp"
 #include "arrow_module/streams.hpp"
 #include "arrow_module/types.hpp"
 
@@ -22,11 +23,13 @@ struct ParquetLayout {
   FileLabel label;
   std::shared_ptr<arrow::Schema> schema;
   arrow::Compression::type codec;
+  std::unique_ptr<RecyclingPool> pool = std::make_unique<RecyclingPool>();
 };
 
 // A dictionary that outgrows its page is given up, and hashing its values was then in vain. The number of distinct
 // values is estimated from those that a sample has once and twice, as Chao does.
-bool dictionary_pays(std::span<const Cell> sample) {
+bool dictionary_pays(std::span<const Cell> sample, bool has_texts) {
+  constexpr std::uint64_t kMostCachedNumbers = 16 << 10;
   constexpr std::size_t kLeastRows = 256;
   if (sample.size() < kLeastRows) return true;
   std::vector<std::uint64_t> hashes;
@@ -42,6 +45,8 @@ bool dictionary_pays(std::span<const Cell> sample) {
     ++seen[std::min<std::ptrdiff_t>(end - run, 3)];
   }
   const std::uint64_t distinct = seen[1] + seen[2] + seen[3] + seen[1] * seen[1] / (2 * (seen[2] + 1));
+  // With more values than the cache holds, looking up a number costs more than compressing it does.
+  if (!has_texts && distinct > kMostCachedNumbers) return false;
   return distinct * (bytes / sample.size() + 4) < parquet::DEFAULT_DICTIONARY_PAGE_SIZE_LIMIT;
 }
 
@@ -52,7 +57,7 @@ class ParquetGroup final : public RowGroupEncoder {
   void add(const Rows& rows) override {
     layout_.label.guard([&] {
       if (writer_ == nullptr) open(rows);
-      check(writer_->WriteRecordBatch(*batch_of(layout_.schema, rows)));
+      check(writer_->WriteRecordBatch(*batch_of(layout_.schema, rows, layout_.pool.get())));
     });
   }
 
@@ -75,16 +80,16 @@ class ParquetGroup final : public RowGroupEncoder {
  private:
   void open(const Rows& sample) {
     parquet::WriterProperties::Builder pages;
-    pages.memory_pool(arrow::system_memory_pool())->compression(layout_.codec)->enable_store_decimal_as_integer();
+    pages.memory_pool(layout_.pool.get())->compression(layout_.codec)->enable_store_decimal_as_integer();
     pages.max_row_group_length(std::numeric_limits<std::int64_t>::max())->disable_write_page_index();
     pages.set_size_statistics_level(parquet::SizeStatisticsLevel::None);
     for (std::uint32_t column = 0; column < sample.width(); ++column) {
-      if (!dictionary_pays({sample.columns[column], sample.count}))
-        pages.disable_dictionary(layout_.schema->field(static_cast<int>(column))->name());
+      const arrow::Field& field = *layout_.schema->field(static_cast<int>(column));
+      if (!dictionary_pays({sample.columns[column], sample.count}, field.type()->byte_width() < 0))
+        pages.disable_dictionary(field.name());
     }
-    writer_ =
-        take(parquet::arrow::FileWriter::Open(*layout_.schema, arrow::system_memory_pool(), output_, pages.build(),
-                                              parquet::ArrowWriterProperties::Builder().store_schema()->build()));
+    writer_ = take(parquet::arrow::FileWriter::Open(*layout_.schema, layout_.pool.get(), output_, pages.build(),
+                                                    parquet::ArrowWriterProperties::Builder().store_schema()->build()));
   }
 
   const ParquetLayout& layout_;

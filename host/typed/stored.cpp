@@ -55,11 +55,27 @@ void remake(std::span<Cell> cells, Arena& arena, std::size_t bytes, Make make) {
   }
 }
 
+// For numbers whose units all fit the first 32 or 64 bits. A null reads the slack of kNullCell, and stays null.
 template <typename Integer>
-void integers_to_values(std::span<Cell> cells, Arena& arena) {
-  remake(cells, arena, kShortDecimalBytes, [](Cell cell, char* to) {
-    return write_decimal({load_unaligned<Integer>(cell.data), 0}, to);
-  });
+void short_numbers_to_values(std::span<Cell> cells, std::int32_t scale, Arena& arena) {
+  char* to = arena.take_bytes(cells.size() * kShortDecimalBytes);
+  for (Cell& cell : cells) {
+    const Cell stored = cell;
+    store_unaligned(to, std::int64_t{load_unaligned<Integer>(stored.data)});
+    to[kShortDecimalBytes - 1] = static_cast<char>(scale);
+    cell = {to, is_null(stored) ? 0 : kShortDecimalBytes, stored.flags};
+    to += kShortDecimalBytes;
+  }
+}
+
+// The values are looked at, since a file need not keep to the precision that it declares.
+bool has_short_units(const ColumnType& type, std::span<const Cell> cells) {
+  if (type.bits != 128 || type.scale < 0 || type.scale > static_cast<std::int32_t>(kMostDecimals)) return false;
+  std::int64_t excess = 0;
+  for (const Cell cell : cells) {
+    excess |= load_unaligned<std::int64_t>(cell.data + 8) ^ (load_unaligned<std::int64_t>(cell.data) >> 63);
+  }
+  return excess == 0;
 }
 
 Decimal decimal_value(const ColumnType& type, Cell stored) {
@@ -200,12 +216,14 @@ void stored_to_values(const ColumnType& type, std::span<Cell> cells, Arena& aren
   const auto each = [&](auto make) { remake(cells, arena, kLongDecimalBytes, make); };
   switch (type.kind) {
     case Kind::kInteger:
-      if (type.is_signed && type.bits == 32) return integers_to_values<std::int32_t>(cells, arena);
-      if (type.is_signed && type.bits == 64) return integers_to_values<std::int64_t>(cells, arena);
+      if (type.is_signed && type.bits == 32) return short_numbers_to_values<std::int32_t>(cells, 0, arena);
+      if (type.is_signed && type.bits == 64) return short_numbers_to_values<std::int64_t>(cells, 0, arena);
       [[fallthrough]];
     case Kind::kDuration:
       return each([&](Cell cell, char* to) { return write_decimal({stored_integer(type, cell), 0}, to); });
-    case Kind::kDecimal: return each([&](Cell cell, char* to) { return write_decimal(decimal_value(type, cell), to); });
+    case Kind::kDecimal:
+      if (has_short_units(type, cells)) return short_numbers_to_values<std::int64_t>(cells, type.scale, arena);
+      return each([&](Cell cell, char* to) { return write_decimal(decimal_value(type, cell), to); });
     case Kind::kFloat:
       return each([&](Cell cell, char* to) { return write_decimal({stored_float_rank(type, cell), 0}, to); });
     case Kind::kTimestamp:

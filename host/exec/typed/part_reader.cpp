@@ -82,6 +82,15 @@ void PartReader::widen(std::uint32_t column, std::span<Cell> cells, Arena& arena
   widen_stored(file_->columns[*in_file_[column]].type, input_.schema().types[column], cells, arena);
 }
 
+// Most values have only one form, and are their own keys.
+Role PartReader::role_of(const Projection& projection) const {
+  const ColumnType& type = input_.schema().types[projection.first];
+  const bool has_several_forms = type.is_text() ? scan_.normalization.any()
+                                                : type.kind == ColumnType::Kind::kFloat ||
+                                                      (type.kind == ColumnType::Kind::kDecimal && type.scale > 0);
+  return projection.role == Role::kKey && !has_several_forms ? Role::kValue : projection.role;
+}
+
 void PartReader::project(const Projection& projection, std::span<Cell> cells, Arena& arena) const {
   if (projection.role == Role::kStored) return;
   const ColumnType& type = input_.schema().types[projection.first];
@@ -90,10 +99,7 @@ void PartReader::project(const Projection& projection, std::span<Cell> cells, Ar
     return convert_on_host(cells, {.kind = Conversion::Kind::kOutputText, .format = projection.format}, arena);
   }
   stored_to_values(type, cells, arena);
-  const bool has_several_forms = type.is_text() ? scan_.normalization.any()
-                                                : type.kind == ColumnType::Kind::kFloat ||
-                                                      (type.kind == ColumnType::Kind::kDecimal && type.scale > 0);
-  if (projection.role != Role::kKey || !has_several_forms) return;
+  if (role_of(projection) != Role::kKey) return;
   convert_on_host(
       cells, {.kind = Conversion::Kind::kKey, .type = value_type(type), .normalization = scan_.normalization}, arena);
 }
@@ -108,7 +114,13 @@ Rows PartReader::host_rows_of(const TypedBatch& batch, Arena& arena) const {
     for (const ColumnRef& ref : columns_) {
       if (ref.is_position() || !in_file_[ref.projection.first]) continue;
       current = &ref.projection;
-      Cell* const cells = arena.take<Cell>(batch.rows);
+      const auto same = std::ranges::find_if(forms, [&](const auto& form) {
+        return form.first->first == current->first && role_of(*form.first) == Role::kValue &&
+               role_of(*current) == Role::kValue;
+      });
+      Cell* const cells = same != forms.end() ? same->second : arena.take<Cell>(batch.rows);
+      rows.columns.push_back(cells);
+      if (same != forms.end()) continue;
       const std::size_t slot = std::ranges::lower_bound(read_, *in_file_[current->first]) - read_.begin();
       if (stored[slot] != nullptr) {
         std::copy_n(stored[slot], batch.rows, cells);
@@ -118,10 +130,7 @@ Rows PartReader::host_rows_of(const TypedBatch& batch, Arena& arena) const {
       }
       forms.emplace_back(current, cells);
     }
-    for (const auto& [projection, cells] : forms) {
-      project(*(current = projection), {cells, batch.rows}, arena);
-      rows.columns.push_back(cells);
-    }
+    for (const auto& [projection, cells] : forms) project(*(current = projection), {cells, batch.rows}, arena);
   } catch (Misfit& misfit) {
     misfit.cause = fmt::format("the value of {} {}", shown(input_.schema().names[current->first]), misfit.cause);
     throw;

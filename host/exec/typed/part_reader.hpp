@@ -26,6 +26,7 @@ class PartReader {
  private:
   [[nodiscard]] bool is_ruled_out(std::size_t group) const;
   [[nodiscard]] ValueRange range_of(std::size_t group, std::uint32_t column) const;
+  [[nodiscard]] Role role_of(const Projection& projection) const;
   // Each of these changes the cells of a column from the file's stored form to the one that is asked for.
   void widen(std::uint32_t column, std::span<Cell> cells, Arena& arena) const;
   void project(const Projection& projection, std::span<Cell> cells, Arena& arena) const;

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <array>
 
+#include "arrow_module/annotations.hpp"
 #include "arrow_module/arrays.hpp"
 #include "arrow_module/batches.hpp"
 #include "arrow_module/formats.hpp"
@@ -152,6 +153,8 @@ class ParquetFile final : public TypedFile {
                   .schema_fields[columns.size()]
                   .field;
     columns.push_back({typed->name(), column_type_of(*typed->type())});
+    if (field.is_leaf())
+      note_annotation(*metadata_->schema()->Column(field.column_index)->logical_type(), columns.back().type);
   }
 
   // `file` has just one row group.

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "arrow_module/annotations.hpp"
 #include "arrow_module/arrays.hpp"
 #include "arrow_module/formats.hpp"
 #include "arrow_module/recycling_pool.hpp"
@@ -20,10 +21,31 @@ namespace saltjoin {
 namespace {
 
 struct ParquetLayout {
+  // A file without rows shows what Arrow makes of the columns, and how it stores its own schema beside Parquet's.
+  ParquetLayout(FileLabel its_label, const std::vector<NamedColumn>& columns, arrow::Compression::type its_codec)
+      : label(std::move(its_label)), schema(schema_of(columns)), codec(its_codec) {
+    const std::unique_ptr<parquet::arrow::FileWriter> plain = take(parquet::arrow::FileWriter::Open(
+        *schema, pool.get(), std::make_shared<ArrowOutput>(), page_properties().build(),
+        parquet::ArrowWriterProperties::Builder().store_schema()->build()));
+    check(plain->Close());
+    parquet_schema = annotated(*plain->metadata()->schema()->group_node(), columns);
+    metadata = plain->metadata()->key_value_metadata();
+  }
+
+  [[nodiscard]] parquet::WriterProperties::Builder page_properties() const {
+    parquet::WriterProperties::Builder pages;
+    pages.memory_pool(pool.get())->compression(codec)->enable_store_decimal_as_integer();
+    pages.max_row_group_length(std::numeric_limits<std::int64_t>::max())->disable_write_page_index();
+    pages.set_size_statistics_level(parquet::SizeStatisticsLevel::None);
+    return pages;
+  }
+
   FileLabel label;
   std::shared_ptr<arrow::Schema> schema;
   arrow::Compression::type codec;
   std::unique_ptr<RecyclingPool> pool = std::make_unique<RecyclingPool>();
+  std::shared_ptr<parquet::schema::GroupNode> parquet_schema;
+  std::shared_ptr<const arrow::KeyValueMetadata> metadata;
 };
 
 // A dictionary that outgrows its page is given up, and hashing its values was then in vain. The number of distinct
@@ -79,17 +101,16 @@ class ParquetGroup final : public RowGroupEncoder {
 
  private:
   void open(const Rows& sample) {
-    parquet::WriterProperties::Builder pages;
-    pages.memory_pool(layout_.pool.get())->compression(layout_.codec)->enable_store_decimal_as_integer();
-    pages.max_row_group_length(std::numeric_limits<std::int64_t>::max())->disable_write_page_index();
-    pages.set_size_statistics_level(parquet::SizeStatisticsLevel::None);
+    parquet::WriterProperties::Builder pages = layout_.page_properties();
     for (std::uint32_t column = 0; column < sample.width(); ++column) {
       const arrow::Field& field = *layout_.schema->field(static_cast<int>(column));
       if (!dictionary_pays({sample.columns[column], sample.count}, field.type()->byte_width() < 0))
         pages.disable_dictionary(field.name());
     }
-    writer_ = take(parquet::arrow::FileWriter::Open(*layout_.schema, layout_.pool.get(), output_, pages.build(),
-                                                    parquet::ArrowWriterProperties::Builder().store_schema()->build()));
+    check(parquet::arrow::FileWriter::Make(
+        layout_.pool.get(),
+        parquet::ParquetFileWriter::Open(output_, layout_.parquet_schema, pages.build(), layout_.metadata),
+        layout_.schema, parquet::default_arrow_writer_properties(), &writer_));
   }
 
   const ParquetLayout& layout_;
@@ -139,8 +160,7 @@ class ParquetWriter final : public TypedWriter {
 
 std::unique_ptr<TypedWriter> parquet_writer(const FileLabel& label, WriterOptions options,
                                             arrow::Compression::type codec) {
-  return std::make_unique<ParquetWriter>(ParquetLayout{label, schema_of(options.columns), codec},
-                                         std::move(options.write));
+  return std::make_unique<ParquetWriter>(ParquetLayout(label, options.columns, codec), std::move(options.write));
 }
 
 }  // namespace saltjoin

@@ -177,6 +177,13 @@ class Writing(TypedTest):
         )
         self.assert_refused("select t.parquet -o all.orc", 2, "'t'", "time(us)")
 
+    def test_a_logical_type_that_arrow_lacks_is_kept(self):
+        self.put(
+            "t.parquet", {"at": pa.array([1], pa.time64("us"))}, store_schema=False, write_time_adjusted_to_utc=True
+        )
+        self.assertEqual(self.table("select t.parquet"), self.get("t.parquet"))
+        self.assertIn("isAdjustedToUTC=true", str(pq.ParquetFile(self.root / "out.parquet").schema))
+
     def test_an_empty_result_has_its_columns(self):
         self.put("t.parquet", {"k": [1]})
         for kind in FORMATS:

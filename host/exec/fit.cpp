@@ -9,6 +9,19 @@
 #include "typed/stored.hpp"
 
 namespace saltjoin {
+namespace {
+
+std::string way_out(Cell text, const Conversion& how) {
+  const Type type = how.declared.type;
+  if (type == Type::kDate || type == Type::kTimestamp) {
+    return type == Type::kDate ? "; it reads 2024-02-29, and date(x, '%d/%m/%Y') other forms"
+                               : "; it reads 2024-03-01 08:00:00.123456";
+  }
+  if (Number number{}; read_number(text, how.point, number, how.thousands)) return "";
+  return "; " + number_format_hints(text_of(text), how.point) + "--null takes such a text for null";
+}
+
+}  // namespace
 
 bool Fit::is_declared(const ColumnRef& ref) const {
   return !ref.is_position() && node_.columns.contains(ref.projection.first);
@@ -65,11 +78,8 @@ void Fit::refuse(Task& task, const Rows& rows, const std::vector<ColumnRef>& col
       convert(row.cells[at], conversion_for(columns[at]), buffer, precision);
       if (precision != Precision::kOverflow) continue;
       const auto& [name, type] = node_.columns.at(columns[at].projection.first);
-      const std::string_view text = text_of(row.cells[at]);
-      Number number{};
-      const bool is_number = read_number(row.cells[at], node_.point, number, node_.thousands);
-      cause = fmt::format("{} in {} does not fit {} exactly; {}--types gave it that type", shown(text), name,
-                          type.name(), is_number ? "" : number_format_hints(text, node_.point));
+      cause = fmt::format("{} in {} does not fit {} exactly, as --types asks{}", shown(text_of(row.cells[at])), name,
+                          type.name(), way_out(row.cells[at], conversion_for(columns[at])));
     }
     good_rows += cause.empty() ? 1 : 0;
   });

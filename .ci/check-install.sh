@@ -110,7 +110,11 @@ check_prefix "a clone" "$scratch/source"
 echo "== the wheel"
 packages_of_wheel=$(echo "$scratch"/wheel/lib/*/site-packages)
 check_self_contained "$packages_of_wheel"
-(cd "$scratch" && wheel/bin/python -B -m unittest discover --start-directory "$checkout/tests/python")
+(
+  cd "$scratch"
+  PYTHONDONTWRITEBYTECODE='' PYTHONPYCACHEPREFIX=$scratch/bytecode \
+    wheel/bin/python -m unittest discover --start-directory "$checkout/tests/python"
+)
 check_spark "$scratch/wheel"
 "$scratch/spark/bin/saltjoin-spark" --help | grep -q spark-submit
 diff --recursive --exclude __pycache__ "$packages_of_wheel/saltjoin_spark" "$scratch"/spark/lib/*/site-packages/saltjoin_spark

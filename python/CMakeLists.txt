@@ -11,7 +11,8 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 nanobind_add_module(_native STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN saltjoin ${sources})
 target_compile_options(_native PRIVATE ${our_options})
-target_link_libraries(_native PRIVATE sj_tools sj_report sj_gpu)
+target_link_libraries(_native PRIVATE sj_tools sj_report sj_typed sj_gpu)
+target_include_directories(_native SYSTEM PRIVATE "${SALTJOIN_PYARROW}/include")  # For the structs of the C interface.
 # Another extension must not take our CUDA runtime for its own, nor we theirs.
 target_link_options(_native PRIVATE "LINKER:--exclude-libs,ALL")
 set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN/${SALTJOIN_MODULE_DIR}")

@@ -7,7 +7,7 @@ saltjoin_module(tools
   LIBRARIES sj_engine sj_gen sj_io sj_report sj_cluster CLI11::CLI11 tomlplusplus::tomlplusplus)
 set_property(SOURCE root_command.cpp PROPERTY COMPILE_DEFINITIONS SALTJOIN_VERSION="${PROJECT_VERSION}")
 # Nothing here is hot, and CLI11 and the tables are slow to optimise.
-target_compile_options(sj_tools PRIVATE -O1)
+target_compile_options(sj_tools PRIVATE $<$<CONFIG:Release>:-O1>)
 
 add_library(sj_main OBJECT main.cpp signals.cpp)
 target_link_libraries(sj_main PUBLIC sj_tools sj_io Threads::Threads)

@@ -1,7 +1,6 @@
 #include "arrow_module/batches.hpp"
 
 #include <arrow/array.h>
-#include <arrow/util/byte_size.h>
 
 #include <algorithm>
 
@@ -12,8 +11,13 @@ namespace {
 
 class SlicedBatches final : public BatchReader {
  public:
-  SlicedBatches(FileLabel label, std::shared_ptr<LimitedPool> pool, ReadLimits limits, NextRecordBatch next)
-      : label_(std::move(label)), pool_(std::move(pool)), limits_(limits), next_(std::move(next)) {}
+  SlicedBatches(FileLabel label, std::shared_ptr<LimitedPool> pool, ReadLimits limits, NextRecordBatch next,
+                BatchBytes bytes_of)
+      : label_(std::move(label)),
+        pool_(std::move(pool)),
+        limits_(limits),
+        next_(std::move(next)),
+        bytes_of_(bytes_of) {}
 
   std::unique_ptr<TypedBatch> next() override {
     while (whole_ == nullptr || given_ == whole_->num_rows()) {
@@ -21,7 +25,7 @@ class SlicedBatches final : public BatchReader {
       whole_ = label_.guard(next_);
       if (whole_ == nullptr) return nullptr;
       given_ = 0;
-      bytes_ = arrow::util::TotalBufferSize(*whole_);
+      bytes_ = bytes_of_(*whole_);
     }
     const std::int64_t all = whole_->num_rows();
     const std::int64_t rows = std::min(rows_per_batch(limits_, whole_->num_columns(), all, bytes_), all - given_);
@@ -38,6 +42,7 @@ class SlicedBatches final : public BatchReader {
   std::shared_ptr<LimitedPool> pool_;
   ReadLimits limits_;
   NextRecordBatch next_;
+  BatchBytes bytes_of_;
   std::shared_ptr<arrow::RecordBatch> whole_;
   std::uint64_t bytes_ = 0;
   std::int64_t given_ = 0;
@@ -66,8 +71,8 @@ std::int64_t rows_per_batch(ReadLimits limits, std::size_t columns, std::int64_t
 }
 
 std::unique_ptr<BatchReader> sliced_batches(FileLabel label, std::shared_ptr<LimitedPool> pool, ReadLimits limits,
-                                            NextRecordBatch next) {
-  return std::make_unique<SlicedBatches>(std::move(label), std::move(pool), limits, std::move(next));
+                                            NextRecordBatch next, BatchBytes bytes_of) {
+  return std::make_unique<SlicedBatches>(std::move(label), std::move(pool), limits, std::move(next), bytes_of);
 }
 
 }  // namespace saltjoin

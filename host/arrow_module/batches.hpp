@@ -4,6 +4,7 @@
 #include <arrow/chunked_array.h>
 #include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
+#include <arrow/util/byte_size.h>
 
 #include <functional>
 #include <memory>
@@ -42,7 +43,8 @@ std::int64_t rows_per_batch(ReadLimits limits, std::size_t columns, std::int64_t
 
 // Cuts the record batches that `next` gives into batches for tasks. It gives null at its end.
 using NextRecordBatch = std::function<std::shared_ptr<arrow::RecordBatch>()>;
+using BatchBytes = std::int64_t (*)(const arrow::RecordBatch&);
 std::unique_ptr<BatchReader> sliced_batches(FileLabel label, std::shared_ptr<LimitedPool> pool, ReadLimits limits,
-                                            NextRecordBatch next);
+                                            NextRecordBatch next, BatchBytes bytes_of = arrow::util::TotalBufferSize);
 
 }  // namespace saltjoin

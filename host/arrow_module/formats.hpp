@@ -4,7 +4,7 @@
 #include <arrow/util/type_fwd.h>
 
 #include "arrow_module/errors.hpp"
-#include "typed/arrow_module.hpp"
+#include "typed/streams.hpp"
 
 namespace saltjoin {
 
@@ -17,5 +17,8 @@ std::unique_ptr<TypedWriter> parquet_writer(const FileLabel& label, WriterOption
 // For ORC and Arrow files, whose encoders take whole record batches, one at a time.
 std::unique_ptr<TypedWriter> batch_writer(const FileLabel& label, WriterOptions options,
                                           arrow::Compression::type codec);
+
+std::unique_ptr<InputStream> import_stream(ArrowArrayStream& stream, const std::string& name);
+std::unique_ptr<TypedWriter> result_writer(const FileLabel& label, const WriterOptions& options);
 
 }  // namespace saltjoin

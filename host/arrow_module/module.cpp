@@ -18,7 +18,13 @@ class Module final : public ArrowModule {
     return label.guard([&] { return open_as(label, std::move(file)); });
   }
 
+  [[nodiscard]] std::unique_ptr<InputStream> open(ArrowArrayStream& stream, const std::string& name) const override {
+    return import_stream(stream, name);
+  }
+
   [[nodiscard]] std::unique_ptr<TypedWriter> writer(WriterOptions options) const override {
+    const FileLabel label{options.name, options.format, true};
+    if (options.stream != nullptr) return label.guard([&] { return result_writer(label, options); });
     using Codec = arrow::Compression;
     constexpr std::array kCodecs{Codec::UNCOMPRESSED, Codec::GZIP, Codec::ZSTD, Codec::SNAPPY};
     const bool is_ipc = options.format == FileFormat::kArrow;
@@ -26,7 +32,6 @@ class Module final : public ArrowModule {
     if (is_ipc && compression != Compression::kNone && compression != Compression::kZstd) {
       fail_usage("an Arrow file takes --compress none or zst");
     }
-    const FileLabel label{options.name, options.format, true};
     const auto write_as = options.format == FileFormat::kParquet ? parquet_writer : batch_writer;
     return label.guard(
         [&] { return write_as(label, std::move(options), kCodecs[static_cast<std::size_t>(compression)]); });

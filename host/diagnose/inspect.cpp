@@ -221,7 +221,7 @@ class Inspector {
 
 std::string inspect(const InputOptions& options, char point) {
   std::vector<InputFile> files = list_files(options.path);
-  if (format_of_input(files) != FileFormat::kText) return inspect_typed(options.path, files);
+  if (format_of_input(files) != FileFormat::kText) return inspect_typed({options.path, files});
   return Inspector(options, point, std::move(files)).describe();
 }
 

@@ -3,14 +3,14 @@
 
 #include <string>
 
-#include "io/fs/paths.hpp"
 #include "saltjoin/job.hpp"
+#include "typed/typed_input.hpp"
 
 namespace saltjoin {
 
 // Lines for a person to read. `point` is the decimal mark.
 std::string inspect(const InputOptions& options, char point);
-// The part of it that takes Parquet, ORC and Arrow files.
-std::string inspect_typed(const std::string& path, const std::vector<InputFile>& files);
+// The part of it that takes Parquet, ORC and Arrow files, and Arrow streams.
+std::string inspect_typed(TypedInput input);
 
 }  // namespace saltjoin

@@ -7,17 +7,18 @@
 
 namespace saltjoin {
 
-std::string inspect_typed(const std::string& path, const std::vector<InputFile>& files) {
-  TypedInput input(path, files);
+std::string inspect_typed(TypedInput input) {
   input.read_footers();
   const Schema& schema = input.schema();
   std::uint64_t groups = 0;
   for (const TypedInput::Part& part : input.parts()) groups += part.row_groups.size();
   const std::optional<std::uint64_t> rows = input.rows();
-  std::string text =
-      fmt::format("input: {} ({}, {})\nformat: {}\nrows: {}, in {}\ncolumns: {}\n", printable(path),
-                  counted(files.size(), "file"), size_text(input.stored_bytes()), format_name(schema.format),
-                  rows ? count_text(*rows) : "unknown", counted(groups, "row group"), count_text(schema.width));
+  const std::string size = input.stream() != nullptr
+                               ? "a stream"
+                               : counted(input.parts().size(), "file") + ", " + size_text(input.stored_bytes());
+  std::string text = fmt::format("input: {} ({})\nformat: {}\nrows: {}, in {}\ncolumns: {}\n", printable(schema.path),
+                                 size, format_name(schema.format), rows ? count_text(*rows) : "unknown",
+                                 counted(groups, "row group"), count_text(schema.width));
   for (std::uint32_t index = 0; index < schema.width; ++index) {
     const ColumnType& type = schema.types[index];
     text += fmt::format("  {} {}: {}{}\n", index + 1, shown(schema.names[index]), type.name(),

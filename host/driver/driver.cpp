@@ -32,8 +32,9 @@ void execute_on_best_device(PreparedJob& prepared, const JobOutputs& outputs, Ta
       return execute(prepared, *gpu, counters, targets);
     }
   } catch (const GpuError& error) {
-    if (execution.device == Device::kGpu || (has_begun && (!prepared.stored_bytes() || outputs.has_shown_rows())))
-      throw;
+    const ResultStream* const stream = prepared.result_stream();
+    const bool has_shown_rows = outputs.has_shown_rows() || (stream != nullptr && stream->has_begun());
+    if (execution.device == Device::kGpu || (has_begun && (!prepared.stored_bytes() || has_shown_rows))) throw;
     prepared.warnings.add(std::string(error.what()) + "; the job starts again on the CPU");
   }
   counters.device = "cpu";

@@ -11,14 +11,18 @@ Target& OutputTargets::open(const OutputPlan& output, const std::string& header)
   const Job& job = prepared_.job;
   const std::string& path = is_result ? job.output.path : output.side_file;
   const TypedBudget budget = typed_budget(job.execution, prepared_.workload());
-  TypedTarget::Options options{.name = path.empty() ? "standard output" : path,
+  ResultStream* const stream = is_result ? prepared_.result_stream() : nullptr;
+  TypedTarget::Options options{.name = stream != nullptr ? "the result"
+                                       : path.empty()    ? "standard output"
+                                                         : path,
                                .format = output.file_format,
                                .compression = is_result ? job.output.compress : std::nullopt,
                                .columns = output.record_columns,
                                .part_bytes = is_result && path.ends_with('/') ? job.output.part_size : 0,
                                .threads = budget.encoders,
                                .memory_bytes = budget.write_bytes,
-                               .temp_dir = prepared_.temp_dir};
+                               .temp_dir = prepared_.temp_dir,
+                               .stream = stream};
   return *(encoders_[output.side_file] = std::make_unique<TypedTarget>(std::move(options), file, prepared_.warnings));
 }
 

@@ -67,16 +67,23 @@ PreparedJob::PreparedJob(const Job& its_job, const RunOptions& its_options,
   check_memory(job.execution);
   refuse_text_options(job);
   header_requests(job);  // Wrong usage is told before a missing file.
+  const auto is_stream = [&](std::size_t input) {
+    return options.streams != nullptr && options.streams->inputs.contains(input);
+  };
   std::vector<std::vector<InputFile>> files = listed;
   std::vector<std::vector<std::string>> partitions;
   for (std::size_t input = 0; input < job.inputs.size(); ++input) {
-    if (listed.empty()) files.push_back(list_input(job, job.inputs[input].path));
+    if (listed.empty())
+      files.push_back(is_stream(input) ? std::vector<InputFile>() : list_input(job, job.inputs[input].path));
     partitions.push_back(partition_names(files[input]));
   }
   const std::vector<HeaderRequest> requests = header_requests(job, partitions);
   for (std::size_t input = 0; input < requests.size(); ++input) {
     const auto on_progress = [this] { show_progress(); };
-    if (listed.empty() && format_of_input(files[input]) != FileFormat::kText) {
+    if (is_stream(input)) {
+      inputs.push_back(std::make_unique<TypedSource>(job.inputs[input].path, options.streams->inputs.at(input),
+                                                     warnings.adder(), on_progress));
+    } else if (listed.empty() && format_of_input(files[input]) != FileFormat::kText) {
       inputs.push_back(std::make_unique<TypedSource>(job.inputs[input].path, std::move(files[input]), warnings.adder(),
                                                      on_progress));
     } else {

@@ -13,6 +13,7 @@
 #include "plan/planner.hpp"
 #include "runtime/budget.hpp"
 #include "saltjoin/run_options.hpp"
+#include "typed/streams.hpp"
 
 namespace saltjoin {
 
@@ -34,6 +35,11 @@ class PreparedJob {
     return {job, query, infos_, build_sides};
   }
   [[nodiscard]] Workload workload() const;
+
+  // Null unless the result goes to the Python module.
+  [[nodiscard]] ResultStream* result_stream() const {
+    return options.streams == nullptr ? nullptr : options.streams->result;
+  }
 
   // For a job whose files were given, which are all taken for text.
   [[nodiscard]] TextSource& text_input(std::size_t input) const { return dynamic_cast<TextSource&>(*inputs[input]); }

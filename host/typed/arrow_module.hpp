@@ -14,7 +14,12 @@
 #include "io/fs/file.hpp"
 #include "job/column_type.hpp"
 
+struct ArrowArrayStream;
+
 namespace saltjoin {
+
+class InputStream;
+class ResultStream;
 
 // Some decoded rows.
 class TypedBatch {
@@ -89,6 +94,7 @@ struct WriterOptions {
   std::vector<NamedColumn> columns;
   std::function<void(std::string_view)> write;
   std::uint64_t memory_bytes = 0;  // For what it holds back between calls.
+  ResultStream* stream = nullptr;  // If set, it takes record batches, and `write` gets nothing.
 };
 
 class ArrowModule {
@@ -97,6 +103,8 @@ class ArrowModule {
   [[nodiscard]] virtual std::unique_ptr<TypedFile> open(FileFormat format, std::shared_ptr<const File> file,
                                                         const std::string& name) const = 0;
   [[nodiscard]] virtual std::unique_ptr<TypedWriter> writer(WriterOptions options) const = 0;
+  // Takes the stream over. See typed/streams.hpp.
+  [[nodiscard]] virtual std::unique_ptr<InputStream> open(ArrowArrayStream& stream, const std::string& name) const = 0;
 };
 
 // Loads the module for the sake of this file, or says that it is missing.

@@ -49,18 +49,21 @@ TypedInput::TypedInput(std::string path, std::vector<InputFile> files)
   for (InputFile& file : files) parts_.push_back({std::move(file)});
 }
 
+TypedInput::TypedInput(const std::string& name, std::shared_ptr<InputStream> stream)
+    : parts_{{.file = {.path = name}}}, schema_{.path = name, .has_names = true}, stream_(std::move(stream)) {}
+
 void TypedInput::read_footers() {
   constexpr std::size_t kMostAtOnce = 16;  // On an object store, most of the time is spent waiting.
   std::vector<std::vector<NamedColumn>> columns(parts_.size());
   const auto read_footer = [&](std::size_t number) {
     Part& part = parts_[number];
     if (part.file.size == 0U) return;
-    part.format = format_of_content(part.file);
+    part.format = stream_ != nullptr ? FileFormat::kArrow : format_of_content(part.file);
     if (part.format == FileFormat::kText) {
       fail(printable(part.file.path) +
            ": it is no Parquet, ORC or Arrow file, as others of this input are; a glob can leave it out");
     }
-    const std::unique_ptr<TypedFile> file = open(number);
+    const std::shared_ptr<const TypedFile> file = open(number);
     part.row_groups = file->row_groups;
     columns[number] = file->columns;
   };
@@ -141,7 +144,8 @@ std::uint64_t TypedInput::stored_bytes() const {
   return bytes;
 }
 
-std::unique_ptr<TypedFile> TypedInput::open(std::size_t number) const {
+std::shared_ptr<const TypedFile> TypedInput::open(std::size_t number) const {
+  if (stream_ != nullptr) return stream_;
   const Part& part = parts_[number];
   return arrow_module(part.file.path, part.format).open(part.format, open_file(part.file), part.file.path);
 }

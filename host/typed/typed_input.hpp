@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "job/schema.hpp"
-#include "typed/arrow_module.hpp"
+#include "typed/streams.hpp"
 
 namespace saltjoin {
 
@@ -21,19 +21,23 @@ class TypedInput {
   };
 
   TypedInput(std::string path, std::vector<InputFile> files);
+  // The stream is its one part.
+  TypedInput(const std::string& name, std::shared_ptr<InputStream> stream);
 
   // Reads all footers. Parts are matched by name, and their types widened. Partition columns come last.
   void read_footers();
 
   [[nodiscard]] const Schema& schema() const { return schema_; }
   [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
+  // Null if it is files.
+  [[nodiscard]] InputStream* stream() const { return stream_.get(); }
   // None if some row group does not tell.
   [[nodiscard]] std::optional<std::uint64_t> rows() const;
   [[nodiscard]] std::uint64_t decoded_bytes() const;
   [[nodiscard]] std::uint64_t stored_bytes() const;
 
   // Any thread may call the rest. A footer may be large, so it is not kept but read again.
-  [[nodiscard]] std::unique_ptr<TypedFile> open(std::size_t part) const;
+  [[nodiscard]] std::shared_ptr<const TypedFile> open(std::size_t part) const;
   // For each column of the input, its number in this file, if the file has it.
   [[nodiscard]] std::vector<std::optional<std::size_t>> columns_in(const TypedFile& file) const;
   // The value of a column that the part's file lacks: that of its partition folder, or null.
@@ -44,6 +48,7 @@ class TypedInput {
 
   std::vector<Part> parts_;
   Schema schema_;
+  std::shared_ptr<InputStream> stream_;
 };
 
 // The format of the first file that is not empty.

@@ -33,6 +33,7 @@ TypedTarget::TypedTarget(Options options, Target& file, Warnings& warnings)
                                                options_.threads + 1) -
                      1) {
   if (options_.part_bytes != 0) group_bytes_ = std::min(group_bytes_, options_.part_bytes);
+  if (options_.stream != nullptr) group_bytes_ = kLeastGroupBytes;  // Its reader is waiting.
   open_writer();  // Even if a scale is open, this refuses at once what the format cannot hold.
   if (std::ranges::none_of(options_.columns, &RecordColumn::has_open_scale)) return;
   held_ = File::temporary(options_.temp_dir);
@@ -40,7 +41,7 @@ TypedTarget::TypedTarget(Options options, Target& file, Warnings& warnings)
 }
 
 void TypedTarget::open_writer() {
-  WriterOptions options{options_.name, options_.format, options_.compression, {}, {}, group_bytes_};
+  WriterOptions options{options_.name, options_.format, options_.compression, {}, {}, group_bytes_, options_.stream};
   for (const RecordColumn& column : options_.columns) options.columns.push_back(column.column);
   options.write = [this](std::string_view bytes) {
     file_bytes_ += bytes.size();
@@ -93,7 +94,8 @@ void TypedTarget::start_encoding() {
   if (encoding_.size() == most_encoding_) write_next();
   encoding_.push_back(std::async(std::launch::async, [this, records = std::move(records)]() mutable {
     records.append(kSlackBytes, '\0');
-    std::unique_ptr<RowGroupEncoder> group = encode(std::string_view(records).substr(0, records.size() - kSlackBytes));
+    std::unique_ptr<RowGroupEncoder> group =
+        row_group_of(std::string_view(records).substr(0, records.size() - kSlackBytes));
     records.clear();
     return Encoded{std::move(group), std::move(records)};
   }));
@@ -113,7 +115,7 @@ void TypedTarget::write_next() {
 }
 
 // The records are turned into columns a slice at a time, which stays in the cache.
-std::unique_ptr<RowGroupEncoder> TypedTarget::encode(std::string_view records) const {
+std::unique_ptr<RowGroupEncoder> TypedTarget::row_group_of(std::string_view records) const {
   constexpr std::size_t kSliceCells = 12 << 10;
   const std::size_t width = options_.columns.size();
   const std::size_t most_rows = std::max<std::size_t>(kSliceCells / width, 64);

@@ -27,6 +27,7 @@ class TypedTarget final : public Target {
     unsigned threads = 1;
     std::uint64_t memory_bytes = 0;
     std::string temp_dir;
+    ResultStream* stream = nullptr;  // If set, it takes the rows, and `file` stays empty.
   };
 
   // `file` takes the encoded bytes.
@@ -52,7 +53,7 @@ class TypedTarget final : public Target {
   void settle_scales();
   void start_encoding();
   void write_next();
-  [[nodiscard]] std::unique_ptr<RowGroupEncoder> encode(std::string_view records) const;
+  [[nodiscard]] std::unique_ptr<RowGroupEncoder> row_group_of(std::string_view records) const;
   void to_stored(const RecordColumn& column, std::span<Cell> cells, Arena& arena) const;
 
   Options options_;

@@ -17,7 +17,7 @@ void BackgroundJob::run(Call call) {
   const RunOptions options{.warn = [this](const std::string& text) { add_warning(text); },
                            .before_publishing = [this](const Counters& /*counted*/) { wait_for_leave_to_publish(); },
                            .stop = stop_.get_token()};
-  outcome_ = run_command(std::move(call), options);
+  outcome_ = run_command(std::move(call), options, *this);
   const std::lock_guard lock(mutex_);
   phase_ = Phase::kEnded;
   changed_.notify_all();
@@ -29,6 +29,35 @@ void BackgroundJob::add_warning(const std::string& text) {
   changed_.notify_all();
 }
 
+void BackgroundJob::begin(ExportSchema export_schema) {
+  const std::lock_guard lock(mutex_);
+  export_schema_ = std::move(export_schema);
+}
+
+bool BackgroundJob::has_begun() const {
+  const std::lock_guard lock(mutex_);
+  return export_schema_ != nullptr;
+}
+
+void BackgroundJob::add(const ArrowArray& array, std::uint64_t bytes) {
+  Batch batch(array, bytes);
+  std::unique_lock lock(mutex_);
+  if (!changed_.wait(lock, stop_.get_token(), [&] { return bytes_ < most_bytes_; })) throw Cancelled();
+  bytes_ += bytes;
+  batches_.push_back(std::move(batch));
+  changed_.notify_all();
+}
+
+ArrowArray BackgroundJob::take_batch() {
+  const std::lock_guard lock(mutex_);
+  if (batches_.empty()) return {};
+  Batch batch = std::move(batches_.front());
+  batches_.pop_front();
+  bytes_ -= batch.bytes;
+  changed_.notify_all();
+  return std::exchange(batch.array, {});
+}
+
 void BackgroundJob::wait_for_leave_to_publish() {
   std::unique_lock lock(mutex_);
   phase_ = Phase::kComplete;
@@ -36,11 +65,19 @@ void BackgroundJob::wait_for_leave_to_publish() {
   if (!changed_.wait(lock, stop_.get_token(), [&] { return phase_ != Phase::kComplete; })) throw Cancelled();
 }
 
-Phase BackgroundJob::wait(std::chrono::milliseconds patience) {
+Phase BackgroundJob::phase_for(Until until) const {
+  if (phase_ != Phase::kEnded && stop_.stop_requested()) return Phase::kRunning;
+  if (phase_ == Phase::kEnded && outcome_.failure) return phase_;
+  if (until == Until::kRows) return batches_.empty() ? phase_ : Phase::kHasRows;
+  return phase_ == Phase::kRunning && bytes_ >= most_bytes_ ? Phase::kHasRows : phase_;
+}
+
+Phase BackgroundJob::wait(Until until, std::chrono::milliseconds patience) {
   std::unique_lock lock(mutex_);
-  const auto phase = [&] { return phase_ == Phase::kComplete && is_stopping() ? Phase::kRunning : phase_; };
-  changed_.wait_for(lock, patience, [&] { return phase() != Phase::kRunning || !warnings_.empty(); });
-  return phase();
+  most_bytes_ = until == Until::kRows ? kAheadBytes : kMostHeldBytes;
+  if (until == Until::kEnd) changed_.notify_all();
+  changed_.wait_for(lock, patience, [&] { return phase_for(until) != Phase::kRunning || !warnings_.empty(); });
+  return phase_for(until);
 }
 
 std::vector<std::string> BackgroundJob::take_warnings() {
@@ -50,7 +87,7 @@ std::vector<std::string> BackgroundJob::take_warnings() {
 
 void BackgroundJob::allow_publishing() {
   const std::lock_guard lock(mutex_);
-  if (phase_ == Phase::kComplete && !is_stopping()) phase_ = Phase::kRunning;
+  if (phase_ == Phase::kComplete && !stop_.stop_requested()) phase_ = Phase::kRunning;
   changed_.notify_all();
 }
 

@@ -5,6 +5,7 @@
 
 #include "diagnose/inspect.hpp"
 #include "job/checks.hpp"
+#include "job/message.hpp"
 #include "report/json_report.hpp"
 #include "report/skew_text.hpp"
 #include "saltjoin/saltjoin.hpp"
@@ -30,22 +31,32 @@ Job job_of(const Call& call) {
   return call.command == "aggregate" ? read_aggregate(call.arguments) : read_job(call.arguments);
 }
 
+void send_to_stream(Job& job, Call& call, ResultStream& result) {
+  if (job.output.format || job.output.compress) fail_usage("out_format and compress need an output");
+  job.output.format = FileFormat::kArrow;
+  call.streams.result = &result;
+}
+
 }  // namespace
 
-Outcome run_command(Call call, const RunOptions& options) {
+Outcome run_command(Call call, RunOptions options, ResultStream& result) {
+  options.streams = &call.streams;
   Outcome outcome;
   std::ostringstream messages;
   std::optional<Counters> counters;
   try {
     complete_arguments(call, options);
-    const Job job = job_of(call);
+    Job job = job_of(call);
+    const bool has_rows = call.command != "skew" && call.command != "inspect";
+    if (has_rows && !call.arguments.has("--output")) send_to_stream(job, call, result);
     if (call.command == "skew") {
       const Skew& skew = outcome.skew.emplace(measure_and_draw_skew(call.arguments, options, messages));
       outcome.text = skew_table(skew, Reader::kTerminal) + skew_summary(skew);
       if (!call.arguments.has("--quiet")) messages << skew_summary(skew);
     } else if (call.command == "inspect") {
       check_job(job);
-      outcome.text = inspect(job.inputs[0], job.aggregation.decimal);
+      outcome.text = call.streams.inputs.empty() ? inspect(job.inputs[0], job.aggregation.decimal)
+                                                 : inspect_typed({job.inputs[0].path, call.streams.inputs.at(0)});
     } else if (call.arguments.has("--explain")) {
       outcome.text = explain(job, options);
     } else {

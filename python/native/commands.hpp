@@ -7,12 +7,14 @@
 #include "job/skew.hpp"
 #include "saltjoin/error.hpp"
 #include "tools/command.hpp"
+#include "typed/streams.hpp"
 
 namespace saltjoin::python {
 
 struct Call {
   std::string command;  // "join", "aggregate", "select", "skew" or "inspect".
   Arguments arguments;
+  Streams streams;  // Its inputs.
 };
 
 struct Outcome {
@@ -23,7 +25,7 @@ struct Outcome {
   std::string messages;  // What the command would write to standard error, but for its warnings and its failure.
 };
 
-// Never throws.
-Outcome run_command(Call call, const RunOptions& options);
+// `result` takes the rows of a job that has no output. Never throws.
+Outcome run_command(Call call, RunOptions options, ResultStream& result);
 
 }  // namespace saltjoin::python

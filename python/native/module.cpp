@@ -1,6 +1,7 @@
 // saltjoin._native, which ../saltjoin/_native.pyi describes. Texts cross as bytes, since paths and data need not be
 // UTF-8.
 #include <nanobind/nanobind.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/shared_ptr.h>
@@ -8,6 +9,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "background_job.hpp"
+#include "result_capsule.hpp"
 
 namespace saltjoin::python {
 namespace {
@@ -28,9 +30,31 @@ nb::list bytes_list(const std::vector<std::string>& texts) {
   return list;
 }
 
+// Python owns only this handle, so the job's thread can drop the stream without the GIL.
+struct ArrowInput {
+  ArrowInput(const nb::capsule& capsule, const std::string& name) {
+    auto& given = *static_cast<ArrowArrayStream*>(capsule.data(kStreamCapsule));
+    const nb::gil_scoped_release unlocked;
+    stream = arrow_module(name, FileFormat::kArrow).open(given, name);
+  }
+
+  std::shared_ptr<InputStream> stream;
+};
+
+void raise_as_our_error(const std::exception_ptr& failure, void* /*payload*/) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const Error& error) {
+    const nb::object kinds = nb::module_::import_("saltjoin._errors").attr("ERRORS_BY_STATUS");
+    PyErr_SetString(nb::object(kinds[nb::int_(static_cast<int>(error.status()))]).ptr(), error.what());
+  }
+}
+
 std::shared_ptr<BackgroundJob> start(std::string command,
-                                     const std::vector<std::pair<std::string, nb::bytes>>& arguments) {
+                                     const std::vector<std::pair<std::string, nb::bytes>>& arguments,
+                                     const std::map<std::size_t, const ArrowInput*>& inputs) {
   Call call{.command = std::move(command)};
+  for (const auto& [number, input] : inputs) call.streams.inputs[number] = input->stream;
   for (const auto& [option, value] : arguments) call.arguments.add(option, {value.c_str(), value.size()});
   return BackgroundJob::start(std::move(call));
 }
@@ -67,18 +91,26 @@ void bind_outcome(nb::module_& module) {
 void bind_job(nb::module_& module) {
   nb::enum_<Phase>(module, "Phase")
       .value("RUNNING", Phase::kRunning)
+      .value("HAS_ROWS", Phase::kHasRows)
       .value("COMPLETE", Phase::kComplete)
       .value("ENDED", Phase::kEnded);
+  nb::enum_<Until>(module, "Until").value("ROWS", Until::kRows).value("END", Until::kEnd);
+  nb::class_<ArrowInput>(module, "ArrowInput")
+      .def(nb::init<const nb::capsule&, const std::string&>())
+      .def(
+          "hold_next_batch", [](ArrowInput& input) { return input.stream->hold_next_batch(); }, WithoutGil());
   nb::class_<BackgroundJob>(module, "Job")
       .def(
-          "wait", [](BackgroundJob& job, int patience) { return job.wait(milliseconds(patience)); }, WithoutGil())
+          "wait", [](BackgroundJob& job, Until until, int patience) { return job.wait(until, milliseconds(patience)); },
+          WithoutGil())
       .def(
           "wait_for_end", [](BackgroundJob& job, int patience) { return job.wait_for_end(milliseconds(patience)); },
           WithoutGil())
       .def("take_warnings", [](BackgroundJob& job) { return bytes_list(job.take_warnings()); })
       .def("allow_publishing", &BackgroundJob::allow_publishing)
       .def("request_stop", &BackgroundJob::request_stop, WithoutGil())
-      .def_prop_ro("is_stopping", &BackgroundJob::is_stopping)
+      .def("capsule", &result_capsule)
+      .def_prop_ro("has_stream", &BackgroundJob::has_begun)
       .def_prop_ro("outcome", &BackgroundJob::outcome);
   module.def("start", &start);
 }
@@ -89,6 +121,7 @@ void bind_job(nb::module_& module) {
 NB_MODULE(_native, module) {
   // A result that is still alive when the interpreter ends is no leak worth telling of.
   nanobind::set_leak_warnings(false);
+  nanobind::register_exception_translator(saltjoin::python::raise_as_our_error);
   module.def("version_line", &saltjoin::version_line);
   saltjoin::python::bind_skew(module);
   saltjoin::python::bind_outcome(module);

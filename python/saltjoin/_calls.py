@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from saltjoin import _native
-from saltjoin._inputs import Input, input_argument
+from saltjoin._inputs import Input, arrow_inputs, input_argument
 from saltjoin._job import Job, shown
 from saltjoin._keywords import Keyword
 from saltjoin._result import Result
@@ -13,10 +13,10 @@ from saltjoin._skew import Skew, skew_of
 def call(command: str, inputs: Sequence[Input], keywords: Sequence[Keyword]) -> Result | Skew | str:
     arguments = [argument for keyword in keywords for argument in keyword.arguments()]
     arguments += map(input_argument, inputs)
-    job = Job(_native.start(command, arguments))
-    job.wait()
-    outcome = job.native.outcome
-    if outcome.text is None:
+    job = Job(_native.start(command, arguments, arrow_inputs(inputs)))
+    # Waiting for the first rows lets most failures be raised here, and not through the library that reads the result.
+    if job.wait(_native.Until.ROWS) is _native.Phase.HAS_ROWS or job.native.outcome.text is None:
         return Result(job)
-    text = shown(outcome.text)
+    outcome = job.native.outcome
+    text = shown(outcome.text or b"")
     return text if outcome.skew is None else skew_of(outcome.skew, text)

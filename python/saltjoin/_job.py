@@ -10,7 +10,7 @@ from typing import Any
 
 from saltjoin import _native
 from saltjoin._errors import ERRORS_BY_STATUS, JobWarning
-from saltjoin._native import Phase
+from saltjoin._native import Phase, Until
 
 # Python runs a signal's handler only between two waits.
 WAIT_MILLISECONDS = 50
@@ -26,10 +26,10 @@ class Job:
         self._has_said_messages = False
         self.stop = weakref.finalize(self, _stop, native, os.getpid())
 
-    def wait(self) -> None:
-        """Returns when the job has ended. Whatever is raised meanwhile, such as KeyboardInterrupt, stops the job."""
+    def wait(self, until: Until) -> Phase:
+        """Returns HAS_ROWS or ENDED. Whatever is raised meanwhile, such as KeyboardInterrupt, stops the job."""
         try:
-            while (phase := self._wait_briefly()) in (Phase.RUNNING, Phase.COMPLETE):
+            while (phase := self._wait_briefly(until)) in (Phase.RUNNING, Phase.COMPLETE):
                 if phase is Phase.COMPLETE:
                     self.native.allow_publishing()
         except BaseException:
@@ -37,13 +37,14 @@ class Job:
             raise
         if phase is Phase.ENDED:
             self._conclude()
+        return phase
 
     def report(self) -> dict[str, Any] | None:
         text = self.native.outcome.report
         return None if text is None else dict(json.loads(text))
 
-    def _wait_briefly(self) -> Phase:
-        phase = self.native.wait(WAIT_MILLISECONDS)
+    def _wait_briefly(self, until: Until) -> Phase:
+        phase = self.native.wait(until, WAIT_MILLISECONDS)
         for text in self.native.take_warnings():
             warnings.warn(shown(text), JobWarning, stacklevel=_levels_in_package())
         return phase

@@ -37,7 +37,7 @@ class PartReader {
   std::size_t part_;
   const ScanNode& scan_;
   const std::vector<ColumnRef>& columns_;
-  std::unique_ptr<TypedFile> file_;                  // Null if the names of its folders rule it out.
+  std::shared_ptr<const TypedFile> file_;            // Null if the names of its folders rule it out.
   std::vector<std::optional<std::size_t>> in_file_;  // For each column of the input.
   std::vector<std::size_t> read_;                    // The file's columns that are needed, in rising order.
 };

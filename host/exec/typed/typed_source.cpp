@@ -130,6 +130,15 @@ class TypedSource::TypedScan final : public Scan {
   std::atomic<std::uint64_t> next_position_ = 0;
 };
 
+void TypedSource::spool(const std::string& temp_dir) {
+  if (input_.stream() != nullptr) input_.stream()->spool(temp_dir, state_);
+}
+
+std::optional<std::uint64_t> TypedSource::stored_bytes() const {
+  if (input_.stream() == nullptr) return input_.stored_bytes();
+  return input_.stream()->can_read_twice() ? std::optional(input_.decoded_bytes()) : std::nullopt;
+}
+
 void TypedSource::sniff() {
   if (const std::string warning = repeated_files_warning(files_); !warning.empty()) warn_(warning);
   input_.read_footers();
@@ -138,6 +147,7 @@ void TypedSource::sniff() {
 // Encoded values may take less than a bit, so each is given the bytes of a short field too.
 SourceInfo TypedSource::info() const {
   constexpr std::uint64_t kBytesPerValue = 4;
+  if (!stored_bytes()) return {input_.schema()};
   const std::optional<std::uint64_t> rows = input_.rows();
   return {input_.schema(), std::nullopt,
           input_.decoded_bytes() + rows.value_or(0) * input_.schema().width * kBytesPerValue, true, rows};
@@ -152,7 +162,7 @@ std::string TypedSource::locate(std::uint64_t position) const {
   const std::lock_guard lock(mutex_);
   if (part_starts_.empty()) return printable(input_.schema().path);
   const auto part = std::ranges::upper_bound(part_starts_, position) - part_starts_.begin() - 1;
-  return fmt::format("{}: row {}", printable(files_[part].path), position - part_starts_[part] + 1);
+  return fmt::format("{}: row {}", printable(input_.parts()[part].file.path), position - part_starts_[part] + 1);
 }
 
 InputCounters TypedSource::fresh_counters() const {

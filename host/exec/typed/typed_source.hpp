@@ -1,4 +1,5 @@
-// Parquet, ORC and Arrow files as a source. A row's position is its number, counted through all files from 0.
+// Parquet, ORC and Arrow files, or an Arrow stream, as a source. A row's position is its number, counted through all
+// files from 0.
 #pragma once
 
 #include <functional>
@@ -14,14 +15,18 @@ class TypedSource final : public FileSource {
  public:
   TypedSource(const std::string& path, std::vector<InputFile> files, Warn warn, std::function<void()> on_progress)
       : files_(std::move(files)), input_(path, files_), warn_(std::move(warn)), on_progress_(std::move(on_progress)) {}
+  TypedSource(const std::string& name, std::shared_ptr<InputStream> stream, Warn warn,
+              std::function<void()> on_progress)
+      : input_(name, std::move(stream)), warn_(std::move(warn)), on_progress_(std::move(on_progress)) {}
 
   [[nodiscard]] SourceInfo info() const override;
   std::unique_ptr<Scan> scan(Runtime& runtime, const ScanNode& node, InputCounters& counters, Target* rejects) override;
   [[nodiscard]] std::string locate(std::uint64_t position) const override;
 
+  void spool(const std::string& temp_dir) override;
   void sniff() override;
   [[nodiscard]] const std::vector<InputFile>& files() const override { return files_; }
-  [[nodiscard]] std::optional<std::uint64_t> stored_bytes() const override { return input_.stored_bytes(); }
+  [[nodiscard]] std::optional<std::uint64_t> stored_bytes() const override;
   ReadState& state() override { return state_; }
   [[nodiscard]] InputCounters fresh_counters() const override;
   void check_unchanged(const Warn& warn) const override;

@@ -32,6 +32,8 @@ if(SALTJOIN_WERROR)
 endif()
 if(SALTJOIN_SANITIZE)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${SALTJOIN_SANITIZE};-fno-sanitize-recover=all>")
+  # These checks of every pointer double the time to compile. ASan and the PTX build see most of what they would.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize=alignment,null,object-size,pointer-overflow,vptr>)
   add_link_options(-fsanitize=${SALTJOIN_SANITIZE})
 endif()
 

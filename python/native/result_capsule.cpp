@@ -37,7 +37,10 @@ int get_next(ArrowArrayStream* stream, ArrowArray* batch) {
     const bool is_interrupted = error.matches(PyExc_KeyboardInterrupt);
     result.last_error = is_interrupted ? "interrupted" : nb::str(error.value()).c_str();
     // Only a text passes through the consumer, so Ctrl-C is raised again once Python has control.
-    if (is_interrupted) PyErr_SetInterrupt();
+    if (is_interrupted) {
+      if (!nb::steal(PyObject_CallMethod(result.reader.ptr(), "interrupt", nullptr)).is_valid()) PyErr_Clear();
+      PyErr_SetInterrupt();
+    }
     return EIO;
   }
 }

@@ -63,8 +63,10 @@ class _Reader:
             if not self._claim.acquire(blocking=False):
                 raise UsageError(ALREADY_READ)
             self._stop_at_release = weakref.finalize(self, self._job.stop)  # Nobody else can have the rest.
-        try:
-            self._job.wait(Until.ROWS)
-        except BaseException:
-            self._stop_at_release.detach()  # The job has stopped, and a finalizer would swallow a pending Ctrl-C.
-            raise
+        self._job.wait(Until.ROWS)
+
+    def interrupt(self) -> None:
+        """Leaves no finalizer for the stream's release, since one would swallow the pending Ctrl-C."""
+        self._job.stop()
+        if self._stop_at_release is not None:
+            self._stop_at_release.detach()

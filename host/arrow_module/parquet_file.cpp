@@ -101,12 +101,32 @@ class ParquetFile final : public TypedFile {
     });
   }
 
+  [[nodiscard]] std::vector<Extent> extents(std::size_t group, std::size_t column) const override {
+    return label_.guard([&] {
+      const std::unique_ptr<parquet::RowGroupMetaData> own = metadata_->RowGroup(static_cast<int>(group));
+      const std::uint64_t size = file_->size().value_or(0);
+      std::vector<Extent> chunks;
+      for (const int leaf : fields_[column].leaves) {
+        const std::unique_ptr<parquet::ColumnChunkMetaData> chunk = own->ColumnChunk(leaf);
+        std::uint64_t begin = std::min<std::uint64_t>(chunk->data_page_offset(), size);
+        if (chunk->has_dictionary_page() && chunk->dictionary_page_offset() > 0) {
+          begin = std::min<std::uint64_t>(begin, chunk->dictionary_page_offset());
+        }
+        chunks.emplace_back(begin, begin + std::min<std::uint64_t>(chunk->total_compressed_size(), size - begin));
+      }
+      return chunks;
+    });
+  }
+
   [[nodiscard]] std::unique_ptr<BatchReader> read(std::size_t group, const std::vector<std::size_t>& wanted,
                                                   ReadLimits limits) const override {
     return label_.guard([&] {
       const std::shared_ptr<parquet::FileMetaData> own = metadata_->Subset({static_cast<int>(group)});
       auto reader = std::make_unique<ParquetGroupReader>(label_, limits, own->num_rows());
       const std::int64_t buffer_bytes = buffer_bytes_for(*own->RowGroup(0), wanted, limits);
+      for (const std::size_t column : wanted) {
+        for (const auto& [begin, end] : extents(group, column)) file_->will_read(begin, end - begin);
+      }
       for (const std::size_t column : wanted) {
         std::unique_ptr<parquet::arrow::FileReader>& file = reader->files[fields_[column].has_nanos ? 1 : 0];
         if (file == nullptr) file = open(own, reader->pool->get(), buffer_bytes, fields_[column].has_nanos);

@@ -54,6 +54,17 @@ const PlanNode& sender_of(const Plan& plan, std::uint32_t step, Side side) {
 
 const PlanNode* aggregation_of(const Plan& plan) { return aggregate_node(plan.root); }
 
+std::set<std::uint32_t> columns_read(const PlanNode& root, std::uint32_t input) {
+  std::set<std::uint32_t> columns;
+  for (const PlanNode& below : root.inputs) columns.merge(columns_read(below, input));
+  const auto* scan = std::get_if<ScanNode>(&root.op);
+  if (scan == nullptr || scan->input != input) return columns;
+  for (const ColumnRef& ref : root.columns) {
+    if (!ref.is_position()) columns.insert(ref.projection.first);
+  }
+  return columns;
+}
+
 Plan with_received_rows(Plan plan, const Assignment& assignment) {
   if (assignment.input != 0) return plan;
   for (std::uint32_t step = assignment.first_step; step < assignment.end_step; ++step) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 
 #include "cluster/messages.hpp"
 #include "plan/plan.hpp"
@@ -16,7 +17,10 @@ const PlanNode& sender_of(const Plan& plan, std::uint32_t step, Side side);
 // Null in a job without totals.
 const PlanNode* aggregation_of(const Plan& plan);
 
-// The plan, with a scan of received rows wherever this task does not read text.
+// The columns of an input that the plan reads.
+std::set<std::uint32_t> columns_read(const PlanNode& root, std::uint32_t input);
+
+// The plan, with a scan of received rows wherever this task does not read files.
 Plan with_received_rows(Plan plan, const Assignment& assignment);
 // The fragment that gives a task's partial totals.
 PlanNode partial_aggregation(const Plan& plan);

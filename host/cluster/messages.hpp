@@ -12,6 +12,7 @@
 #include "io/text/sniffer.hpp"
 #include "job/warnings.hpp"
 #include "saltjoin/counters.hpp"
+#include "typed/arrow_module.hpp"
 
 namespace saltjoin::cluster {
 
@@ -25,11 +26,12 @@ struct FilePortion {
   std::string path;
   std::uint64_t end = 0;
   Portion portion;
-  std::string local_path;  // Where a task finds those bytes, at the same offsets.
-  std::string folders;     // As in InputFile.
+  std::string local_path;       // Where a task finds those bytes, at the same offsets.
+  std::string folders;          // As in InputFile.
+  std::vector<Extent> extents;  // Unless it is empty, a task needs only these bytes.
 };
 
-// What one task reads: whole files, or one portion of a file.
+// What one task reads: whole files, or portions of them.
 using Share = std::vector<FilePortion>;
 
 struct Survey {
@@ -51,13 +53,20 @@ struct PlannedStep {
 // What the driver has settled for all tasks. Each task makes the job's plan anew from the formats.
 struct Stages {
   std::string version;
-  Sealed<std::vector<SniffedFormat>> shapes;
-  std::vector<std::uint64_t> files;  // How many each input has.
+  Sealed<std::vector<SniffedFormat>> shapes;  // That of a Parquet input has only a schema.
+  std::vector<std::uint64_t> files;           // How many each input has.
   std::vector<PlannedStep> steps;
   std::uint32_t reducers = 0;  // Tasks that merge partial totals; 0 in a job without totals.
   std::string extension;
   bool gzips = false;
+  std::string separator;  // What Spark adds to each block of a part.
   std::vector<std::string> warnings;
+
+  [[nodiscard]] std::vector<FileFormat> formats() const {
+    std::vector<FileFormat> formats;
+    for (const SniffedFormat& shape : shapes.value) formats.push_back(shape.schema.format);
+    return formats;
+  }
 };
 
 struct Planned {
@@ -77,7 +86,8 @@ struct Assignment {
   bool counts_broadcasts = false;     // One task does, for all.
   std::string directory;              // Holds a file for each channel that has brought rows.
   unsigned cores = 1;
-  bool is_retry = false;  // An earlier attempt has failed, perhaps on its GPU.
+  bool is_retry = false;              // An earlier attempt has failed, perhaps on its GPU.
+  std::vector<std::uint32_t> digits;  // The greatest of all reports, for a task that writes Parquet again.
 };
 
 struct Sample {
@@ -92,6 +102,8 @@ struct Report {
   std::uint64_t lines = 0;  // Of the share's last file.
   Sample sample;
   std::vector<std::uint32_t> scales;
+  std::vector<std::int32_t> decimals;  // Of each column of a Parquet part. All parts must agree.
+  std::vector<std::uint32_t> digits;   // As TypedTarget gives them.
 
   std::string device;
   unsigned threads = 0;

@@ -17,8 +17,9 @@ std::vector<std::uint64_t*> summands(Counters& all) {
   std::vector<std::uint64_t*> counts{&all.groups, &all.bad_numbers, &all.rows_written, &all.bytes_written,
                                      &all.spilled_bytes};
   for (InputCounters& input : all.inputs) {
-    counts.insert(counts.end(), {&input.bytes_read, &input.rows_read, &input.blank_rows, &input.bad_rows,
-                                 &input.duplicates_dropped, &input.comment_lines, &input.filtered_rows});
+    counts.insert(counts.end(),
+                  {&input.bytes_read, &input.rows_read, &input.blank_rows, &input.bad_rows, &input.duplicates_dropped,
+                   &input.comment_lines, &input.filtered_rows, &input.pruned_rows});
   }
   for (StepCounters& step : all.steps) {
     counts.insert(counts.end(),
@@ -109,8 +110,9 @@ void add_counters(Counters counters, Report& report) {
 
 Outcome finish(const Job& job, const Ending& ending) {
   const RunOptions options;
-  PreparedJob prepared(job, options, std::vector<std::vector<InputFile>>(job.inputs.size()));
   const bool was_planned = !ending.plan.files.empty();
+  PreparedJob prepared(job, options, std::vector<std::vector<InputFile>>(job.inputs.size()),
+                       was_planned ? ending.plan.formats() : std::vector(job.inputs.size(), FileFormat::kText));
   if (was_planned) prepared.adopt(ending.plan.shapes.value);
   Counters counters{.device = "cpu"};
   prepared.reset(counters);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <mutex>
 #include <nlohmann/json.hpp>
 
 #include "cluster/outcome.hpp"
@@ -19,10 +20,12 @@ MESSAGE(ShortText, low, high, size)
 MESSAGE(Dialect, delimiter, quotes, cr_ends_rows, max_row_bytes, quote, escapes, is_aligned, trims, keeps_empty_text,
         ends_in_delimiter, long_delimiter, comment)
 MESSAGE(HeaderRequest::Wanted, whole, parts)
-MESSAGE(Schema, path, names, has_names, width, hint, lacks_delimiter, first_is_unnamed, partition_names)
+MESSAGE(ColumnType, kind, bits, is_signed, precision, scale, zone, is_large, length, extension, extension_metadata,
+        children, child_name, is_nullable)
+MESSAGE(Schema, path, names, has_names, width, hint, lacks_delimiter, first_is_unnamed, partition_names, format, types)
 MESSAGE(SniffedFormat, dialect, has_rows, has_header, header, header_file, header_line, key_names, schema, letter,
         preamble_lines, preamble_hint)
-MESSAGE(Portion, begin, cr_ends_rows, goes_on, first_position, column_order)
+MESSAGE(Portion, begin, cr_ends_rows, goes_on, first_position, column_order, first_row_group, end_row_group, first_row)
 MESSAGE(SaltedKey, record, rows)
 MESSAGE(Warning, kind, text)
 
@@ -40,15 +43,16 @@ void from_json(const Json& json, Sealed<Value>& sealed) {
   Json::from_cbor(json.get<std::vector<std::uint8_t>>()).get_to(sealed.value);
 }
 
-MESSAGE(FilePortion, path, end, portion, local_path, folders)
+MESSAGE(FilePortion, path, end, portion, local_path, folders, extents)
 MESSAGE(Survey, files, output_exists, output_entries, split_bytes, broadcast_bytes, cores)
 MESSAGE(PlannedStep, partitions, reason, may_salt, hot_keys)
-MESSAGE(Stages, version, shapes, files, steps, reducers, extension, gzips, warnings)
+MESSAGE(Stages, version, shapes, files, steps, reducers, extension, gzips, separator, warnings)
 MESSAGE(Planned, plan, shares)
-MESSAGE(Assignment, plan, input, share, first_step, end_step, scales, counts_broadcasts, directory, cores, is_retry)
+MESSAGE(Assignment, plan, input, share, first_step, end_step, scales, digits, counts_broadcasts, directory, cores,
+        is_retry)
 MESSAGE(Sample, rows, keys)
-MESSAGE(Report, error, ends_inside_row, lines, sample, scales, device, threads, counts, stage_seconds, warnings,
-        first_bad_rows, partition_rows)
+MESSAGE(Report, error, ends_inside_row, lines, sample, scales, decimals, digits, device, threads, counts, stage_seconds,
+        warnings, first_bad_rows, partition_rows)
 MESSAGE(Samples, plan, step, samples)
 MESSAGE(Ending, plan, reports, status, error, seconds)
 MESSAGE(Outcome, error, warnings, summary, report)
@@ -63,8 +67,10 @@ Json paths_of(const CommandLine& command) {
 }
 
 Planned plan(const CommandLine& command, const Survey& survey, std::istream& answers, Wire& wire) {
+  std::mutex mutex;  // Footers are read side by side.
   Planned planned = plan_stages(command.job, survey, [&](const std::string& path) {
     return [&, path](std::uint64_t offset, std::span<char> to) {
+      const std::lock_guard lock(mutex);
       wire.send(kReadChannel, 0, Json{{"path", path}, {"offset", offset}, {"size", to.size()}}.dump());
       if (!answers.read(to.data(), std::ssize(to))) fail(printable(path) + ": the driver did not read it");
     };

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "cluster/fragments.hpp"
+#include "cluster/row_group_shares.hpp"
+#include "cluster/wire_targets.hpp"
 #include "driver/prepared_job.hpp"
 #include "exec/text/ranges.hpp"
 #include "io/fs/destination.hpp"
@@ -20,12 +22,15 @@ void refuse_if(bool is_asked, const std::string& option, const std::string& why)
   if (is_asked) fail_usage(fmt::format("{} cannot work on a cluster: {}", option, why));
 }
 
-std::vector<Share> share_out(PreparedJob& prepared, TextInput& input, const Survey& survey) {
+std::uint64_t share_bytes(std::uint64_t input_bytes, const Survey& survey) {
   constexpr std::uint64_t kLeastShareBytes = 16 << 20;
-  const std::uint64_t even_bytes = std::max(divide_up(*input.stored_bytes(), survey.cores), kLeastShareBytes);
+  return std::min(survey.split_bytes, std::max(divide_up(input_bytes, survey.cores), kLeastShareBytes));
+}
+
+std::vector<Share> share_text(PreparedJob& prepared, TextInput& input, const Survey& survey) {
   std::vector<Share> shares;
   for (const InputRange& range :
-       cut_into_ranges(input, std::min(survey.split_bytes, even_bytes), prepared.warnings.adder())) {
+       cut_into_ranges(input, share_bytes(*input.stored_bytes(), survey), prepared.warnings.adder())) {
     Share& share = shares.emplace_back();
     for (const InputFile& file : range) share.push_back({file.path, *file.size, file.portion, "", file.folders});
   }
@@ -78,8 +83,9 @@ void check_cluster_job(const Job& job) {
   check_job(job);
   check_memory(job.execution);
   header_requests(job);
-  refuse_if(format_of(job.output.path, job.output.format) != FileFormat::kText, "--out-format",
-            "Spark writes the parts");
+  const FileFormat format = format_of(job.output.path, job.output.format);
+  refuse_if(format != FileFormat::kText && format != FileFormat::kParquet,
+            fmt::format("{} output", format_name(format)), "give --out-format parquet");
   for (const InputOptions& input : job.inputs) {
     refuse_if(input.path == "-", "standard input", "give a path that Spark can reach");
     refuse_if(!input.rejects.empty(), "--rejects", "Spark commits one output; --bad-rows skip counts such rows");
@@ -95,7 +101,8 @@ void check_cluster_job(const Job& job) {
   refuse_if(!job.output.path.ends_with('/'), job.output.path.empty() ? "standard output" : "-o FILE",
             "each task writes a part; give -o DIR/");
   refuse_if(job.order != Order::kAny && !aggregates, "--order input|key", "joined rows come in any order");
-  refuse_if(job.output.compress == Compression::kZstd, "--compress zst", "Spark writes the parts; give --compress gz");
+  refuse_if(format == FileFormat::kText && job.output.compress == Compression::kZstd, "--compress zst",
+            "Spark writes the parts; give --compress gz");
   refuse_if(job.output.sync, "--sync", "Spark writes the parts");
   refuse_if(job.execution.verify, "--verify", "no one machine sees the whole result");
   refuse_if(job.max_rows.has_value(), "--max-rows", "no task knows the count before rows are written");
@@ -123,10 +130,18 @@ Planned plan_stages(const Job& job, const Survey& survey, const std::function<Re
   Planned planned;
   Stages& stages = planned.plan;
   for (std::size_t input = 0; input < prepared.inputs.size(); ++input) {
-    TextSource& source = prepared.text_input(input);
-    stages.shapes.value.push_back(source.input().shape());
-    stages.files.push_back(source.input().files().size());
-    planned.shares.push_back(share_out(prepared, source.input(), survey));
+    const FileSource& source = *prepared.inputs[input];
+    stages.files.push_back(source.files().size());
+    if (source.info().schema.format == FileFormat::kText) {
+      TextInput& text = prepared.text_input(input).input();
+      stages.shapes.value.push_back(text.shape());
+      planned.shares.push_back(share_text(prepared, text, survey));
+    } else {
+      const TypedInput& typed = prepared.typed_input(input).input();
+      stages.shapes.value.emplace_back().schema = typed.schema();
+      planned.shares.push_back(
+          share_row_groups(typed, columns_read(plan.root, input), share_bytes(typed.decoded_bytes(), survey)));
+    }
   }
   stages.steps = plan_steps(prepared, plan, survey);
   if (const Query& query = prepared.query; query.aggregates) {
@@ -134,8 +149,11 @@ Planned plan_stages(const Job& job, const Survey& survey, const std::function<Re
         !query.order_by.empty() || query.limit || !job.distinct_on.empty() || job.order != Order::kAny;
     stages.reducers = needs_all_groups || query.groups.empty() ? 1 : partitions_for(prepared, survey);
   }
-  stages.extension = part_extension(plan.result.format.delimiter, job.output.compress);
-  stages.gzips = job.output.compress == Compression::kGzip;
+  const FileFormat format = plan.result.file_format;
+  stages.extension = format == FileFormat::kText ? part_extension(plan.result.format.delimiter, job.output.compress)
+                                                 : std::string(extension_of(format));
+  stages.gzips = format == FileFormat::kText && job.output.compress == Compression::kGzip;
+  stages.separator = block_separator(format);
   for (const Warning& warning : prepared.warnings.all()) stages.warnings.push_back(warning.text);
   return planned;
 }

@@ -9,6 +9,7 @@
 #include "cluster/salting.hpp"
 #include "cluster/shuffle_reader.hpp"
 #include "cluster/shuffle_writer.hpp"
+#include "cluster/wire_targets.hpp"
 #include "cpu/engine.hpp"
 #include "driver/driver.hpp"
 #include "driver/run.hpp"
@@ -16,31 +17,6 @@
 
 namespace saltjoin::cluster {
 namespace {
-
-class WireTargets final : public Targets, Target {
- public:
-  explicit WireTargets(Wire& wire) : wire_(wire) {}
-
-  Target& open(const OutputPlan& /*output*/, const std::string& header) override {
-    header_ = header;
-    return *this;
-  }
-
-  // The header waits for the first rows, so that a task can start again on the CPU.
-  void send_header() { send(std::exchange(header_, {})); }
-
- private:
-  void append(std::string_view text) override {
-    send_header();
-    send(text);
-  }
-  void send(std::string_view text) {
-    if (!text.empty()) wire_.send(0, 0, text.substr(0, text.size() - 1));
-  }
-
-  std::string header_;
-  Wire& wire_;
-};
 
 bool runs_step(const Assignment& assignment, std::size_t step) {
   return assignment.input == 0 && step >= assignment.first_step && step < assignment.end_step;
@@ -80,6 +56,14 @@ std::vector<std::vector<InputFile>> files_of(const Job& job, const Assignment& a
   return files;
 }
 
+// Rows also arrive through shuffles, and Spark does all the transfers.
+Workload task_workload(const PreparedJob& prepared) {
+  Workload workload = prepared.workload();
+  workload.input_bytes.reset();
+  workload.transfer_bytes = 0;
+  return workload;
+}
+
 // One attempt at a task, on one engine.
 class Attempt {
  public:
@@ -89,22 +73,20 @@ class Attempt {
         stages_(assignment.plan),
         counters_(counters),
         wire_(wire),
-        targets_(wire),
+        targets_(prepared, assignment, wire),
         whole_(make_plan(prepared.bound(BuildSides::kRight))),
         plan_(merges() ? with_final_aggregation(whole_, assignment.scales) : with_received_rows(whole_, assignment)),
-        run_(prepared, prepared.job.execution,
-             {!stages_.steps.empty(), !prepared.query.groups.empty(), std::nullopt, prepared.job.output.part_size},
-             engine, counters, &targets_) {
+        run_(prepared, prepared.job.execution, task_workload(prepared), engine, counters, &targets_) {
     for (std::uint32_t input = 0; input < prepared.inputs.size(); ++input) {
-      const bool reads_text = input == assignment.input && !assignment.share.empty();
-      prepared.sources[input] = reads_text ? static_cast<Source*>(prepared.inputs[input].get()) : &receive(input);
+      const bool reads_files = input == assignment.input && !assignment.share.empty();
+      prepared.sources[input] = reads_files ? static_cast<Source*>(prepared.inputs[input].get()) : &receive(input);
     }
   }
 
   void reach(Goal goal, Report& report) {
     if (goal == Goal::kWrite) {
       run_.operators.write(plan_);
-      targets_.send_header();
+      targets_.finish(report);
     } else if (goal == Goal::kCombine) {
       send_partials(run_.runtime, wire_, stages_.reducers, ShuffleSchema::of_partials(whole_),
                     open(fragment_ = partial_aggregation(plan_)));
@@ -115,9 +97,7 @@ class Attempt {
     report.first_bad_rows.resize(prepared_.inputs.size());
     report.partition_rows.resize(stages_.steps.size());
     if (!assignment_.share.empty()) {
-      const TextProgress& read = prepared_.text_input(assignment_.input).progress();
-      report.lines = read.lines - read.file_starts.back();
-      report.first_bad_rows[assignment_.input] = read.first_bad_row;
+      note_reading(report);
     } else if (!merges()) {
       const StepCounters& step = counters_.steps[assignment_.first_step];
       report.partition_rows[assignment_.first_step] = step.left.rows + step.right.rows;
@@ -129,6 +109,13 @@ class Attempt {
  private:
   [[nodiscard]] bool merges() const {
     return assignment_.share.empty() && assignment_.first_step == stages_.steps.size();
+  }
+
+  void note_reading(Report& report) const {
+    if (stages_.formats()[assignment_.input] != FileFormat::kText) return;
+    const TextProgress& read = prepared_.text_input(assignment_.input).progress();
+    report.lines = read.lines - read.file_starts.back();
+    report.first_bad_rows[assignment_.input] = read.first_bad_row;
   }
 
   // The first input stands for the rows joined so far.
@@ -214,7 +201,7 @@ void attempt_on_best_device(PreparedJob& prepared, Goal goal, const Assignment& 
 Report work(const Job& job, Goal goal, const Assignment& assignment, Wire& wire) {
   const Job own = job_for_task(job, assignment);
   const RunOptions options;
-  PreparedJob prepared(own, options, files_of(own, assignment));
+  PreparedJob prepared(own, options, files_of(own, assignment), assignment.plan.formats());
   Counters counters;
   Report report;
   try {

@@ -14,7 +14,7 @@ enum class Goal : std::uint8_t {
   kSample,   // Their keys for the next step are sampled.
   kSend,     // They go to the next step.
   kCombine,  // Their partial totals go to the reducers.
-  kWrite,    // They become the result's text: blocks of rows, each without its last line end.
+  kWrite,    // They become a part of the result.
 };
 
 // Throws only what another attempt may not meet. The report has any other error, since only the driver can tell

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "exec/typed/typed_source.hpp"
 #include "io/fs/extensions.hpp"
 #include "io/fs/partitions.hpp"
 #include "job/checks.hpp"
@@ -55,7 +54,7 @@ void refuse_text_options(const Job& job) {
 }  // namespace
 
 PreparedJob::PreparedJob(const Job& its_job, const RunOptions& its_options,
-                         const std::vector<std::vector<InputFile>>& listed)
+                         const std::vector<std::vector<InputFile>>& listed, const std::vector<FileFormat>& formats)
     : job(its_job),
       options(its_options),
       temp_dir(temp_dir_of(job.execution)),
@@ -83,11 +82,11 @@ PreparedJob::PreparedJob(const Job& its_job, const RunOptions& its_options,
     if (is_stream(input)) {
       inputs.push_back(std::make_unique<TypedSource>(job.inputs[input].path, options.streams->inputs.at(input),
                                                      warnings.adder(), on_progress));
-    } else if (listed.empty() && format_of_input(files[input]) != FileFormat::kText) {
+    } else if ((formats.empty() ? format_of_input(files[input]) : formats[input]) != FileFormat::kText) {
       inputs.push_back(std::make_unique<TypedSource>(job.inputs[input].path, std::move(files[input]), warnings.adder(),
                                                      on_progress));
     } else {
-      check_header_is_known(job);
+      if (formats.empty()) check_header_is_known(job);
       inputs.push_back(std::make_unique<TextSource>(job.inputs[input], requests[input], std::move(files[input]),
                                                     warnings.adder(), on_progress));
     }
@@ -118,7 +117,13 @@ void PreparedJob::sniff() {
 }
 
 void PreparedJob::adopt(const std::vector<SniffedFormat>& formats) {
-  for (std::size_t input = 0; input < inputs.size(); ++input) text_input(input).input().adopt(formats[input]);
+  for (std::size_t input = 0; input < inputs.size(); ++input) {
+    if (formats[input].schema.format == FileFormat::kText) {
+      text_input(input).input().adopt(formats[input]);
+    } else {
+      typed_input(input).input().adopt(formats[input].schema);
+    }
+  }
   bind();
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "exec/text/text_source.hpp"
+#include "exec/typed/typed_source.hpp"
 #include "job/warnings.hpp"
 #include "plan/planner.hpp"
 #include "runtime/budget.hpp"
@@ -19,9 +20,9 @@ namespace saltjoin {
 
 class PreparedJob {
  public:
-  // Checks the job, and lists the files of its inputs unless they are given.
-  PreparedJob(const Job& its_job, const RunOptions& its_options,
-              const std::vector<std::vector<InputFile>>& listed = {});
+  // Checks the job, and lists the files of its inputs unless they are given, and finds their formats unless those are.
+  PreparedJob(const Job& its_job, const RunOptions& its_options, const std::vector<std::vector<InputFile>>& listed = {},
+              const std::vector<FileFormat>& formats = {});
 
   // Copies the inputs that are pipes to temporary files, so that they can be read twice.
   void spool_pipes();
@@ -41,7 +42,8 @@ class PreparedJob {
     return options.streams == nullptr ? nullptr : options.streams->result;
   }
 
-  // For a job whose files were given, which are all taken for text.
+  // Each of these is only for an input of its kind.
+  [[nodiscard]] TypedSource& typed_input(std::size_t input) const { return dynamic_cast<TypedSource&>(*inputs[input]); }
   [[nodiscard]] TextSource& text_input(std::size_t input) const { return dynamic_cast<TextSource&>(*inputs[input]); }
 
   // Sets the counters to those of a run that has not begun.

@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "engine/engine.hpp"
@@ -52,6 +53,8 @@ struct ColumnStatistics {
   std::optional<std::uint64_t> nulls;
 };
 
+using Extent = std::pair<std::uint64_t, std::uint64_t>;  // Where some bytes of a file begin, and end.
+
 struct ReadLimits {
   std::size_t batch_bytes = 0;
   std::uint64_t memory_bytes = 0;  // It refuses a row group that it cannot decode in so much.
@@ -62,6 +65,8 @@ class TypedFile {
  public:
   virtual ~TypedFile() = default;
   [[nodiscard]] virtual ColumnStatistics statistics(std::size_t /*group*/, std::size_t /*column*/) const { return {}; }
+  // Where a row group's values of a column lie, if the format tells.
+  [[nodiscard]] virtual std::vector<Extent> extents(std::size_t /*group*/, std::size_t /*column*/) const { return {}; }
   // `wanted` has numbers of columns, in rising order. The file must outlive the reader, but not its batches.
   [[nodiscard]] virtual std::unique_ptr<BatchReader> read(std::size_t group, const std::vector<std::size_t>& wanted,
                                                           ReadLimits limits) const = 0;

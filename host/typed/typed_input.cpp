@@ -94,6 +94,20 @@ void TypedInput::read_footers() {
   schema_.width = static_cast<std::uint32_t>(schema_.names.size());
 }
 
+void TypedInput::adopt(Schema schema) {
+  schema_ = std::move(schema);
+  for (std::size_t number = 0; number < parts_.size(); ++number) {
+    Part& part = parts_[number];
+    const Portion& portion = part.file.portion;
+    if (portion.end_row_group == 0) continue;
+    part.format = schema_.format;
+    const std::vector<RowGroup> all = open(number)->row_groups;
+    if (all.size() < portion.end_row_group)
+      fail(printable(part.file.path) + ": the file was changed while the job was reading it");
+    part.row_groups.assign(all.begin() + portion.first_row_group, all.begin() + portion.end_row_group);
+  }
+}
+
 // `origins` has, for each column, the part that last changed its type.
 void TypedInput::merge_columns(std::size_t part, const std::vector<NamedColumn>& columns,
                                std::vector<std::size_t>& origins) {

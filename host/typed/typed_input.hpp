@@ -26,6 +26,8 @@ class TypedInput {
 
   // Reads all footers. Parts are matched by name, and their types widened. Partition columns come last.
   void read_footers();
+  // Instead of that, if another machine has done it. Each part then has only the row groups of its file's portion.
+  void adopt(Schema schema);
 
   [[nodiscard]] const Schema& schema() const { return schema_; }
   [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }

@@ -38,6 +38,17 @@ TypedTarget::TypedTarget(Options options, Target& file, Warnings& warnings)
   if (std::ranges::none_of(options_.columns, &RecordColumn::has_open_scale)) return;
   held_ = File::temporary(options_.temp_dir);
   digits_.resize(options_.columns.size());
+  for (std::size_t column = 0; 2 * column < options_.digits.size(); ++column) {
+    digits_[column].whole = options_.digits[2 * column];
+    if (const std::uint32_t scale = options_.digits[2 * column + 1]; scale != 0) digits_[column].scale = scale - 1;
+  }
+}
+
+// For each column, the most digits before the point; and 0 if it had no value, or else 1 more than its most decimals.
+std::vector<std::uint32_t> TypedTarget::digits() const {
+  std::vector<std::uint32_t> counts;
+  for (const auto& [scale, whole] : digits_) counts.insert(counts.end(), {whole, scale ? *scale + 1 : 0});
+  return counts;
 }
 
 void TypedTarget::open_writer() {

@@ -27,7 +27,8 @@ class TypedTarget final : public Target {
     unsigned threads = 1;
     std::uint64_t memory_bytes = 0;
     std::string temp_dir;
-    ResultStream* stream = nullptr;  // If set, it takes the rows, and `file` stays empty.
+    ResultStream* stream = nullptr;     // If set, it takes the rows, and `file` stays empty.
+    std::vector<std::uint32_t> digits;  // If given, the greatest digits() of all parts of one result.
   };
 
   // `file` takes the encoded bytes.
@@ -37,6 +38,10 @@ class TypedTarget final : public Target {
   void append(std::string_view records) override;
   // Call this after the last.
   void finish();
+
+  // These two are for after finish(). The second has counts of digits from which the open scales were settled.
+  [[nodiscard]] const std::vector<RecordColumn>& columns() const { return options_.columns; }
+  [[nodiscard]] std::vector<std::uint32_t> digits() const;
 
  private:
   struct Digits {

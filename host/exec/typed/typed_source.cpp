@@ -68,7 +68,7 @@ class TypedSource::TypedScan final : public Scan {
       OpenPart& part = parts[place.part];
       std::call_once(part.is_open,
                      [&] { part.reader = std::make_shared<PartReader>(input_, place.part, node_, columns); });
-      return part.reader->read(place.group, limits);
+      return part.reader->read(source_.files_[place.part].portion.first_row_group + place.group, limits);
     };
     DecodeAhead decoded(groups_.size(), decoders, (decoders + 1) * std::min(limits.memory_bytes / 4, kBestQueueBytes),
                         open);
@@ -84,12 +84,12 @@ class TypedSource::TypedScan final : public Scan {
       const auto [part, group] = groups_[piece->group];
       if (group == 0) {
         const std::lock_guard lock(source_.mutex_);
-        source_.part_starts_.resize(part + 1, next_position_);
+        source_.part_starts_.resize(part + 1, source_.first_position() + next_position_);
       }
       if (piece->batch != nullptr) {
         counters_.rows_read += piece->batch->rows;
         counters_.bytes_read += piece->batch->bytes;
-        const std::uint64_t first = next_position_.fetch_add(piece->batch->rows);
+        const std::uint64_t first = source_.first_position() + next_position_.fetch_add(piece->batch->rows);
         claimed = {parts[part].reader, std::move(piece->batch), first};
         return true;
       }
@@ -162,7 +162,8 @@ std::string TypedSource::locate(std::uint64_t position) const {
   const std::lock_guard lock(mutex_);
   if (part_starts_.empty()) return printable(input_.schema().path);
   const auto part = std::ranges::upper_bound(part_starts_, position) - part_starts_.begin() - 1;
-  return fmt::format("{}: row {}", printable(input_.parts()[part].file.path), position - part_starts_[part] + 1);
+  const InputFile& file = input_.parts()[part].file;
+  return fmt::format("{}: row {}", printable(file.path), file.portion.first_row + position - part_starts_[part] + 1);
 }
 
 InputCounters TypedSource::fresh_counters() const {

@@ -31,8 +31,13 @@ class TypedSource final : public FileSource {
   [[nodiscard]] InputCounters fresh_counters() const override;
   void check_unchanged(const Warn& warn) const override;
 
+  TypedInput& input() { return input_; }
+
  private:
   class TypedScan;
+
+  // Only a cluster's task begins in the middle of an input.
+  [[nodiscard]] std::uint64_t first_position() const { return files_.front().portion.first_position; }
 
   std::vector<InputFile> files_;
   TypedInput input_;

@@ -27,17 +27,23 @@ def is_local(path: str) -> bool:
     return path.startswith("/")
 
 
+def extents_of(file: Message) -> list[tuple[int, int]]:
+    """Where the bytes that a task needs of a file begin and end."""
+    return file["extents"] or [(file["portion"]["begin"], file["end"])]
+
+
 def fetch_share(share: list[Message], blocks: Iterator[bytes], directory: Path) -> list[Message]:
     """A file that the program cannot open comes in blocks, and becomes a sparse file with the same offsets."""
     fetched = []
     for number, file in enumerate(share):
         local_path = file["path"]
         if not is_local(local_path):
-            local_path = str(directory / f"text-{number}")
+            local_path = str(directory / f"file-{number}")
             with open(local_path, "wb") as copy:
-                copy.seek(file["portion"]["begin"])
-                while copy.tell() < file["end"]:
-                    copy.write(next(blocks))
+                for begin, end in extents_of(file):
+                    copy.seek(begin)
+                    while copy.tell() < end:
+                        copy.write(next(blocks))
         fetched.append(file | {"local_path": local_path})
     return fetched
 

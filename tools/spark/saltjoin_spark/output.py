@@ -39,10 +39,11 @@ def draft_of(storage: Storage, path: str, replaces: bool) -> Iterator[str]:
 
 
 def write_parts(spark: SparkSession, frames: RDD[Frame], directory: str, plan: Message) -> None:
-    """To Spark each block of rows is one line: it copies the bytes, and adds the last line end."""
+    """To Spark each block of a part is one line: it copies the bytes, and adds the separator that the block lacks."""
     blocks = spark.createDataFrame(frames.map(lambda frame: frame[1][1:]), "block binary", verifySchema=False)
     options = {
         "compression": "gzip" if plan["gzips"] else "none",
+        "lineSep": plan["separator"],
         "maxRecordsPerFile": "0",
         "mapreduce.fileoutputcommitter.marksuccessfuljobs": "true",
     }

@@ -1,4 +1,4 @@
-"""An input, cut among tasks. Each cut is a guess at a row's start, until the task before it has ended there."""
+"""An input, cut among tasks. Each cut of text is a guess at a row's start, until the task before it has ended there."""
 
 from bisect import bisect_right
 
@@ -24,10 +24,12 @@ class Shares:
         self.all = kept
 
     def place_of(self, position: int) -> str:
-        """FILE:LINE. The shares before the position's have been read to their end."""
+        """FILE:LINE, or FILE: row N. The shares before the position's have been read to their end."""
         files = [(number, file) for number, share in enumerate(self.all) for file in share]
         number, file = files[bisect_right(files, position, key=lambda entry: entry[1]["portion"]["first_position"]) - 1]
         line = position - file["portion"]["first_position"] + 1
+        if file["portion"]["end_row_group"] != 0:
+            return f"{file['path']}: row {file['portion']['first_row'] + line}"
         while self.all[number][0]["portion"]["begin"] != 0:
             number -= 1
             line += self.lines[number]

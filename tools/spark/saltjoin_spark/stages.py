@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 from pyspark import RDD, Broadcast
@@ -19,12 +20,17 @@ Result = TypeVar("Result")
 
 @dataclass
 class Source:
-    """An input's text, or what a shuffle has brought, with the lookup sides of the steps that follow in its tasks."""
+    """An input's files, or what a shuffle has brought, with the lookup sides of the steps that follow in its tasks."""
 
     input: int
     shuffled: RDD[Frame] | None = None
     first_step: int = 0
     lookups: list[Broadcast[list[Frame]]] = field(default_factory=list)
+
+
+def greatest(name: str, reports: list[Message]) -> list[int]:
+    """The greatest number at each place of the reports' lists."""
+    return [max(numbers) for numbers in zip(*(report[name] for report in reports), strict=True)]
 
 
 class Stages:
@@ -55,10 +61,20 @@ class Stages:
         if self.plan["reducers"] != 0:
             partials, reports = self._run("combine", [rows], len(steps), self._shuffler(self.plan["reducers"]))
             rows = Source(0, partials, len(steps))
-            scales = [max(call) for call in zip(*(report["scales"] for report in reports), strict=True)]
-        self._run(
-            "write", [rows], len(steps), lambda text: write_parts(self._spark, text, directory, self.plan), scales
-        )
+            scales = greatest("scales", reports)
+        self._write(rows, directory, scales)
+
+    def _write(self, rows: Source, directory: str, scales: list[int]) -> None:
+        """A Parquet column's decimals may follow from its values. If the parts then differ, all are written again."""
+
+        def run(digits: list[int]) -> list[Message]:
+            write = partial(write_parts, self._spark, directory=directory, plan=self.plan)
+            return self._run("write", [rows], len(self.plan["steps"]), write, scales=scales, digits=digits)[1]
+
+        reports = run([])
+        if any(report["decimals"] != reports[0]["decimals"] for report in reports):
+            del self.reports[-len(reports) :]
+            run(greatest("digits", reports))
 
     def close(self) -> None:
         for broadcast in self._broadcasts:
@@ -94,10 +110,10 @@ class Stages:
         sources: list[Source],
         end_step: int,
         action: Callable[[RDD[Frame]], Result],
-        scales: list[int] | None = None,
+        **settled: list[int],
     ) -> tuple[Result, list[Message]]:
         """Runs one stage, and runs it again for as long as a cut turns out to be wrong."""
-        common = {"plan": self.plan, "end_step": end_step, "scales": scales or []}
+        common = {"plan": self.plan, "end_step": end_step, **settled}
         while True:
             assignments = [
                 {"input": source.input, "share": share, "first_step": source.first_step, "counts_broadcasts": at == 0}

@@ -12,7 +12,7 @@ from typing import Any
 from pyspark import RDD, SparkContext, SparkFiles
 from pyspark.serializers import NoOpSerializer
 
-from saltjoin_spark.executor import is_local
+from saltjoin_spark.executor import extents_of, is_local
 from saltjoin_spark.program import USAGE, Failure, Message
 
 # Keeps checksum files out of a local directory.
@@ -145,7 +145,7 @@ class Storage:
         if is_local(shares[0][0]["path"]):
             return self._context.parallelize([], len(shares))
         ranges = [
-            "\0".join(f"{file['path']}\0{file['portion']['begin']}\0{file['end']}" for file in share)
+            "\0".join(f"{file['path']}\0{begin}\0{end}" for file in share for begin, end in extents_of(file))
             for share in shares
         ]
         blocks = self._context._jsc.parallelize(ranges, len(ranges)).flatMap(self._range_reader)

@@ -68,7 +68,7 @@ class TypedSource::TypedScan final : public Scan {
       OpenPart& part = parts[place.part];
       std::call_once(part.is_open,
                      [&] { part.reader = std::make_shared<PartReader>(input_, place.part, node_, columns); });
-      return part.reader->read(source_.files_[place.part].portion.first_row_group + place.group, limits);
+      return part.reader->read(input_.parts()[place.part].file.portion.first_row_group + place.group, limits);
     };
     DecodeAhead decoded(groups_.size(), decoders, (decoders + 1) * std::min(limits.memory_bytes / 4, kBestQueueBytes),
                         open);

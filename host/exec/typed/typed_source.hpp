@@ -37,7 +37,7 @@ class TypedSource final : public FileSource {
   class TypedScan;
 
   // Only a cluster's task begins in the middle of an input.
-  [[nodiscard]] std::uint64_t first_position() const { return files_.front().portion.first_position; }
+  [[nodiscard]] std::uint64_t first_position() const { return input_.parts().front().file.portion.first_position; }
 
   std::vector<InputFile> files_;
   TypedInput input_;

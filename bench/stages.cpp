@@ -24,7 +24,7 @@ struct Done {
   std::uint64_t rows;
 };
 
-// A lane's calls have finished when they return, so the host's clock serves.
+// A lane's calls have finished when their scope ends, so the host's clock serves.
 template <typename Stage>
 void measure(benchmark::State& state, const StageData& data, Stage stage) {
   const auto run = [&] {
@@ -45,7 +45,7 @@ Rows joined_at_once(const StageData& data) {
 }
 
 const std::uint32_t* routes_of(const StageData& data, const Rows& rows, std::uint32_t partitions) {
-  return data.lane->route(data.lane->probe(rows, StageData::kKey, nullptr, Mark::kNo), {.partitions = partitions}, {});
+  return data.lane->route(rows, StageData::kKey, nullptr, {.partitions = partitions}, {});
 }
 
 Done probe_orders(const StageData& data, const Index& index) {

@@ -19,6 +19,9 @@ SJ_DEVICE std::uint64_t with_text(std::uint64_t word, std::uint32_t begin, Place
 
 Fit fit_rows(Work work, Span<std::uint64_t> starts, std::uint64_t room) {
   const std::uint64_t most_bytes = lesser(room, kMostAssembledBytes);
+  if (const std::uint64_t all = fetch_last(work, starts); all <= most_bytes) {
+    return {static_cast<std::uint32_t>(starts.size() - 1), all};
+  }
   const Span<Fit> fit = tabulate<Fit>(work, 1, [=] SJ_DEVICE(std::uint32_t /*only*/) {
     const std::uint32_t rows = item_at(starts, most_bytes);
     return Fit{rows, starts[greater(rows, 1U)]};

@@ -47,9 +47,22 @@ void Channel::receive(void* to, const void* from, std::size_t bytes) {
 }
 
 void Channel::wait() {
+  if (failure_) {
+    stream_.abandon();
+    std::rethrow_exception(std::exchange(failure_, nullptr));
+  }
   if (has_work_) stream_.wait();
   has_work_ = false;
   sent_bytes_ = 0;
+}
+
+void Channel::settle() noexcept {
+  try {
+    wait();
+  } catch (...) {
+    stream_.abandon();
+    failure_ = std::current_exception();
+  }
 }
 
 }  // namespace saltjoin::gpu

@@ -2,6 +2,7 @@
 // plans that have passed already.
 #pragma once
 
+#include <exception>
 #include <map>
 #include <string>
 #include <string_view>
@@ -47,6 +48,8 @@ class Channel {
   void receive(void* to, const void* from, std::size_t bytes);
   // Makes no call of the device if nothing was queued since the last wait.
   void wait();
+  // As wait(), but a failure is kept for the next wait() to throw.
+  void settle() noexcept;
 
  private:
   static constexpr std::size_t kBoxBytes = 16 << 10;
@@ -55,6 +58,7 @@ class Channel {
   Block boxes_ = allocate_pinned(2 * kBoxBytes);  // One for each direction.
   std::size_t sent_bytes_ = 0;
   bool has_work_ = false;
+  std::exception_ptr failure_;
   Stream stream_;  // It comes last, so that its work ends before the memory above goes.
 };
 

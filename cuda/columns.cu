@@ -9,8 +9,7 @@ Column positions(Work work, const Parsed& parsed, std::uint64_t first_line) {
   const Span<std::uint64_t> words = work.take<std::uint64_t>(parsed.rows.count);
   const std::uint32_t* lines = parsed.row_lines;
   const Span<Cell> cells = tabulate<Cell>(work, words.size(), [=] SJ_DEVICE(std::uint32_t row) {
-    words[row] = position_word(first_line + (lines == nullptr ? row : lines[row]));
-    return Cell{reinterpret_cast<const char*>(&words[row]), kPositionBytes, 0};
+    return position_cell(first_line + (lines == nullptr ? row : lines[row]), words[row]);
   });
   return cells.data();
 }

@@ -1,4 +1,5 @@
-// The engine's interface on a device. Every call ends with a wait, so the driver may free whatever it passed.
+// The engine's interface on a device. A call waits only for what the host needs: its counts, or its use of host memory.
+// All other work stays queued, until a later call waits or a scope of the arena ends.
 #include <algorithm>
 
 #include "cuda/stages.hpp"
@@ -13,8 +14,11 @@ class GpuLane final : public Lane {
   GpuLane(std::shared_ptr<DeviceMemory> memory, std::size_t batch_bytes)
       : memory_(std::move(memory)),
         arena_(memory_->arena(std::max<std::size_t>(2 * batch_bytes, 32 << 10))),
-        channel_(memory_->arena()) {}
+        channel_(memory_->arena()) {
+    arena_.before_release([this] { channel_.settle(); });
+  }
 
+  Work work() { return {channel_, arena_}; }
   Arena& arena() override { return arena_; }
 
   Parsed parse(Text text, const ParsePlan& plan, bool cr_ends_rows) override {
@@ -51,7 +55,7 @@ class GpuLane final : public Lane {
   }
   void order(Index& index, const ConditionPlan& plan) {
     const StageRange range("order");
-    order_index(Work(channel_, arena_), *memory_, index, plan);
+    order_index(work(), *memory_, index, plan);
   }
   Matches narrow(const Rows& rows, const Matches& by_key, const Narrowing& how) override {
     return run("narrow", gpu::narrow, rows, by_key, how);
@@ -62,15 +66,23 @@ class GpuLane final : public Lane {
     return run("expand", gpu::expand, rows, selection, first, count, index_cells);
   }
 
-  const std::uint32_t* route(const Matches& hot, Spread spread, std::span<const std::uint32_t> anchors) override {
-    return run("route", gpu::route, hot, spread, anchors);
+  const std::uint32_t* route(const Rows& rows, const KeyPlan& key, const Index* hot, Spread spread,
+                             std::span<const std::uint32_t> anchors) override {
+    return run("route", gpu::route, rows, key, hot, spread, anchors);
   }
   Packed pack(const Rows& rows, const std::uint32_t* routes, std::uint32_t partitions,
               std::size_t most_bytes) override {
     return run("pack", gpu::pack, rows, routes, partitions, most_bytes);
   }
+  Packed pack_for_host(const Rows& rows, std::size_t most_bytes) override {
+    const std::optional<Packed> fetched = run("fetch", fetch_few_rows, rows, most_bytes, fetched_page_);
+    return fetched ? *fetched : pack(rows, nullptr, 1, most_bytes);
+  }
   Rows load(std::span<const RowPage> pages, std::uint32_t width) override {
-    return run("load", gpu::load, pages, width);
+    Rows rows = run("load", gpu::load, pages, width);
+    const auto is_on_host = [](const RowPage& page) { return page.bytes.space != MemorySpace::kDevice; };
+    if (std::ranges::any_of(pages, is_on_host)) channel_.wait();
+    return rows;
   }
 
   void copy(Bytes from, char* to, MemorySpace space) override {
@@ -87,17 +99,13 @@ class GpuLane final : public Lane {
     return run("write", gpu::write, rows, layout, out);
   }
 
-  std::unique_ptr<Combiner> combiner(const GroupPlan& plan) override {
-    return make_combiner({channel_, arena_}, memory_, plan);
-  }
+  std::unique_ptr<Combiner> combiner(const GroupPlan& plan) override { return make_combiner(work(), memory_, plan); }
 
  private:
   template <typename Stage, typename... Arguments>
   std::invoke_result_t<Stage, Work, Arguments...> run(const char* name, Stage stage, Arguments&&... arguments) {
     const StageRange range(name);
-    auto result = stage(Work(channel_, arena_), std::forward<Arguments>(arguments)...);
-    channel_.wait();
-    return result;
+    return stage(work(), std::forward<Arguments>(arguments)...);
   }
 
   std::shared_ptr<DeviceMemory> memory_;
@@ -105,6 +113,7 @@ class GpuLane final : public Lane {
   Channel channel_;  // After the arena, so that its work ends before the arena's memory goes.
   std::uint64_t rewritten_bytes_ = 0;
   std::uint64_t computed_bytes_ = 0;
+  std::vector<char> fetched_page_;
 };
 
 class GpuEngine final : public Engine {
@@ -136,11 +145,23 @@ class GpuEngine final : public Engine {
     static_cast<GpuLane&>(lane).order(index, plan);
   }
 
+  std::unique_ptr<DenseGroups> dense_groups(const GroupPlan& plan, DenseGroupIds ids, unsigned workers) override {
+    return make_dense_groups(*memory_, plan, ids, workers);
+  }
+
+  std::unique_ptr<SortedRecords> sort(Lane& lane, std::span<const RowPage> pages, std::uint32_t width,
+                                      SortKey key) override {
+    return sort_records(work_of(lane), *memory_, pages, width, key);
+  }
+
  private:
   std::shared_ptr<DeviceMemory> memory_;
 };
 
 }  // namespace
+
+Work work_of(Lane& lane) { return static_cast<GpuLane&>(lane).work(); }
+
 }  // namespace gpu
 
 std::unique_ptr<Engine> make_gpu_engine(std::uint64_t memory_bytes) {

@@ -99,13 +99,12 @@ std::unique_ptr<Index> build_index(Work work, DeviceMemory& memory, std::span<co
 }
 
 Matches probe(Work work, const Rows& rows, const KeyPlan& key, const Index* index, Mark mark) {
-  const Span<std::uint64_t> hashes = work.take<std::uint64_t>(rows.count);
   const Span<std::uint64_t> found = work.take<std::uint64_t>(rows.count);
   const RowsView keys(work, rows, 0, key.parts);
   const IndexView view = view_of(index);
   const Sums<4> sums = sum_each<4>(work, rows.count, [=] SJ_DEVICE(std::uint32_t row) {
     const bool has_null_key = is_null_key(RowKey{keys, row}, key);
-    const std::uint64_t hash = hashes[row] = hash_key(RowKey{keys, row}, key);
+    const std::uint64_t hash = hash_key(RowKey{keys, row}, key);
     Segment* segment = has_null_key ? nullptr : find_segment(view, hash, {keys, row}, key.parts);
     if (segment == nullptr) {
       found[row] = has_null_key ? Found::kNullKey : Found::kNothing;
@@ -121,13 +120,28 @@ Matches probe(Work work, const Rows& rows, const KeyPlan& key, const Index* inde
     return Sums<4>{{1, 0, Found(word).rows(), marks_first ? Found(word).rows() : 0}};
   });
   return {.index = index,
-          .hashes = hashes.data(),
           .found = found.data(),
           .count = rows.count,
           .matched = static_cast<std::uint32_t>(sums.of[0]),
           .null_keys = static_cast<std::uint32_t>(sums.of[1]),
           .pairs = sums.of[2],
           .newly_marked = sums.of[3]};
+}
+
+const std::uint32_t* route(Work work, const Rows& rows, const KeyPlan& key, const Index* hot, Spread spread,
+                           std::span<const std::uint32_t> anchors) {
+  const RowsView keys(work, rows, 0, key.parts);
+  const IndexView view = view_of(hot);
+  const Span<std::uint32_t> routes = tabulate<std::uint32_t>(work, rows.count, [=] SJ_DEVICE(std::uint32_t row) {
+    if (is_null_key(RowKey{keys, row}, key)) return spread.anywhere(row);
+    const std::uint64_t hash = hash_key(RowKey{keys, row}, key);
+    return find_segment(view, hash, {keys, row}, key.parts) != nullptr ? spread.salted(hash, row) : spread.home(hash);
+  });
+  const Span<std::uint32_t> unsalted = work.upload(anchors);
+  for_each(work, unsalted.size(), [=] SJ_DEVICE(std::uint32_t at) {
+    Atomic(routes[unsalted[at]]).store(spread.home(hash_key(RowKey{keys, unsalted[at]}, key)));
+  });
+  return routes.data();
 }
 
 }  // namespace saltjoin::gpu

@@ -2,11 +2,10 @@
 // every round.
 #include "cuda/stages.hpp"
 #include "cuda/tiles.hpp"
+#include "cuda/values.hpp"
 
 namespace saltjoin::gpu {
 namespace {
-
-enum class Source : bool { kRows, kPartials };
 
 constexpr std::uint32_t kNoRow = ~std::uint32_t{0};
 
@@ -19,83 +18,11 @@ struct CompareRows {
   }
 };
 
-// What the values of a batch have shown. The words are: the bad numbers, the first bad value, each measure's scale.
-class Findings {
- public:
-  Findings(Work work, std::size_t measures) : words_(work.take_zeros<std::uint64_t>(kFirstScale + measures)) {}
-
-  [[nodiscard]] SJ_DEVICE Atomic<std::uint64_t> bad_numbers() const { return Atomic(words_[0]); }
-  [[nodiscard]] SJ_DEVICE Atomic<std::uint64_t> bad_value() const { return Atomic(words_[1]); }
-  [[nodiscard]] SJ_DEVICE Atomic<std::uint64_t> scale(std::uint32_t measure) const {
-    return Atomic(words_[kFirstScale + measure]);
-  }
-
-  // Packs a bad value into a word. The word is never 0, because the kind is never kNull.
-  SJ_DEVICE static std::uint64_t word_of(BadValue bad) {
-    return std::uint64_t{bad.row} << 32 | bad.measure << 8 | static_cast<std::uint8_t>(bad.kind);
-  }
-  SJ_HOST_DEVICE static BadValue bad_value_of(std::uint64_t word) {
-    return {static_cast<std::uint32_t>(word >> 32), static_cast<std::uint32_t>(word) >> 8,
-            static_cast<ValueKind>(word & 0xFF)};
-  }
-
-  [[nodiscard]] Combined fetch(Work work) const {
-    const std::vector<std::uint64_t> words = work.fetch_all(words_);
-    Combined combined{{words.begin() + kFirstScale, words.end()}, words[0]};
-    if (words[1] != 0) combined.bad_value = bad_value_of(words[1]);
-    return combined;
-  }
-
- private:
-  static constexpr std::uint32_t kFirstScale = 2;
-
-  Span<std::uint64_t> words_;
-};
-
 // One round of the tiled reduction, as its kernels see it.
-struct Round {
+struct Round : Values {
   Tiles tiles;
-  RowsView from;
-  Source source;
   NewRows to;
-  Findings findings;
-  std::uint32_t parts;
-  std::uint32_t row_id_columns;
-  char point;
-  bool bad_numbers_are_null;
-
-  // Compares the row ids that start at `column`.
-  [[nodiscard]] SJ_DEVICE int compare_row_ids(std::uint32_t a, std::uint32_t b, std::uint32_t column) const {
-    int order = 0;
-    for (std::uint32_t at = column; at < column + row_id_columns && order == 0; ++at) {
-      order = compare_words(position_of(from.at(a, at)), position_of(from.at(b, at)));
-    }
-    return order;
-  }
-
-  SJ_DEVICE void note_bad_value(BadValue bad) const {
-    const std::uint64_t word = Findings::word_of(bad);
-    for (;;) {
-      const std::uint64_t seen = findings.bad_value().load();
-      const int order = seen == 0 ? -1 : compare_row_ids(bad.row, Findings::bad_value_of(seen).row, parts);
-      if (order > 0 || (order == 0 && word > seen) || findings.bad_value().replace(seen, word)) return;
-    }
-  }
-
-  // Notes a value that is neither good nor null.
-  SJ_DEVICE bool is_good(std::uint32_t row, Measure measure, std::uint32_t index, Number& number) const {
-    if (measure.function == Function::kCountRows) return true;
-    const ValueKind kind = read_value(from.at(row, measure.column), measure, point, bad_numbers_are_null, number);
-    if (kind == ValueKind::kIgnored) findings.bad_numbers().add(1);
-    if (is_fault(kind)) note_bad_value({row, index, kind});
-    return kind == ValueKind::kGood;
-  }
 };
-
-std::uint32_t total_bytes(Measure measure) {
-  if (measure.adds_floats()) return sizeof(FloatTotal);
-  return is_extreme(measure.function) ? 0 : adds_numbers(measure.function) ? kWideTotalBytes : kCountBytes;
-}
 
 void fold_keys_and_row_ids(Work work, const Round& round) {
   for_each(work, round.tiles.accumulators, [=] SJ_DEVICE(std::uint32_t accumulator) {
@@ -119,10 +46,7 @@ void fold_extremes(Work work, const Round& round, Measure measure, std::uint32_t
     for (std::uint32_t member = 0; member < members.count; ++member) {
       const std::uint32_t row = members[member];
       if (Number number{}; !round.is_good(row, measure, index, number)) continue;
-      const int order = best == kNoRow ? -1
-                                       : compare_extremes(round.from.at(row, measure.column),
-                                                          round.from.at(best, measure.column), measure, round.point);
-      if (order < 0 || (order == 0 && round.compare_row_ids(row, best, measure.column + 1) < 0)) best = row;
+      if (best == kNoRow || round.is_better(row, best, measure)) best = row;
     }
     for (std::uint32_t column = measure.column; column <= measure.column + round.row_id_columns; ++column) {
       round.to.at(accumulator, column) = best == kNoRow ? missing_cell() : round.from.at(best, column);
@@ -139,15 +63,7 @@ void fold_totals(Work work, const Round& round, Measure measure, std::uint32_t i
     Total total{};
     Wide wide{};
     for (std::uint32_t member = 0; member < members.count; ++member) {
-      if (round.source == Source::kPartials) {
-        add_total(total, round.from.at(members[member], measure.column), OwnWide{&wide});
-      } else if (Number number{}; round.is_good(members[member], measure, index, number)) {
-        if (adds_numbers(measure.function)) {
-          add_value(total, round.from.at(members[member], measure.column), measure.type, number, OwnWide{&wide});
-        } else {
-          ++total.count;
-        }
-      }
+      round.add_to(total, wide, members[member], measure, index);
     }
     if (total.scale != 0) round.findings.scale(index).raise(total.scale);
     char* text = texts.part(accumulator * room, total_cell_size(total)).data();
@@ -161,8 +77,7 @@ void fold_float_totals(Work work, const Round& round, Measure measure, Span<char
     if (members.count == 0) return;
     FloatTotal total{};
     for (std::uint32_t member = 0; member < members.count; ++member) {
-      const Cell value = round.from.at(members[member], measure.column);
-      if (!is_null(value)) round.source == Source::kPartials ? total.add_partial(value) : total.add(value);
+      round.add_to(total, members[member], measure);
     }
     char* text = texts.part(accumulator * sizeof total, sizeof total).data();
     store_unaligned(text, total);
@@ -179,18 +94,9 @@ Groups group_rows(Work work, const RowsView& rows, std::uint32_t count, KeyPlan 
   return group_by_key(work, pairs, CompareRows{rows, key.parts});
 }
 
-Rows reduce(Work work, const Rows& rows, Source source, const GroupPlan& plan, const Findings& findings) {
-  const RowsView from(work, rows);
-  const Tiles tiles = cut_into_tiles(work, group_rows(work, from, rows.count, plan.key));
-  Round round{tiles,
-              from,
-              source,
-              NewRows(work, tiles.accumulators, plan.width()),
-              findings,
-              plan.key.parts,
-              plan.row_id_columns,
-              plan.point,
-              plan.bad_numbers_are_null};
+Rows reduce(Work work, const Values& values, std::uint32_t count, const GroupPlan& plan) {
+  const Tiles tiles = cut_into_tiles(work, group_rows(work, values.from, count, plan.key));
+  Round round{values, tiles, NewRows(work, tiles.accumulators, plan.width())};
   std::vector<Span<char>> texts;
   texts.reserve(plan.measures.size());
   for (const Measure& measure : plan.measures) {
@@ -214,14 +120,14 @@ Rows reduce(Work work, const Rows& rows, Source source, const GroupPlan& plan, c
 }  // namespace
 
 Rows reduce_rows(Work work, const Rows& rows, const GroupPlan& plan, Combined& combined) {
-  const Findings findings(work, plan.measures.size());
-  Rows partials = reduce(work, rows, Source::kRows, plan, findings);
-  combined = findings.fetch(work);
+  const Values values(work, rows, Source::kRows, plan);
+  Rows partials = reduce(work, values, rows.count, plan);
+  combined = values.findings.fetch(work);
   return partials;
 }
 
 Rows reduce_partials(Work work, const Rows& partials, const GroupPlan& plan) {
-  return reduce(work, partials, Source::kPartials, plan, Findings(work, plan.measures.size()));
+  return reduce(work, Values(work, partials, Source::kPartials, plan), partials.count, plan);
 }
 
 std::uint64_t reduce_bytes_per_partial(const GroupPlan& plan) {

@@ -7,6 +7,9 @@
 
 namespace saltjoin::gpu {
 
+// The lane is one of this engine's.
+Work work_of(Lane& lane);
+
 // `rewritten_bytes` is a guess at the size of all cells that are not in the text as they are. It is raised if it is
 // too low.
 Parsed parse(Work work, Text text, const ParsePlan& plan, bool cr_ends_rows, std::uint64_t& rewritten_bytes);
@@ -33,9 +36,15 @@ Selection select(Work work, const Matches& matches, Emit emit);
 Rows expand(Work work, const Rows& rows, const Selection& selection, RowCount first, std::uint32_t count,
             std::span<const std::uint32_t> index_cells);
 
-const std::uint32_t* route(Work work, const Matches& hot, Spread spread, std::span<const std::uint32_t> anchors);
+const std::uint32_t* route(Work work, const Rows& rows, const KeyPlan& key, const Index* hot, Spread spread,
+                           std::span<const std::uint32_t> anchors);
 Packed pack(Work work, const Rows& rows, const std::uint32_t* routes, std::uint32_t partitions, std::size_t most_bytes);
+// Brings all rows to `page` on the host, with one kernel. None if they are many, or over `most_bytes`.
+std::optional<Packed> fetch_few_rows(Work work, const Rows& rows, std::size_t most_bytes, std::vector<char>& page);
 Rows load(Work work, std::span<const RowPage> pages, std::uint32_t width);
+
+std::unique_ptr<SortedRecords> sort_records(Work work, DeviceMemory& memory, std::span<const RowPage> pages,
+                                            std::uint32_t width, SortKey key);
 
 Written write(Work work, const Rows& rows, const Layout& layout, std::span<char> out);
 
@@ -45,6 +54,8 @@ Rows reduce_partials(Work work, const Rows& partials, const GroupPlan& plan);
 // The most that reduce_partials() takes for each partial.
 std::uint64_t reduce_bytes_per_partial(const GroupPlan& plan);
 std::unique_ptr<Combiner> make_combiner(Work work, std::shared_ptr<DeviceMemory> memory, const GroupPlan& plan);
+std::unique_ptr<DenseGroups> make_dense_groups(DeviceMemory& memory, const GroupPlan& plan, DenseGroupIds ids,
+                                               unsigned workers);
 
 // Marks a stage for the profiler while it lives.
 class StageRange {

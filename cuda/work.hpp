@@ -1,6 +1,7 @@
 // What a stage works with: a lane's stream, and an arena of device memory.
 //
-// Memory must outlast the work that is queued on it, so a stage waits before it ends a scope of the arena.
+// Memory must outlast the work that is queued on it. A lane's arena waits whenever one of its scopes ends; with any
+// other arena, the stage must.
 #pragma once
 
 #include <span>

@@ -24,9 +24,17 @@ struct RowWriter {
     return (cell.flags & kMissing) == 0 ? cell : Cell{fills[column].data, fills[column].size, fill_flags};
   }
 
-  [[nodiscard]] SJ_DEVICE std::uint64_t size(std::uint32_t row) const {
-    std::uint64_t bytes = sort_columns == 0 ? 0 : kEntryHeadBytes + (sort_columns - sort_texts) * kPositionBytes;
-    for (std::uint32_t column = 0; column < sort_texts; ++column) bytes += sortable_size(rows.at(row, column));
+  [[nodiscard]] SJ_DEVICE std::uint64_t key_size(std::uint32_t row) const {
+    std::uint64_t bytes = 0;
+    for (std::uint32_t column = 0; column < sort_columns; ++column) {
+      const Cell cell = rows.at(row, column);
+      bytes += column < sort_texts ? sortable_size(cell) : sortable_position_size(cell);
+    }
+    return bytes;
+  }
+
+  [[nodiscard]] SJ_DEVICE std::uint64_t text_size(std::uint32_t row) const {
+    std::uint64_t bytes = 0;
     for (std::uint32_t column = 0; column < fills.count; ++column) {
       const Cell cell = text(row, column);
       bytes += makes_records ? packed_size(cell) : cell.size + 1;
@@ -34,15 +42,19 @@ struct RowWriter {
     return bytes;
   }
 
-  // The head and key of the sort entry [entry, end). Returns where its payload goes.
-  SJ_DEVICE char* write_key(std::uint32_t row, char* entry, const char* end) const {
-    char* key = entry + kEntryHeadBytes;
-    char* to = key;
+  [[nodiscard]] SJ_DEVICE std::uint64_t size(std::uint32_t row) const {
+    const std::uint64_t key = key_size(row);
+    const std::uint64_t payload = text_size(row);
+    return (sort_columns == 0 ? 0 : entry_head_size(key, payload)) + key + payload;
+  }
+
+  // The head and key of a sort entry. Returns where its payload goes.
+  SJ_DEVICE char* write_key(std::uint32_t row, char* to) const {
+    to = write_entry_head(to, static_cast<std::uint32_t>(key_size(row)), static_cast<std::uint32_t>(text_size(row)));
     for (std::uint32_t column = 0; column < sort_columns; ++column) {
       const Cell cell = rows.at(row, column);
       to = column < sort_texts ? write_sortable(to, cell) : write_sortable_position(to, cell);
     }
-    write_entry_head(entry, static_cast<std::uint32_t>(to - key), static_cast<std::uint32_t>(end - to));
     return to;
   }
 };
@@ -55,7 +67,7 @@ const std::uint32_t* assemble(Work work, const RowWriter& writer, Span<std::uint
   std::uint32_t* all_flags = work.take_zeros<std::uint32_t>(1).data();
   for_each(work, count, [=] SJ_DEVICE(std::uint32_t row) {
     char* to = out.data() + starts[row];
-    if (writer.sort_columns != 0) to = writer.write_key(row, to, out.data() + starts[row + 1]);
+    if (writer.sort_columns != 0) to = writer.write_key(row, to);
     auto at = static_cast<std::uint32_t>(to - out.data());
     std::uint32_t flags = 0;
     for (std::uint32_t column = 0; column < width; ++column) {

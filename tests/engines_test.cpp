@@ -2,11 +2,13 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "cpu/engine.hpp"
 #include "engine/gpu.hpp"
+#include "exec/sort/sort.hpp"
 #include "plan/binder.hpp"
 #include "plan/program.hpp"
 #include "random/expression.hpp"
@@ -167,7 +169,8 @@ void note_parsed(Trial& trial, const std::string& text, bool ends_file, const Pa
     const bool has_fields = bad.verdict != Verdict::kTextAfterQuote && bad.verdict != Verdict::kOpenQuote;
     trial.note(bad.begin, bad.end, bad.line, has_fields ? bad.fields : 0, static_cast<int>(bad.verdict));
   }
-  if (parsed.rows.count != 0) parsed.rows.columns.push_back(trial.lane->positions(parsed, 1000));
+  if (parsed.rows.count != 0)
+    parsed.rows.columns.push_back(trial.lane->positions(parsed, trial.dice.percent(50) ? 1000 : (1ULL << 32) - 9));
   trial.note_rows(parsed.rows);
 }
 
@@ -207,7 +210,9 @@ void derive_columns(Trial& trial) {
   rows.columns.push_back(trial.lane->missing(rows.count));
   trial.note_rows(rows);
   const std::uint32_t first = trial.below(rows.count);
-  trial.note_rows(trial.lane->every(rows, first, 1 + trial.below(9)));
+  const Rows sample = trial.lane->every(rows, first, 1 + trial.below(9));
+  const Packed fetched = trial.lane->pack_for_host(sample, trial.dice.percent(70) ? kAnySize : trial.below(900));
+  trial.note_table(trial.read(fetched, sample.width())[0]);
 }
 
 void join_tables(Trial& trial) {
@@ -243,8 +248,7 @@ void partition_rows(Trial& trial) {
   const std::uint32_t partitions = 1 + trial.below(trial.dice.percent(5) ? 3000 : 8);
   const Spread spread{partitions, 1 + trial.below(partitions), trial.below(9), trial.below(1000)};
   const std::vector<std::uint32_t> anchors{trial.below(count), trial.below(count)};
-  const std::uint32_t* routes =
-      trial.lane->route(trial.lane->probe(rows, keys.plan, hot.get(), Mark::kNo), spread, anchors);
+  const std::uint32_t* routes = trial.lane->route(rows, keys.plan, hot.get(), spread, anchors);
   const Packed packed =
       trial.lane->pack(rows, routes, partitions, trial.dice.percent(50) ? kAnySize : trial.below(900));
   trial.note(packed.rows, packed.bytes.size);
@@ -253,8 +257,8 @@ void partition_rows(Trial& trial) {
 }
 
 std::string position_text(std::uint64_t position) {
-  const std::uint64_t word = position_word(position);
-  return {reinterpret_cast<const char*>(&word), kPositionBytes};
+  std::uint64_t word = 0;
+  return std::string(text_of(position_cell(position, word)));
 }
 
 // The rows have shuffled ids, as after a repartition, so the first fault is not the first in the batch.
@@ -294,6 +298,11 @@ void evaluate_expressions(Trial& trial) {
   }
 }
 
+std::string random_position(Trial& trial) {
+  if (trial.dice.percent(20)) return std::string(kMissingText);
+  return position_text(std::uint64_t{trial.below(1 << 20)} << (trial.dice.percent(20) ? trial.below(28) : 0));
+}
+
 void write_rows(Trial& trial) {
   Layout layout{.delimiter = ';', .fill_flags = trial.below(2) * kUnwritable};
   if (trial.dice.percent(50)) {
@@ -306,7 +315,7 @@ void write_rows(Trial& trial) {
   for (Row& row : table) {
     while (row.size() < layout.sort_texts) row.push_back(random_text(trial));
     while (row.size() < layout.sort_columns()) {
-      row.push_back(trial.dice.percent(20) ? std::string(kMissingText) : position_text(trial.below(1 << 20)));
+      row.push_back(random_position(trial));
     }
     while (row.size() < layout.sort_columns() + fields) row.push_back(random_text(trial));
   }
@@ -316,6 +325,36 @@ void write_rows(Trial& trial) {
   trial.note(written.rows, written.bytes, std::string(out.get(), written.rows == 0 ? 0 : written.bytes));
   // The CPU also reports the flags of a row that it began and took back.
   if (written.rows == table.size()) trial.note(written.flags);
+}
+
+// Only a device sorts, so on the CPU's side the rows are put in the order of their encoded keys.
+void sort_records(Trial& trial) {
+  const SortKey key{trial.below(3), trial.below(3)};
+  const std::string stem(trial.dice.percent(30) ? trial.below(120) : 0, 's');
+  Table table(trial.row_count());
+  for (Row& row : table) {
+    while (row.size() < key.texts) {
+      const std::string text = trial.dice.percent(50) ? random_text(trial) : std::string(trial.below(16), '\0');
+      row.push_back(text == kMissingText || text == kEmptyText || text.empty() ? text : stem + text);
+    }
+    while (row.size() < key.texts + key.positions) row.push_back(random_position(trial));
+    row.push_back(random_text(trial));
+  }
+  const std::vector<RowPage> pages = trial.pages(table);
+  if (const auto sorted = trial.engine.sort(*trial.lane, pages, key.texts + key.positions + 1, key)) {
+    return trial.note_rows(sorted->read(*trial.lane, 0, static_cast<std::uint32_t>(table.size())));
+  }
+  const Rows rows = trial.lane->load(pages, key.texts + key.positions);
+  std::multimap<std::string, Row> by_key;
+  for (std::uint32_t row = 0; row < rows.count; ++row) {
+    std::string encoded;
+    for (std::uint32_t column = 0; column < rows.width(); ++column) {
+      const Cell cell = rows.columns[column][row];
+      column < key.texts ? append_sortable(encoded, cell) : append_row_id(encoded, {&cell, 1});
+    }
+    by_key.emplace(encoded, table[row]);
+  }
+  for (const auto& [encoded, row] : by_key) trial.note(row);
 }
 
 // Engines may split a sum differently between its small and wide parts.
@@ -347,6 +386,32 @@ Table rows_to_group(Trial& trial, const Keys& keys, const GroupPlan& plan, std::
   return table;
 }
 
+// Engines may write a position with or without its leading zeros.
+void note_groups(Trial& trial, const GroupPlan& plan, Table groups) {
+  const auto normalize_row_id = [&](Row& row, std::uint32_t column) {
+    for (std::string& cell : std::span(row).subspan(column, plan.row_id_columns)) {
+      const std::string padded = cell + std::string(kSlackBytes, '\0');
+      cell = std::to_string(
+          position_of({padded.data(), cell == kMissingText ? 0 : static_cast<std::uint32_t>(cell.size())}));
+    }
+  };
+  for (Row& row : groups) {
+    normalize_row_id(row, plan.key.parts);
+    for (const Measure& measure : plan.measures) {
+      std::string& value = row[measure.column];
+      if (value == kMissingText) {
+        std::fill_n(&value + 1, plan.row_id_columns, "no place");
+      } else if (is_extreme(measure.function)) {
+        normalize_row_id(row, measure.column + 1);
+      } else if (!measure.adds_floats()) {
+        value = total_text(value);
+      }
+    }
+  }
+  std::sort(groups.begin(), groups.end());
+  trial.note_table(groups);
+}
+
 void group_rows(Trial& trial) {
   const Keys keys(trial);
   GroupPlan plan{
@@ -372,15 +437,59 @@ void group_rows(Trial& trial) {
     for (Row& row : trial.read(partials)) groups.push_back(std::move(row));
   });
   trial.note(first_stage->bytes(), second_stage->bytes());
-  for (Row& row : groups) {
+  note_groups(trial, plan, groups);
+}
+
+// The first column of the row id is the lookup's position. Some rows have none, and keep their random key.
+Table rows_of_lookup(Trial& trial, const Keys& keys, const GroupPlan& plan, std::uint64_t first_position) {
+  Table table = rows_to_group(trial, keys, plan, first_position);
+  for (Row& row : table) {
+    const std::uint32_t id = trial.dice.percent(keys.hot_percent) ? 0 : trial.below(keys.distinct);
+    const bool has_id = trial.dice.percent(90);
+    row[plan.key.parts] = has_id ? position_text(id) : std::string(kMissingText);
+    if (has_id) std::fill_n(row.begin(), plan.key.parts, "key " + std::to_string(id));
     for (const Measure& measure : plan.measures) {
-      std::string& value = row[measure.column];
-      if (!is_extreme(measure.function)) value = total_text(value);
-      if (value == kMissingText) std::fill_n(&value + 1, plan.row_id_columns, "no place");
+      if (is_extreme(measure.function)) row[measure.column + 1] = row[plan.key.parts];
+      if (!measure.adds_floats()) continue;
+      // These are the bits of finite doubles of all sizes and both signs.
+      const auto rank =
+          static_cast<std::int64_t>(scramble(trial.dice.below(1 << 30))) / (trial.dice.percent(80) ? 4096 : 2);
+      std::array<char, kLongDecimalBytes> bytes{};
+      row[measure.column] = trial.dice.percent(10) ? "" : text_of(write_decimal({rank, 0}, bytes.data()));
     }
   }
-  std::sort(groups.begin(), groups.end());
-  trial.note_table(groups);
+  return table;
+}
+
+void group_rows_densely(Trial& trial) {
+  const Keys keys(trial);
+  GroupPlan plan{.key = keys.plan, .row_id_columns = 2, .bad_numbers_are_null = trial.dice.percent(50)};
+  for (std::uint32_t left = trial.below(4); left != 0; --left) {
+    const auto function = static_cast<Function>(trial.below(8));
+    plan.add_measure(function, adds_numbers(function) && trial.dice.percent(40) ? Type::kFloat64 : Type::kUntyped,
+                     left == 1);
+  }
+  const std::unique_ptr<DenseGroups> dense = trial.engine.dense_groups(plan, {0, keys.distinct}, 2);
+  const std::unique_ptr<Combiner> others = trial.lane->combiner(plan);
+  std::vector<std::uint32_t> scales(plan.measures.size());
+  for (std::uint32_t batch = 1 + trial.below(5); batch != 0; --batch) {
+    const Arena::Scope scope(trial.lane->arena());
+    const Rows rows = trial.load(rows_of_lookup(trial, keys, plan, batch % 3 * 100'000 + batch * 10'000));
+    const Combined combined = dense->add_rows(*trial.lane, batch % 2, rows, *others);
+    std::transform(scales.begin(), scales.end(), combined.scales.begin(), scales.begin(), greater<std::uint32_t>);
+    trial.note(scales, combined.bad_numbers);
+    if (const auto bad = combined.bad_value) trial.note(bad->row, bad->measure, bad->kind);
+  }
+  dense->close();
+  const std::unique_ptr<DenseGroups> again = trial.engine.dense_groups(plan, {0, keys.distinct}, 1);
+  dense->read(*trial.lane, 0, keys.distinct,
+              [&](const Rows& partials) { again->add_partials(*trial.lane, 0, partials, *others); });
+  again->close();
+  Table groups;
+  const auto keep = [&](const Rows& partials) { std::ranges::move(trial.read(partials), std::back_inserter(groups)); };
+  again->read(*trial.lane, 0, keys.distinct, keep);
+  others->drain(50, keep);
+  note_groups(trial, plan, groups);
 }
 
 class Engines : public testing::TestWithParam<std::string> {
@@ -413,7 +522,9 @@ TEST_P(Engines, EvaluateAlike) { expect_agreement(150, evaluate_expressions); }
 TEST_P(Engines, JoinAlike) { expect_agreement(100, join_tables); }
 TEST_P(Engines, PartitionAlike) { expect_agreement(80, partition_rows); }
 TEST_P(Engines, WriteAlike) { expect_agreement(100, write_rows); }
+TEST_P(Engines, SortAlike) { expect_agreement(60, sort_records); }
 TEST_P(Engines, GroupAlike) { expect_agreement(60, group_rows); }
+TEST_P(Engines, GroupDenselyAlike) { expect_agreement(60, group_rows_densely); }
 
 TEST_P(Engines, AnIndexStaysWithinItsEstimate) {
   constexpr std::uint32_t kRows = 20'000;

@@ -2,10 +2,13 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <map>
 #include <regex>
 #include <string>
 #include <vector>
 
+#include "cpu/engine.hpp"
+#include "cpu/few_groups.hpp"
 #include "cpu/short_number.hpp"
 #include "exec/sort/prefix_sort.hpp"
 #include "random/dice.hpp"
@@ -37,6 +40,49 @@ TEST(Shortcuts, ShortNumbersAreReadExactlyOrDeclined) {
   EXPECT_GT(accepted, 1000U);
 }
 
+TEST(Shortcuts, FewGroupsTellAllKeysApart) {
+  Dice dice(1);
+  cpu::FewGroups few;
+  std::map<std::string, char> groups;
+  std::size_t slow_finds = 0;
+  for (int round = 0; round < 20'000; ++round) {
+    std::string text(dice.below(36), dice.percent(50) ? '\0' : 'k');
+    if (!text.empty()) text[dice.below(text.size())] = 'x';
+    const std::string padded = text + std::string(kSlackBytes, static_cast<char>(round));
+    const Cell key{padded.data(), static_cast<std::uint32_t>(text.size()),
+                   text.empty() && dice.percent(50) ? kNull : 0U};
+    char* const group = &groups[is_null(key) ? "null" : text];
+    const auto find_slowly = [&] {
+      slow_finds += text.size() <= 32 ? 1 : 0;
+      return group;
+    };
+    ASSERT_EQ(few.find(key, find_slowly), group);
+  }
+  EXPECT_LE(slow_finds, groups.size());
+}
+
+TEST(Shortcuts, TextsAreFormattedAsByTheRule) {
+  Dice dice(2);
+  const std::unique_ptr<Lane> lane = make_cpu_engine()->lane(4096);
+  for (int round = 0; round < 5000; ++round) {
+    const Arena::Scope scope(lane->arena());
+    std::string text;
+    for (std::size_t size = dice.below(20); text.size() < size;) {
+      text += dice.percent(93) ? dice.pick({"a", " ", "\xE9", "#"})
+                               : dice.pick({",", "\t", "\"", "\\", "\n", "\r", "\xA7"});
+    }
+    const std::string padded = text + std::string(kSlackBytes, '"');
+    const Cell value{padded.data(), static_cast<std::uint32_t>(text.size()), 0};
+    const saltjoin::Format format{dice.pick({",", "\t", "\xA7"})[0], dice.percent(80), dice.percent(20),
+                                  static_cast<EscapeRule>(dice.below(3))};
+    std::string buffer(2 * text.size() + 2, '\0');
+    const Cell expected = format_value(value, format, [&](std::uint32_t /*size*/) { return buffer.data(); });
+    const Cell converted = *lane->convert(&value, 1, {.format = format}).cells;
+    ASSERT_EQ(text_of(converted), text_of(expected));
+    ASSERT_EQ(converted.flags, expected.flags) << text;
+  }
+}
+
 // Keys share long stretches, and differ in few bits or in many.
 std::vector<std::string> draw_keys(Dice& dice) {
   const std::string alphabet = dice.pick({"01", "0123456789", "a\x7F\x80\xFF\x01"});
@@ -60,7 +106,7 @@ TEST(Shortcuts, EntriesSortAsTheirKeysDo) {
     std::vector<std::uint64_t> offsets;
     for (const std::string& key : keys) {
       offsets.push_back(buffer.size());
-      buffer.append(kEntryHeadBytes, '\0');
+      buffer.append(entry_head_size(key.size(), 1), '\0');
       write_entry_head(&buffer[offsets.back()], static_cast<std::uint32_t>(key.size()), 1);
       buffer += key + static_cast<char>(dice.below(256));
     }

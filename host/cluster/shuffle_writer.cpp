@@ -65,8 +65,8 @@ void ShuffleWriter::route(Task& task, const Rows& rows, const Rows& key_rows, st
   const auto timing = task.time(Stage::kPartition);
   Lane& lane = task.lane();
   const Arena::Scope scope(lane.arena());
-  const Matches keys = lane.probe(key_rows, {key_rows.width(), true}, nullptr, Mark::kNo);
-  const std::uint32_t* routes = lane.route(keys, cluster_spread(partitions_), {});
+  const std::uint32_t* routes =
+      lane.route(key_rows, {key_rows.width(), true}, nullptr, cluster_spread(partitions_), {});
   pack_rows(budget_, lane, rows, routes, partitions_, [&](const Packed& packed) {
     const char* bytes = bytes_on_host(task.worker, packed.bytes);
     std::uint32_t start = 0;

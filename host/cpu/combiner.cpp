@@ -3,6 +3,7 @@
 
 #include "cpu/buckets.hpp"
 #include "cpu/cells.hpp"
+#include "cpu/few_groups.hpp"
 #include "cpu/found.hpp"
 #include "cpu/groups.hpp"
 #include "cpu/prefetch.hpp"
@@ -57,6 +58,8 @@ class GroupTable final : public Combiner {
     Block bucket_block;
     Buckets buckets;
     std::uint64_t capacity = 0;
+    RowCount rows = 0;
+    std::unique_ptr<FewGroups> few;
   };
 
   template <typename AddSlice>
@@ -65,7 +68,7 @@ class GroupTable final : public Combiner {
     for (std::uint32_t first = 0; first < rows.count; first += kPrefetchGroupRows) {
       const Rows slice = rows.slice(first, kPrefetchGroupRows);
       reserve(memory_->hashed.size() + slice.count);
-      find_groups(slice, groups);
+      has_few_groups(slice.count) ? find_few_groups(slice, groups) : find_groups(slice, groups);
       add_slice(first, std::span(groups.data(), slice.count));
     }
   }
@@ -87,7 +90,30 @@ class GroupTable final : public Combiner {
 
   static char* group_at(const std::uint64_t* word) { return const_cast<char*>(Found(*word).address()); }
 
-  void find_groups(const Rows& rows, PrefetchGroup<char*>& groups) {
+  // Only a table that has taken many more rows than it has groups is worth the memory.
+  bool has_few_groups(std::uint32_t more_rows) {
+    constexpr RowCount kLeastRows = 4 * FewGroups::kMostGroups;
+    Memory& memory = *memory_;
+    memory.rows += more_rows;
+    if (plan_.key.parts != 1 || memory.rows < kLeastRows || memory.hashed.size() >= FewGroups::kMostGroups) {
+      memory.few.reset();
+    } else if (memory.few == nullptr) {
+      memory.few = std::make_unique<FewGroups>();
+    }
+    return memory.few != nullptr;
+  }
+
+  [[gnu::flatten]] void find_few_groups(const Rows& rows, PrefetchGroup<char*>& groups) {
+    const Column keys = rows.columns[0];
+    FewGroups& few = *memory_->few;
+    for (std::uint32_t row = 0, count = rows.count; row < count; ++row) {
+      groups[row] = few.find(
+          keys[row], [&] { return find_or_add(rows, row, hash_key(CellsKey{keys + row}, one_part(plan_.key))); });
+    }
+    note_row_ids({groups.data(), rows.count}, rows.columns.data() + 1, plan_.row_id_columns, 0);
+  }
+
+  [[gnu::flatten]] void find_groups(const Rows& rows, PrefetchGroup<char*>& groups) {
     const std::uint32_t count = rows.count;
     PrefetchGroup<std::uint64_t> hashes;
     hash_keys(rows, plan_.key, hashes.data());
@@ -105,13 +131,12 @@ class GroupTable final : public Combiner {
     const std::size_t key_offset = memory_->groups.group_bytes();
     const std::uint32_t parts = plan_.key.parts;
     const Column* key = rows.columns.data();
-    const std::uint32_t row_id_columns = plan_.row_id_columns;
     for (std::uint32_t row = 0; row < count; ++row) {
       if (groups[row] == no_group || !record_has_key(groups[row] + key_offset, key, parts, row)) {
         groups[row] = find_or_add(rows, row, hashes[row]);
       }
-      note_row_id(groups[row], {key + parts, row_id_columns, row});
     }
+    note_row_ids({groups.data(), count}, key + parts, plan_.row_id_columns, 0);
   }
 
   [[gnu::noinline]] char* find_or_add(const Rows& rows, std::uint32_t row, std::uint64_t hash) {

@@ -401,7 +401,7 @@ void order_table(Index& index, const ConditionPlan& plan, const Parallel& parall
   auto* cursors = arena.take<MatchCursor>(lists ? rows.count : 0);
   auto* match_lists = arena.take<MatchList>(lists ? rows.count : 0);
   auto* found = arena.take<std::uint64_t>(rows.count);
-  Matches matches{by_key.index, by_key.hashes, found, rows.count, 0, by_key.null_keys};
+  Matches matches{by_key.index, found, rows.count, 0, by_key.null_keys};
   const Column* const values = rows.columns.data() + view.key_parts;
   const bool searches = view.searched != 0 && how.goal != Goal::kRival;
   const auto& index = static_cast<const HashIndex&>(*by_key.index);

@@ -154,7 +154,7 @@ class SharedArray final : public DenseGroups {
     array_ = allocate_zeroed(ids.count * stride());
   }
 
-  Combined add_rows(unsigned worker, const Rows& rows, Combiner& others) override {
+  Combined add_rows(Lane& /*lane*/, unsigned worker, const Rows& rows, Combiner& others) override {
     Combined combined{.scales = std::vector<std::uint32_t>(plan_.measures.size())};
     const auto add = [&](Groups& groups, std::uint32_t first, auto slots) {
       groups.add_rows(rows, first, slots, combined);
@@ -163,7 +163,7 @@ class SharedArray final : public DenseGroups {
     return combined;
   }
 
-  void add_partials(unsigned worker, const Rows& partials, Combiner& others) override {
+  void add_partials(Lane& /*lane*/, unsigned worker, const Rows& partials, Combiner& others) override {
     const auto add = [&](Groups& groups, std::uint32_t first, auto slots) {
       groups.add_partials(partials, first, slots);
     };
@@ -179,8 +179,8 @@ class SharedArray final : public DenseGroups {
     for (SlotWriter& writer : writers_) writer.merge_side_slots();
   }
 
-  void read(Arena& arena, std::uint64_t first, std::uint64_t end,
-            const std::function<void(const Rows&)>& take) override {
+  void read(Lane& lane, std::uint64_t first, std::uint64_t end, const std::function<void(const Rows&)>& take) override {
+    Arena& arena = lane.arena();
     Groups groups(plan_, wides_);
     PrefetchGroup<Groups::Keyed> used;
     while (first < end) {

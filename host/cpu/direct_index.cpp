@@ -76,7 +76,7 @@ class DirectIndex final : public HashIndex {
   }
 
   [[gnu::flatten]] void probe(const Rows& rows, const KeyPlan& key, Mark mark, Matches& matches,
-                              std::uint64_t* __restrict hashes, std::uint64_t* __restrict found) const override {
+                              const std::uint64_t* /*hashes*/, std::uint64_t* __restrict found) const override {
     const Column keys = rows.columns[0];
     const std::span<std::uint64_t> table = words_;
     const std::uint64_t first_id = first_id_;
@@ -89,9 +89,8 @@ class DirectIndex final : public HashIndex {
       for (std::uint32_t at = 0; at < count; ++at) {
         // The word after the table is always empty.
         words[at] = table.data() + lesser<std::uint64_t>(Numbering::id_of(keys[first + at]) - first_id, table.size());
-        prefetch(words[at]);
-        hashes[first + at] = hash_key(CellsKey{keys + first + at}, plan);
       }
+      prefetch_all(std::span(words.data(), count));
       for (std::uint32_t at = 0; at < count; ++at) {
         found[first + at] = read_word(words[at]).word();
         records[at] = found[first + at] == 0 ? kNoText.data() : Found(found[first + at]).address();
@@ -139,15 +138,23 @@ class DirectIndex final : public HashIndex {
   }
 
   void fill(std::span<const RowPage> pages, std::atomic<bool>& has_repeats) const {
+    PrefetchGroup<std::uint64_t*> words;
+    PrefetchGroup<const char*> records;
     for (const RowPage& page : pages) {
       bool is_repeated = false;
-      for (std::uint32_t row = 0; row < page.rows; ++row) {
-        const char* const record = record_of(page.bytes.data, row);
-        const Cell key = RecordKey{record}.next();
-        if (is_null(key)) continue;
-        const std::atomic_ref word(words_[Numbering::id_of(key) - first_id_]);
-        is_repeated |= word.load(std::memory_order_relaxed) != 0;
-        word.store(Found::word_of(record), std::memory_order_relaxed);
+      for (std::uint32_t row = 0; row < page.rows;) {
+        std::uint32_t count = 0;
+        for (; row < page.rows && count < kPrefetchGroupRows; ++row) {
+          records[count] = record_of(page.bytes.data, row);
+          const Cell key = RecordKey{records[count]}.next();
+          if (!is_null(key)) words[count++] = &words_[Numbering::id_of(key) - first_id_];
+        }
+        prefetch_all(std::span(words.data(), count));
+        for (std::uint32_t at = 0; at < count; ++at) {
+          const std::atomic_ref word(*words[at]);
+          is_repeated |= word.load(std::memory_order_relaxed) != 0;
+          word.store(Found::word_of(records[at]), std::memory_order_relaxed);
+        }
       }
       if (is_repeated) has_repeats = true;
       if (has_repeats) return;

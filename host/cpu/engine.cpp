@@ -7,6 +7,23 @@
 namespace saltjoin::cpu {
 namespace {
 
+// Whether a text is not empty, and has none of the bytes that any format would quote or escape.
+bool is_plain_text(Cell text, char delimiter) {
+  const auto any_below = [](std::uint64_t word, std::uint64_t byte) {
+    return (word - byte * 0x0101010101010101) & ~word & 0x8080808080808080;
+  };
+  const auto any_is = [&](std::uint64_t word, char byte) {
+    return any_below(word ^ static_cast<unsigned char>(byte) * std::uint64_t{0x0101010101010101}, 1);
+  };
+  std::uint64_t found = 0;
+  for (std::uint32_t at = 0; at < text.size; at += 8) {
+    const auto word = load_unaligned<std::uint64_t>(text.data + at);
+    const std::uint64_t within = ~std::uint64_t{0} >> (64 - 8 * lesser(text.size - at, 8U));
+    found |= (any_below(word, ' ') | any_is(word, '"') | any_is(word, '\\') | any_is(word, delimiter)) & within;
+  }
+  return text.size != 0 && found == 0;
+}
+
 class CpuLane final : public Lane {
  public:
   explicit CpuLane(std::size_t batch_bytes) : arena_(allocate_host, 16 * batch_bytes) {}
@@ -20,8 +37,7 @@ class CpuLane final : public Lane {
   Column positions(const Parsed& parsed, std::uint64_t first_line) override {
     auto* words = arena_.take<std::uint64_t>(parsed.rows.count);
     return fill(parsed.rows.count, [=, lines = parsed.row_lines](std::uint32_t row) {
-      words[row] = position_word(first_line + (lines == nullptr ? row : lines[row]));
-      return Cell{reinterpret_cast<const char*>(words + row), kPositionBytes, 0};
+      return position_cell(first_line + (lines == nullptr ? row : lines[row]), words[row]);
     });
   }
 
@@ -44,7 +60,10 @@ class CpuLane final : public Lane {
   Converted convert(Column values, std::uint32_t count, const Conversion& how) override {
     TextPool pool(arena_);
     Converted converted;
+    const bool writes_texts = how.kind == Conversion::Kind::kOutputText && !is_held_as_decimal(how.type);
     converted.cells = fill(count, [&](std::uint32_t row) {
+      if (writes_texts && is_plain_text(values[row], how.format.delimiter))
+        return Cell{values[row].data, values[row].size, 0};
       char* buffer = pool.take(conversion_bytes(values[row], how));
       Precision precision = Precision::kAsAsked;
       const Cell cell = saltjoin::convert(values[row], how, buffer, precision);
@@ -83,17 +102,22 @@ class CpuLane final : public Lane {
     return cpu::expand(arena_, rows, selection, first, count, index_cells);
   }
 
-  const std::uint32_t* route(const Matches& hot, Spread spread, std::span<const std::uint32_t> anchors) override {
-    auto* routes = arena_.take<std::uint32_t>(hot.count);
-    const bool all_go_home = hot.matched + hot.null_keys == 0;
-    for (std::uint32_t row = 0; row < hot.count; ++row) {
-      routes[row] = spread.home(hot.hashes[row]);
+  const std::uint32_t* route(const Rows& rows, const KeyPlan& key, const Index* hot, Spread spread,
+                             std::span<const std::uint32_t> anchors) override {
+    const std::uint32_t count = rows.count;
+    auto* hashes = arena_.take<std::uint64_t>(count);
+    hash_keys(rows, key, hashes);
+    const Matches matches = cpu::probe(arena_, rows, key, hot, Mark::kNo, hashes);
+    auto* routes = arena_.take<std::uint32_t>(count);
+    const bool all_go_home = matches.matched + matches.null_keys == 0;
+    for (std::uint32_t row = 0; row < count; ++row) {
+      routes[row] = spread.home(hashes[row]);
       if (all_go_home) continue;
-      const std::array choices{routes[row], spread.anywhere(row), spread.salted(hot.hashes[row], row)};
+      const std::array choices{routes[row], spread.anywhere(row), spread.salted(hashes[row], row)};
       static_assert(Found::kNothing == 0 && Found::kNullKey == 1);
-      routes[row] = choices[lesser<std::uint64_t>(hot.found[row], 2)];
+      routes[row] = choices[lesser<std::uint64_t>(matches.found[row], 2)];
     }
-    for (const std::uint32_t row : anchors) routes[row] = spread.home(hot.hashes[row]);
+    for (const std::uint32_t row : anchors) routes[row] = spread.home(hashes[row]);
     return routes;
   }
 

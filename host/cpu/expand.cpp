@@ -18,24 +18,24 @@ RowCount output_rows(std::uint64_t word, Emit emit) {
 }
 
 struct Sources {
-  std::uint32_t* rows;  // Null if they are the output's rows.
+  const std::uint32_t* rows;  // Null if they are the output's rows.
   const char** records;
 };
 
 // After narrow(), the word of a row with several matches holds only the first, and its cursor finds the others.
 void list_narrowed(const Selection& selection, std::uint32_t row, RowCount first, std::uint32_t count,
-                   const Sources& sources, const char* missing_record) {
+                   std::uint32_t* rows, const char** records, const char* missing_record) {
   const Matches& matches = selection.matches;
   const OrderedRows& ordered = matches.index->ordered;
   for (std::uint32_t out = 0; out < count; ++row) {
     const auto own = static_cast<std::uint32_t>(std::min(selection.starts[row + 1], first + count) - first) - out;
     if (own == 0) continue;
-    std::fill_n(sources.rows + out, own, row);
+    std::fill_n(rows + out, own, row);
     if (const Found found(matches.found[row]); found.matched() && found.is_list()) {
       ordered.list_matches<Relaxed>(matches.cursors[row], selection.starts[row] == first + out,
-                                    matches.bounds + std::size_t{row} * ordered.conditions, own, sources.records + out);
+                                    matches.bounds + std::size_t{row} * ordered.conditions, own, records + out);
     } else {
-      sources.records[out] = found.matched() ? found.address() : missing_record;
+      records[out] = found.matched() ? found.address() : missing_record;
     }
     out += own;
   }
@@ -47,30 +47,58 @@ Sources find_sources(Arena& arena, const Selection& selection, RowCount first, s
   const auto record = [&](std::size_t row, RowCount pair) {
     return Found(words[row]).matched() ? Found(words[row]).record(pair) : missing_record;
   };
-  Sources sources{nullptr, arena.take<const char*>(count)};
-  if (selection.starts == nullptr) {
-    for (std::uint32_t out = 0; out < count; ++out) sources.records[out] = record(first + out, 0);
-    return sources;
+  const auto** const records = arena.take<const char*>(count);
+  if (selection.kept_rows != nullptr) {
+    const std::uint32_t* const kept = selection.kept_rows + first;
+    for (std::uint32_t out = 0; out < count; ++out) records[out] = record(kept[out], 0);
+    return {kept, records};
   }
-  sources.rows = arena.take<std::uint32_t>(count);
+  if (selection.starts == nullptr) {
+    for (std::uint32_t out = 0; out < count; ++out) records[out] = record(first + out, 0);
+    return {nullptr, records};
+  }
+  auto* const rows = arena.take<std::uint32_t>(count);
   const RowCount* starts = selection.starts;
   auto row = static_cast<std::uint32_t>(std::upper_bound(starts, starts + selection.matches.count, first) - starts - 1);
   if (selection.matches.cursors != nullptr) {
-    list_narrowed(selection, row, first, count, sources, missing_record);
-    return sources;
+    list_narrowed(selection, row, first, count, rows, records, missing_record);
+    return {rows, records};
   }
   for (std::uint32_t out = 0; out < count; ++out) {
     while (starts[row + 1] <= first + out) ++row;
-    sources.rows[out] = row;
-    sources.records[out] = record(row, first + out - starts[row]);
+    rows[out] = row;
+    records[out] = record(row, first + out - starts[row]);
   }
-  return sources;
+  return {rows, records};
+}
+
+// For an inner join on unique keys. Which rows match cannot be predicted, so this takes no branch on it.
+Selection select_matched(Arena& arena, const Matches& matches) {
+  auto* const kept = arena.take<std::uint32_t>(matches.count + 1);
+  const std::uint64_t* const words = matches.found;
+  for (std::uint32_t row = 0, count = matches.count, out = 0; row < count; ++row) {
+    kept[out] = row;
+    out += Found(words[row]).matched() ? 1 : 0;
+  }
+  return {matches, matches.matched, nullptr, kept};
+}
+
+// Moves each record's address past its next cell, which goes to `cells` unless that is null.
+void read_column(std::span<const char*> records, Cell* cells) {
+  if (cells == nullptr) {
+    for (const char*& record : records) read_cell(record);
+  } else {
+    for (const char*& record : records) *cells++ = read_cell(record);
+  }
 }
 
 }  // namespace
 
 Selection select(Arena& arena, const Matches& matches, Emit emit) {
   if (const std::optional<Selection> plain = select_all_or_none(matches, emit)) return *plain;
+  const bool repeats = emit.pairs && matches.pairs != matches.matched;
+  if (emit.marked && emit.unmarked && !emit.unmatched && !emit.null_keys && !repeats)
+    return select_matched(arena, matches);
   auto* starts = arena.take<RowCount>(matches.count + 1);
   RowCount count = 0;
   for (std::uint32_t row = 0; row < matches.count; ++row) {
@@ -107,16 +135,11 @@ Rows expand(Arena& arena, const Rows& rows, const Selection& selection, RowCount
   // The probe fetched only the first record of each key.
   const bool has_later_records =
       selection.matches.pairs != selection.matches.matched || selection.matches.cursors != nullptr;
-  for (std::uint32_t out = 0; out < count && cells != 0; ++out) {
-    if (has_later_records && out % kPrefetchGroupRows == 0) {
-      prefetch_all(std::span(sources.records + out, std::min(kPrefetchGroupRows, count - out)), kUsualRecordBytes);
-    }
-    const char* record = sources.records[out];
-    for (Cell* target : targets) {
-      const Cell cell = read_cell(record);
-      if (target != nullptr) target[out] = cell;
-    }
-    prefetch(record);  // The probe fetched only as much as most records have.
+  for (std::uint32_t out = 0; out < count && cells != 0; out += kPrefetchGroupRows) {
+    const std::span records(sources.records + out, std::min(kPrefetchGroupRows, count - out));
+    if (has_later_records) prefetch_all(records, kUsualRecordBytes);
+    for (Cell* target : targets) read_column(records, target == nullptr ? nullptr : target + out);
+    prefetch_all(records);  // The probe fetched only as much as most records have.
   }
   return joined;
 }

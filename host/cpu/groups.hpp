@@ -42,6 +42,18 @@ inline void note_row_id(char* group, RowId row_id) {
   if (auto* earliest = &member<std::uint64_t>(group, kRowIdOffset); row_id.is_before(earliest)) row_id.store(earliest);
 }
 
+// The same for the rows from `first` on. Nearly always, a row's first position shows that it is the later.
+inline void note_row_ids(std::span<char* const> groups, const Column* positions, std::uint32_t count,
+                         std::uint32_t first) {
+  if (count == 0) return;
+  const Column leading = positions[0] + first;
+  for (std::uint32_t at = 0; at < groups.size(); ++at) {
+    if (position_of(leading[at]) <= member<std::uint64_t>(groups[at], kRowIdOffset)) [[unlikely]] {
+      note_row_id(groups[at], {positions, count, first + at});
+    }
+  }
+}
+
 // The wide parts of sums that have outgrown 64 bits. Several workers may share them, since few sums have one.
 class WideTotals {
  public:

@@ -140,7 +140,7 @@ class Table final : public HashIndex {
   [[nodiscard]] std::span<const Buckets> shards() const { return shards_; }
   [[nodiscard]] std::size_t reach() const { return reach_; }
 
-  void probe(const Rows& rows, const KeyPlan& key, Mark mark, Matches& matches, std::uint64_t* hashes,
+  void probe(const Rows& rows, const KeyPlan& key, Mark mark, Matches& matches, const std::uint64_t* hashes,
              std::uint64_t* found) const override;
 
   [[nodiscard]] std::vector<std::uint64_t*> key_words() override {
@@ -233,23 +233,26 @@ class Prober {
         mark_(mark) {}
 
   // Takes the prober by value, so that the compiler knows that no store changes it and keeps it in registers.
-  [[gnu::flatten]] static void probe(const Prober self, Matches& matches, std::uint64_t* __restrict hashes,
+  [[gnu::flatten]] static void probe(const Prober self, Matches& matches, const std::uint64_t* known_hashes,
                                      std::uint64_t* __restrict found) {
     matches.pairs = matches.matched = matches.count;
     const Column first_part = kOnePart ? self.columns_[0] : nullptr;
+    PrefetchGroup<std::uint64_t> hashes;
     PrefetchGroup<Bucket*> homes;
     PrefetchGroup<std::uint64_t*> guesses;
     PrefetchGroup<const char*> records;
     for (std::uint32_t first = 0; first < matches.count; first += kPrefetchGroupRows) {
       const std::uint32_t count = std::min(kPrefetchGroupRows, matches.count - first);
       for (std::uint32_t at = 0, row = first; at < count; ++at, ++row) {
-        if (kOnePart) hashes[row] = hash_key(CellsKey{first_part + row}, one_part(self.key_));
-        homes[at] = self.shard(hashes[row]).home(hashes[row]);
+        hashes[at] = known_hashes != nullptr ? known_hashes[row]
+                     : kOnePart              ? hash_key(CellsKey{first_part + row}, one_part(self.key_))
+                                             : hash_key(ColumnKey{self.columns_, row}, self.key_);
+        homes[at] = self.shard(hashes[at]).home(hashes[at]);
       }
       prefetch_all(std::span(homes.data(), count));
       for (std::uint32_t at = 0; at < count; ++at) {
-        guesses[at] = Buckets::guess(homes[at], hashes[first + at],
-                                     [](std::uint64_t* other) { prefetch(read_word(other).address()); });
+        guesses[at] =
+            Buckets::guess(homes[at], hashes[at], [](std::uint64_t* other) { prefetch(read_word(other).address()); });
         found[first + at] = guesses[at] == nullptr ? Found::word_of(kNoText.data()) : read_word(guesses[at]).word();
         records[at] = Found(found[first + at]).address();
       }
@@ -264,7 +267,7 @@ class Prober {
                                                 : record_has_key(record, self.columns_, self.key_.parts, row))) {
           found[row] = note_match(guesses[at], Found(found[row]), self.mark_, matches);
         } else {
-          found[row] = self.search(hashes[row], row, matches);
+          found[row] = self.search(hashes[at], row, matches);
         }
       }
     }
@@ -293,7 +296,7 @@ class Prober {
   Mark mark_;
 };
 
-void Table::probe(const Rows& rows, const KeyPlan& key, Mark mark, Matches& matches, std::uint64_t* hashes,
+void Table::probe(const Rows& rows, const KeyPlan& key, Mark mark, Matches& matches, const std::uint64_t* hashes,
                   std::uint64_t* found) const {
   key.parts == 1 ? Prober<true>::probe({*this, rows, key, mark}, matches, hashes, found)
                  : Prober<false>::probe({*this, rows, key, mark}, matches, hashes, found);
@@ -306,12 +309,10 @@ std::unique_ptr<Index> build_table(std::span<const RowPage> pages, const KeyPlan
   return std::make_unique<Table>(pages, key, parallel);
 }
 
-Matches probe(Arena& arena, const Rows& rows, const KeyPlan& key, const Index* index, Mark mark) {
-  auto* hashes = arena.take<std::uint64_t>(rows.count);
+Matches probe(Arena& arena, const Rows& rows, const KeyPlan& key, const Index* index, Mark mark,
+              const std::uint64_t* hashes) {
   auto* found = arena.take<std::uint64_t>(rows.count);
-  Matches matches{.index = index, .hashes = hashes, .found = found, .count = rows.count};
-  const bool hashes_later = index != nullptr && key.parts == 1;
-  if (!hashes_later) hash_keys(rows, key, hashes);
+  Matches matches{.index = index, .found = found, .count = rows.count};
   if (index != nullptr) {
     static_cast<const HashIndex&>(*index).probe(rows, key, mark, matches, hashes, found);
     return matches;

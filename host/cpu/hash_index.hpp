@@ -16,8 +16,8 @@ class HashIndex : public Index {
  public:
   // The word of each key, as Found reads it. If most rows repeat a key, the words first move to fewer buckets.
   [[nodiscard]] virtual std::vector<std::uint64_t*> key_words() = 0;
-  // Fills `found` and the counts. It fills `hashes` too if the key has one part, and otherwise reads them.
-  virtual void probe(const Rows& rows, const KeyPlan& key, Mark mark, Matches& matches, std::uint64_t* hashes,
+  // Fills `found` and the counts. `hashes` are those of the keys, or null.
+  virtual void probe(const Rows& rows, const KeyPlan& key, Mark mark, Matches& matches, const std::uint64_t* hashes,
                      std::uint64_t* found) const = 0;
 
   std::vector<Block> ordered_blocks;       // The memory of `ordered`.

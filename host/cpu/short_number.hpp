@@ -43,7 +43,7 @@ inline bool read_one_word(const char* text, std::uint32_t size, char point, Shor
   std::uint64_t word = (load_unaligned<std::uint64_t>(text) ^ kZeroDigits) << (64 - 8 * size);
   number.scale = 0;
   if (const std::uint64_t others = non_digits(word); others != 0) {
-    number.scale = std::countl_zero(others) / 8;
+    number.scale = 7 - std::countr_zero(others) / 8;
     if ((others & (others - 1)) != 0 || number.scale == 0 || text[size - 1 - number.scale] != point) return false;
     const std::uint64_t up_to_point = 2 * others - 1;
     word = (word & ~up_to_point) | (word << 8 & up_to_point);

@@ -16,7 +16,9 @@ Filtered filter(Arena& arena, const Rows& rows, const Program& program);
 Rows gather_kept(Arena& arena, const Rows& rows, const Selection& selection, RowCount first, std::uint32_t count);
 
 std::unique_ptr<Index> build_table(std::span<const RowPage> pages, const KeyPlan& key, const Parallel& parallel);
-Matches probe(Arena& arena, const Rows& rows, const KeyPlan& key, const Index* index, Mark mark);
+// `hashes` are those of the keys, or null if the caller has none.
+Matches probe(Arena& arena, const Rows& rows, const KeyPlan& key, const Index* index, Mark mark,
+              const std::uint64_t* hashes = nullptr);
 void order_table(Index& index, const ConditionPlan& plan, const Parallel& parallel);
 Matches narrow(Arena& arena, const Rows& rows, const Matches& by_key, const Narrowing& how);
 Selection select(Arena& arena, const Matches& matches, Emit emit);

@@ -4,6 +4,7 @@
 #include <utility>
 
 // Highway compiles this file once for each instruction set, and picks one when it is first called.
+#define HWY_WANT_AVX3_DL  // AVX-512 with byte compression, which older versions leave out unless asked.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/structural_index.cpp"
 #include <hwy/foreach_target.h>
@@ -22,7 +23,7 @@ HWY_INLINE std::uint64_t mask_bits(hn::Mask<Lanes> mask) {
 }
 
 // Writing eight positions whether or not they exist is cheaper than a branch that depends on the text.
-HWY_INLINE void write_eight(std::uint64_t& bits, std::uint32_t block, std::uint32_t* to) {
+[[maybe_unused]] HWY_INLINE void write_eight(std::uint64_t& bits, std::uint32_t block, std::uint32_t* to) {
 #pragma GCC unroll 8
   for (int index = 0; index < 8; ++index) {
     to[index] = block + static_cast<std::uint32_t>(std::countr_zero(bits));
@@ -34,8 +35,20 @@ HWY_INLINE void write_positions(std::uint64_t bits, std::uint32_t block, std::ui
                                 StructuralCounts& counts) {
   std::uint32_t* to = structurals + counts.structurals;
   counts.structurals += static_cast<std::uint32_t>(std::popcount(bits));
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
+  // One instruction gathers the offsets of all set bits.
+  const __m512i all = _mm512_set_epi64(0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928, 0x2726252423222120,
+                                       0x1F1E1D1C1B1A1918, 0x1716151413121110, 0x0F0E0D0C0B0A0908, 0x0706050403020100);
+  __m512i offsets = _mm512_mask_compress_epi8(all, bits, all);
+  do {
+    const __m512i sixteen = _mm512_maskz_cvtepu8_epi32(0xFFFF, _mm512_maskz_extracti32x4_epi32(0xF, offsets, 0));
+    _mm512_storeu_si512(to, _mm512_add_epi32(sixteen, _mm512_set1_epi32(static_cast<int>(block))));
+    offsets = _mm512_mask_alignr_epi32(offsets, 0xFFFF, offsets, offsets, 4);
+  } while ((to += 16) < structurals + counts.structurals);
+#else
   write_eight(bits, block, to);
   while (bits != 0) write_eight(bits, block, to += 8);
+#endif
 }
 
 // Bit masks that have one bit for each byte of a block of text.

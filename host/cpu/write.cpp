@@ -15,6 +15,7 @@ struct Source {
 
 // Each function gives the end of what it wrote, or null if that does not fit.
 char* write_text(std::span<const Source> sources, std::uint32_t row, char* to, const char* end, std::uint32_t& flags) {
+  __builtin_prefetch(to + 512, 1);
   for (const Source& source : sources) {
     const Cell* cell = &source.cells[row];
     cell = (cell->flags & kMissing) != 0 ? &source.fill : cell;
@@ -52,11 +53,17 @@ bool is_short_and_plain(Cell text) {
   return (within.low | within.high) == 0;
 }
 
-char* write_key(const Rows& rows, const Layout& layout, std::uint32_t row, char* to, const char* end) {
-  for (std::uint32_t column = 0; column < layout.sort_texts; ++column) {
-    const Cell text = rows.columns[column][row];
+// The columns that rows are sorted by.
+struct KeySources {
+  std::span<const Column> texts;
+  std::span<const Column> positions;
+};
+
+char* write_key(KeySources key, std::uint32_t row, char* to, const char* end) {
+  for (const Column column : key.texts) {
+    const Cell text = column[row];
     const auto space = static_cast<std::size_t>(end - to);
-    if (std::size_t{2} * text.size >= space && sortable_size(text) > space) return nullptr;
+    if (std::size_t{2} * text.size + 1 >= space && sortable_size(text) > space) return nullptr;
     if (is_short_and_plain(text)) {
       to = copy_over(to, text);
       *to++ = 0;
@@ -64,40 +71,73 @@ char* write_key(const Rows& rows, const Layout& layout, std::uint32_t row, char*
       to = write_sortable(to, text);
     }
   }
-  if (std::size_t{layout.sort_positions} * kPositionBytes > static_cast<std::size_t>(end - to)) return nullptr;
-  for (std::uint32_t column = layout.sort_texts; column < layout.sort_columns(); ++column) {
-    to = write_sortable_position(to, rows.columns[column][row]);
+  for (const Column column : key.positions) {
+    to = write_sortable_position(to, column[row]);
+    if (to > end) return nullptr;  // It went into the slack.
   }
   return to;
 }
 
-char* write_entry(const Rows& rows, const Layout& layout, std::span<const Source> sources, std::uint32_t row, char* to,
-                  const char* end, std::uint32_t& flags) {
-  if (end - to < kEntryHeadBytes) return nullptr;
-  char* key = to + kEntryHeadBytes;
-  char* text = write_key(rows, layout, row, key, end);
-  if (text == nullptr) return nullptr;
-  char* after =
-      layout.makes_records ? write_record(sources, row, text, end) : write_text(sources, row, text, end, flags);
+template <typename WritePayload>
+char* write_entry(KeySources sources, std::uint32_t row, char* to, const char* end, WritePayload write_payload) {
+  if (end - to < kShortEntryHeadBytes) return nullptr;
+  char* key = to + kShortEntryHeadBytes;
+  char* text = write_key(sources, row, key, end);
+  char* after = text == nullptr ? nullptr : write_payload(text);
   if (after == nullptr) return nullptr;
+  const std::uint32_t longer = entry_head_size(text - key, after - text) - kShortEntryHeadBytes;
+  if (longer != 0) [[unlikely]] {
+    if (longer > end - after) return nullptr;
+    memmove(key + longer, key, after - key);
+  }
   write_entry_head(to, static_cast<std::uint32_t>(text - key), static_cast<std::uint32_t>(after - text));
-  return after;
+  return after + longer;
+}
+
+// Each kind of row gets a loop of its own, whose values then stay in registers.
+template <typename WriteRow>
+[[gnu::noinline, gnu::flatten]] Written write_rows(std::uint32_t count, std::span<char> out, WriteRow write_row) {
+  char* to = out.data();
+  const char* end = to + out.size();
+  std::uint32_t flags = 0;
+  std::uint32_t row = 0;
+  for (; row < count; ++row) {
+    char* after = write_row(row, to, end, flags);
+    if (after == nullptr) break;
+    to = after;
+  }
+  return {row, static_cast<std::size_t>(to - out.data()), flags};
+}
+
+template <typename WriteRow>
+Written write_alone_or_in_entries(const Rows& rows, const Layout& layout, std::span<char> out, WriteRow write_row) {
+  if (layout.sort_columns() == 0) return write_rows(rows.count, out, write_row);
+  const std::span columns(rows.columns);
+  const KeySources key{columns.first(layout.sort_texts), columns.subspan(layout.sort_texts, layout.sort_positions)};
+  return write_rows(rows.count, out, [=](auto row, auto to, auto end, auto& flags) {
+    return write_entry(key, row, to, end, [&](char* payload) { return write_row(row, payload, end, flags); });
+  });
 }
 
 [[gnu::noinline]] std::size_t first_row_size(const Rows& rows, const Layout& layout, std::span<const Source> sources) {
-  std::size_t size = layout.sort_columns() == 0 ? 0 : kEntryHeadBytes + layout.sort_positions * kPositionBytes;
-  for (std::uint32_t column = 0; column < layout.sort_texts; ++column) size += sortable_size(*rows.columns[column]);
+  std::size_t key_size = 0;
+  for (std::uint32_t column = 0; column < layout.sort_columns(); ++column) {
+    const Cell part = *rows.columns[column];
+    key_size += column < layout.sort_texts ? sortable_size(part) : sortable_position_size(part);
+  }
+  std::size_t size = 0;
   for (const Source& source : sources) {
     const Cell cell = filled_or_null(*source.cells, source.fill);
     size += layout.makes_records ? packed_size(cell) : 1 + cell.size;
   }
+  if (layout.sort_columns() != 0) size += entry_head_size(key_size, size) + key_size;
   check_record_size(size);
   return size;
 }
 
 }  // namespace
 
-[[gnu::flatten]] Written write(const Rows& rows, const Layout& layout, std::span<char> out) {
+Written write(const Rows& rows, const Layout& layout, std::span<char> out) {
   const TextsView fills = layout.fills.view();
   std::vector<Source> sources;
   for (std::uint32_t column = 0; column < fills.count; ++column) {
@@ -105,29 +145,17 @@ char* write_entry(const Rows& rows, const Layout& layout, std::span<const Source
                        {fills[column].data, fills[column].size, layout.fill_flags},
                        column + 1 == fills.count ? '\n' : layout.delimiter});
   }
-  const auto write_rows = [&](auto write_row) {
-    char* to = out.data();
-    const char* end = to + out.size();
-    std::uint32_t flags = 0;
-    std::uint32_t row = 0;
-    for (const std::uint32_t count = rows.count; row < count; ++row) {
-      char* after = write_row(row, to, end, flags);
-      if (after == nullptr) break;
-      to = after;
-    }
-    return Written{row, row == 0 ? first_row_size(rows, layout, sources) : to - out.data(), flags};
-  };
   const std::span<const Source> view(sources);
-  if (layout.sort_columns() == 0 && layout.makes_records) {
-    return write_rows(
-        [view](auto row, auto to, auto end, auto& /*flags*/) { return write_record(view, row, to, end); });
-  }
-  if (layout.sort_columns() == 0) {
-    return write_rows(
-        [view](auto row, auto to, auto end, auto& flags) { return write_text(view, row, to, end, flags); });
-  }
-  return write_rows(
-      [&](auto row, auto to, auto end, auto& flags) { return write_entry(rows, layout, view, row, to, end, flags); });
+  const auto as_record = [view](auto row, auto to, auto end, auto& /*flags*/) {
+    return write_record(view, row, to, end);
+  };
+  const auto as_text = [view](auto row, auto to, auto end, auto& flags) {
+    return write_text(view, row, to, end, flags);
+  };
+  Written written = layout.makes_records ? write_alone_or_in_entries(rows, layout, out, as_record)
+                                         : write_alone_or_in_entries(rows, layout, out, as_text);
+  if (written.rows == 0) written.bytes = first_row_size(rows, layout, sources);
+  return written;
 }
 
 }  // namespace saltjoin::cpu

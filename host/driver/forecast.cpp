@@ -7,23 +7,15 @@
 namespace saltjoin {
 namespace {
 
-// Whether the host will sort as many rows as the job reads. A total's groups are usually far fewer.
-bool sorts_rows(const PreparedJob& prepared, const Plan& plan) {
+// Rows that must be compared with their neighbours are sorted on the host.
+bool sorts_on_host(const Plan& plan) {
   bool sorts = false;
   for_each_node(plan.root, [&](const PlanNode& node) {
     const auto* sort = std::get_if<SortNode>(&node.op);
-    sorts |= sort != nullptr && !sort->keys.empty() && !prepared.query.aggregates;
+    sorts |= sort != nullptr && sort->distinct_keys != 0 && !sort->stops_early;
     sorts |= std::holds_alternative<DeduplicateNode>(node.op);
   });
   return sorts;
-}
-
-bool repartitions(const PreparedJob& prepared, const Plan& plan) {
-  bool any = false;
-  for_each_node(plan.root, [&](const PlanNode& node) {
-    any |= std::holds_alternative<JoinNode>(node.op) && expected_strategy(prepared, node).partitions != 0;
-  });
-  return any;
 }
 
 }  // namespace
@@ -59,9 +51,8 @@ DeviceChoice choose_device(const PreparedJob& prepared, const Plan& plan) {
   if (*bytes / (execution.threads != 0 ? execution.threads : usable_cores()) < kLeastBytesPerThread) {
     return {false, "the inputs are too small to pay for starting a GPU"};
   }
-  if (sorts_rows(prepared, plan)) return {false, "sorting on the host bounds this job"};
-  if (repartitions(prepared, plan)) return {false, "the host's share of a repartition bounds this job"};
-  return {true, "the inputs are large, and stream past the indexes"};
+  if (sorts_on_host(plan)) return {false, "sorting on the host bounds this job"};
+  return {true, "the inputs are large"};
 }
 
 }  // namespace saltjoin

@@ -32,6 +32,7 @@ char* Arena::take_bytes(std::size_t bytes) {
 }
 
 void Arena::release(Top top) {
+  if (settle_) settle_();
   for (std::size_t chunk = top.chunk; chunk <= top_.chunk && chunk < chunks_.size(); ++chunk) {
     [[maybe_unused]] const std::size_t kept = chunk == top.chunk ? top.used : 0;
     ASAN_POISON_MEMORY_REGION(chunks_[chunk].block.get() + kept,

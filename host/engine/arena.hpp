@@ -34,6 +34,9 @@ class Arena {
   // Chunks grow in size up to `chunk_bytes`; only a single larger request gets more.
   Arena(Allocate allocate, std::size_t chunk_bytes) : allocate_(std::move(allocate)), chunk_bytes_(chunk_bytes) {}
 
+  // `settle` is called whenever a scope ends, before its memory is freed. It must not throw.
+  void before_release(std::function<void()> settle) { settle_ = std::move(settle); }
+
   // Uninitialised, aligned to 64 bytes, and followed by kSlackBytes.
   char* take_bytes(std::size_t bytes);
 
@@ -51,6 +54,7 @@ class Arena {
   void release(Top top);
 
   Allocate allocate_;
+  std::function<void()> settle_;
   std::size_t chunk_bytes_;
   std::vector<Chunk> chunks_;
   Top top_;

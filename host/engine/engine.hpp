@@ -110,7 +110,6 @@ enum class Mark : bool { kNo, kYes };
 
 struct Matches {
   const Index* index = nullptr;
-  const std::uint64_t* hashes = nullptr;
   const std::uint64_t* found = nullptr;  // For each row; each engine has its own meaning.
   std::uint32_t count = 0;
   std::uint32_t matched = 0;
@@ -207,25 +206,42 @@ struct DenseGroupIds {
   std::uint64_t count = 0;  // All positions are below this.
 };
 
+class Lane;
+
 // Groups in one array that all workers share. They are found by position, without a look at their keys.
 class DenseGroups {
  public:
   virtual ~DenseGroups() = default;
 
   // Workers call these three side by side. A row whose position is missing goes to `others`.
-  virtual Combined add_rows(unsigned worker, const Rows& rows, Combiner& others) = 0;
-  virtual void add_partials(unsigned worker, const Rows& partials, Combiner& others) = 0;
+  virtual Combined add_rows(Lane& lane, unsigned worker, const Rows& rows, Combiner& others) = 0;
+  virtual void add_partials(Lane& lane, unsigned worker, const Rows& partials, Combiner& others) = 0;
   // The keys and extremes that this worker has stored beside the array.
   [[nodiscard]] virtual std::uint64_t text_bytes(unsigned worker) const = 0;
 
   // Call this after the last rows have been added.
   virtual void close() = 0;
   // Hands over a partial for each position in [first, end) that has rows. Each may be read once.
-  virtual void read(Arena& arena, std::uint64_t first, std::uint64_t end,
+  virtual void read(Lane& lane, std::uint64_t first, std::uint64_t end,
                     const std::function<void(const Rows&)>& take) = 0;
 };
 
-// One worker's share of an engine. Each call has finished when it returns, as far as the host can tell.
+// The first `texts` cells of a record, as row/sort_key.hpp orders them, and then so many positions.
+struct SortKey {
+  std::uint32_t texts = 0;
+  std::uint32_t positions = 0;
+};
+
+// Records in the order of their keys. Many lanes may read them at once.
+class SortedRecords {
+ public:
+  virtual ~SortedRecords() = default;
+
+  virtual Rows read(Lane& lane, RowCount first, std::uint32_t count) const = 0;
+};
+
+// One worker's share of an engine. A call has finished with host memory when it returns. It may go on using what it was
+// given in the engine's memory until a scope of the arena ends.
 class Lane {
  public:
   virtual ~Lane() = default;
@@ -257,11 +273,15 @@ class Lane {
   virtual Rows expand(const Rows& rows, const Selection& selection, RowCount first, std::uint32_t count,
                       std::span<const std::uint32_t> index_cells) = 0;
 
-  // Each row's partition. A row that matched is salted, unless it is an anchor; one with a null key goes anywhere.
-  virtual const std::uint32_t* route(const Matches& hot, Spread spread, std::span<const std::uint32_t> anchors) = 0;
+  // Each row's partition. A row whose key is in `hot`, which may be null, is salted unless it is an anchor. One with a
+  // null key goes anywhere.
+  virtual const std::uint32_t* route(const Rows& rows, const KeyPlan& key, const Index* hot, Spread spread,
+                                     std::span<const std::uint32_t> anchors) = 0;
   // Packs the leading rows that fit `most_bytes`, and at least one. With one partition, `routes` may be null.
   virtual Packed pack(const Rows& rows, const std::uint32_t* routes, std::uint32_t partitions,
                       std::size_t most_bytes) = 0;
+  // As pack() with one partition, for rows that the host will read. The page may be there already, until the next call.
+  virtual Packed pack_for_host(const Rows& rows, std::size_t most_bytes) { return pack(rows, nullptr, 1, most_bytes); }
   virtual Rows load(std::span<const RowPage> pages, std::uint32_t width) = 0;
   virtual void copy(Bytes from, char* to, MemorySpace space) = 0;
 
@@ -299,11 +319,16 @@ class Engine {
     return conditions == 0 ? 0 : rows * (48 + std::uint64_t{68} * conditions);
   }
 
-  // Null if the engine gains nothing by that. The plan must outlive the result.
-  virtual std::unique_ptr<DenseGroups> dense_groups(const GroupPlan& /*plan*/, DenseGroupIds /*ids*/,
-                                                    unsigned /*workers*/) {
+  // The plan must outlive the result.
+  virtual std::unique_ptr<DenseGroups> dense_groups(const GroupPlan& plan, DenseGroupIds ids, unsigned workers) = 0;
+
+  // Null if the engine has no device, since the operators sort in host memory themselves. The pages must outlive the
+  // result, and hold at least one row and fewer than kMostIndexRows. It takes up to kSortBytesPerRow beside them.
+  virtual std::unique_ptr<SortedRecords> sort(Lane& /*lane*/, std::span<const RowPage> /*pages*/,
+                                              std::uint32_t /*width*/, SortKey /*key*/) {
     return nullptr;
   }
+  static constexpr std::uint64_t kSortBytesPerRow = 48;
 
   static constexpr RowCount kMostIndexRows = 2'000'000'000;
 };

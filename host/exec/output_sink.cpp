@@ -71,7 +71,11 @@ void OutputSink::sort_by(const SortNode& order, const std::vector<std::uint32_t>
   columns_.insert(columns_.begin(), keys.begin(), keys.end());
   layout_.sort_texts = static_cast<std::uint32_t>(order.keys.size());
   layout_.sort_positions = static_cast<std::uint32_t>(ordering_inputs.size());
+  has_limit_ = order.limit.has_value();
   sort_.emplace(runtime_, order.limit);
+  if (!runtime_.engine.device_bytes()) return;
+  device_sort_.emplace(runtime_, SortKey{layout_.sort_texts, layout_.sort_positions}, columns_.size(), order.limit,
+                       std::bind_front(&OutputSink::write_rows, this));
 }
 
 std::span<char> OutputSink::output_space(Task& task, std::size_t least) {
@@ -100,6 +104,12 @@ void OutputSink::take(Task& task, const Rows& rows) {
   const auto timing = task.time(Stage::kFormat);
   const Arena::Scope conversions(task.lane().arena());
   const Rows texts = converted(task, rows, columns_);
+  device_sort_ ? device_sort_->add(task, texts) : write_rows(task, texts);
+}
+
+// While there is a sort on the host, the rows become its entries.
+void OutputSink::write_rows(Task& task, const Rows& texts) {
+  const auto timing = task.time(Stage::kFormat);
   std::size_t least = 1;
   for (std::uint32_t first = 0; first < texts.count;) {
     const std::span<char> space = sort_ ? sort_->entry_space(task, least) : output_space(task, least);
@@ -119,38 +129,59 @@ void OutputSink::take(Task& task, const Rows& rows) {
   }
 }
 
-void OutputSink::write_lines(Task& task, const SortedRange& lines) {
+void OutputSink::write_lines(Task& task, const SortedRange lines) {
   const auto timing = task.time(Stage::kFormat);
   for (std::size_t next = 0; next < lines.size();) {
     const std::span<char> space = output_space(task, lines[next].payload().size());
     const std::size_t first = next;
     std::size_t size = 0;
-    for (; next < lines.size() && lines[next].payload().size() <= space.size() - size; ++next) {
+    for (; next < lines.size(); ++next) {
       lines.prefetch_after(next);
-      size = copy_over(space.data() + size, cell_of(lines[next].payload())) - space.data();
+      const std::string_view line = lines[next].payload();
+      if (line.size() > space.size() - size) break;
+      size = copy_row(space.data() + size, line) - space.data();
     }
     task.commit(size);
     count(task, next - first, size);
   }
 }
 
+std::size_t OutputSink::parts_for(std::uint64_t sorted_bytes) const {
+  return writes_parts() && !has_limit_ ? range_count(sorted_bytes, output_.part_bytes, runtime_.pool.threads()) : 1;
+}
+
+void OutputSink::write_in_parts(std::size_t parts, bool uses_engine, const Executor::Work& write_part) {
+  const Executor::Work work = [&](Task& task, std::size_t part) {
+    write_part(task, part);
+    end_range(task);
+  };
+  const Executor pool(runtime_.pool);
+  begin_ranges(parts);
+  uses_engine ? pool.for_each(parts, work) : pool.for_each_on_host(parts, work);
+  end_ranges();
+}
+
+void OutputSink::write_from_device(const DeviceSort& sorted) {
+  sort_.reset();
+  layout_.sort_texts = layout_.sort_positions = 0;
+  const Consumer write = std::bind_front(&OutputSink::write_rows, this);
+  const std::size_t parts = parts_for(sorted.bytes());
+  if (parts == 1) return sorted.read(write);
+  write_in_parts(parts, true, [&](Task& task, std::size_t part) { sorted.read_share(task, part, parts, write); });
+}
+
+void OutputSink::write_from_host(ExternalSort& sort) {
+  const auto write = [&](Task& task, const SortedRange& lines) { write_lines(task, lines); };
+  sort.close();
+  const std::size_t parts = parts_for(sort.bytes());
+  if (parts == 1) return sort.merge(ExternalSort::Workers::kAll, write);
+  write_in_parts(parts, false, [&](Task& task, std::size_t part) { sort.merge_share(task, part, parts, write); });
+}
+
 void OutputSink::finish() {
   if (!sort_) return;
-  const auto write = [&](Task& task, const SortedRange& lines) { write_lines(task, lines); };
-  sort_->close();
-  const std::size_t parts = writes_parts() && !sort_->has_limit()
-                                ? range_count(sort_->bytes(), output_.part_bytes, runtime_.pool.threads())
-                                : 1;
-  if (parts == 1) {
-    sort_->merge(ExternalSort::Workers::kAll, write);
-  } else {
-    begin_ranges(parts);
-    Executor(runtime_.pool).for_each_on_host(parts, [&](Task& task, std::size_t part) {
-      sort_->merge_share(task, part, parts, write);
-      end_range(task);
-    });
-    end_ranges();
-  }
+  device_sort_ && device_sort_->close() ? write_from_device(*device_sort_) : write_from_host(*sort_);
+  device_sort_.reset();
   sort_.reset();
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "exec/sink.hpp"
+#include "exec/sort/device_sort.hpp"
 #include "exec/sort/external_sort.hpp"
 #include "job/warnings.hpp"
 #include "saltjoin/counters.hpp"
@@ -38,7 +39,12 @@ class OutputSink final : public Sink, RangeSink {
   void check_flags(std::uint32_t flags) const;
   std::span<char> output_space(Task& task, std::size_t least);
   void count(Task& task, std::uint64_t rows, std::uint64_t bytes) const;
-  void write_lines(Task& task, const SortedRange& lines);
+  void write_rows(Task& task, const Rows& texts);
+  void write_in_parts(std::size_t parts, bool uses_engine, const Executor::Work& write_part);
+  [[nodiscard]] std::size_t parts_for(std::uint64_t sorted_bytes) const;
+  void write_from_device(const DeviceSort& sorted);
+  void write_from_host(ExternalSort& sort);
+  void write_lines(Task& task, SortedRange lines);
 
   Runtime& runtime_;
   const OutputPlan& output_;
@@ -47,7 +53,9 @@ class OutputSink final : public Sink, RangeSink {
   Target& target_;
   std::vector<ConvertedColumn> columns_;  // The sort keys, if any, come first.
   Layout layout_;
+  bool has_limit_ = false;
   std::optional<ExternalSort> sort_;
+  std::optional<DeviceSort> device_sort_;  // It passes on to `sort_` what does not fit.
   std::vector<Target*> range_parts_;
   std::once_flag has_worker_parts_;
   std::vector<Target*> worker_parts_;  // In any order, each worker writes parts of its own.

@@ -148,9 +148,10 @@ SJ_HOST_DEVICE inline int compare_bytes(Cell a, Cell b) {
   return a.size == b.size ? 0 : a.size < b.size ? -1 : 1;
 }
 
-// A row's position is its line, counted through all files of its input. It is stored big-endian, so that positions
-// sort as bytes.
+// A row's position is its line, counted through all files of its input. Its cell is big-endian, and may leave out
+// two leading zero bytes.
 constexpr std::uint32_t kPositionBytes = 6;
+constexpr std::uint32_t kShortPositionBytes = 4;
 constexpr std::uint64_t kMissingPosition = (std::uint64_t{1} << 8 * kPositionBytes) - 1;
 
 SJ_HOST_DEVICE inline std::uint64_t swap_bytes(std::uint64_t word) {
@@ -164,7 +165,17 @@ SJ_HOST_DEVICE inline std::uint64_t position_word(std::uint64_t position) {
   return swap_bytes(position << (64 - 8 * kPositionBytes));
 }
 
+// The shortest cell for a position. Its bytes go to `word`.
+SJ_HOST_DEVICE inline Cell position_cell(std::uint64_t position, std::uint64_t& word) {
+  const bool is_short = position >> 8 * kShortPositionBytes == 0;
+  word = swap_bytes(position << (is_short ? 64 - 8 * kShortPositionBytes : 64 - 8 * kPositionBytes));
+  return {reinterpret_cast<const char*>(&word), is_short ? kShortPositionBytes : kPositionBytes, 0};
+}
+
 SJ_HOST_DEVICE inline std::uint64_t position_of(Cell cell) {
+  if (cell.size == kShortPositionBytes) {
+    return swap_bytes(load_word(cell.data, kShortPositionBytes)) >> (64 - 8 * kShortPositionBytes);
+  }
   if (cell.size == 0) return kMissingPosition;
   return swap_bytes(load_word(cell.data, kPositionBytes)) >> (64 - 8 * kPositionBytes);
 }

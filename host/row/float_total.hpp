@@ -70,7 +70,6 @@ struct FloatTotal {
     return round_to_float(static_cast<std::uint64_t>(leading >> 64), exponent, has_rest, is_negative).rank;
   }
 
- private:
   SJ_HOST_DEVICE void raise_top(int bin) {
     if (bin <= top_bin) return;
     for (int below = kBins - 1; below >= 0; --below) {
@@ -79,6 +78,8 @@ struct FloatTotal {
     }
     top_bin = bin;
   }
+
+ private:
   SJ_HOST_DEVICE void add_to_bin(int bin, Int128 value) {
     if (top_bin - bin >= kBins) return;
     store_unaligned(sums[top_bin - bin], load_unaligned<Int128>(sums[top_bin - bin]) + value);

@@ -3,7 +3,8 @@
 //
 // A row that waits to be sorted is an entry:
 //
-//   | key size: 4 bytes | payload size: 4 bytes | key | payload |
+//   | key size: 0 to 254 | payload size: 1 byte | key | payload |           most entries
+//   | 255 | key size: 4 bytes | payload size: 4 bytes | key | payload |     a long one
 #pragma once
 
 #include "row/cell.hpp"
@@ -11,12 +12,25 @@
 
 namespace saltjoin {
 
-constexpr std::uint32_t kEntryHeadBytes = 8;
+constexpr std::uint32_t kLongEntryByte = 255;
+constexpr std::uint32_t kShortEntryHeadBytes = 2;
+constexpr std::uint32_t kLongEntryHeadBytes = 9;
 
+SJ_HOST_DEVICE inline std::uint32_t entry_head_size(std::uint64_t key_size, std::uint64_t payload_size) {
+  return key_size < kLongEntryByte && payload_size <= kLongEntryByte ? kShortEntryHeadBytes : kLongEntryHeadBytes;
+}
+
+// Returns where the key goes.
 SJ_HOST_DEVICE inline char* write_entry_head(char* to, std::uint32_t key_size, std::uint32_t payload_size) {
-  store_unaligned(to, key_size);
-  store_unaligned(to + 4, payload_size);
-  return to + kEntryHeadBytes;
+  if (entry_head_size(key_size, payload_size) == kShortEntryHeadBytes) {
+    to[0] = static_cast<char>(key_size);
+    to[1] = static_cast<char>(payload_size);
+    return to + kShortEntryHeadBytes;
+  }
+  to[0] = static_cast<char>(kLongEntryByte);
+  store_unaligned(to + 1, key_size);
+  store_unaligned(to + 5, payload_size);
+  return to + kLongEntryHeadBytes;
 }
 
 // An encoded text ends in a zero byte, so the bytes 0 and 1 inside it become 1 1 and 1 2. A null is the zero byte
@@ -69,13 +83,25 @@ SJ_HOST_DEVICE inline char* write_sortable_number(char* to, Cell text, char poin
   return to;
 }
 
-// The position of a missing side sorts last.
+// A position below 2^31 is encoded as four big-endian bytes, and a higher one as the byte 128 and all of its own. That
+// of a missing side is the byte 255, and so sorts last.
+constexpr std::uint32_t kMostSortablePositionBytes = 1 + kPositionBytes;
+
+SJ_HOST_DEVICE inline std::uint32_t sortable_position_size(Cell position) {
+  const std::uint64_t value = position_of(position);
+  return value >> 31 == 0 ? 4 : value == kMissingPosition ? 1 : kMostSortablePositionBytes;
+}
+
 SJ_HOST_DEVICE inline char* write_sortable_position(char* to, Cell position) {
-  if (position.size == 0) {
-    memset(to, 0xFF, kPositionBytes);
-  } else {
-    memcpy(to, position.data, kPositionBytes);
+  const std::uint64_t value = position_of(position);
+  if (value >> 31 == 0) {
+    store_unaligned(to, static_cast<std::uint32_t>(swap_bytes(value << 32)));
+    return to + 4;
   }
+  *to++ = static_cast<char>(value == kMissingPosition ? 255 : 128);
+  if (value == kMissingPosition) return to;
+  const std::uint64_t word = position_word(value);
+  memcpy(to, &word, kPositionBytes);
   return to + kPositionBytes;
 }
 

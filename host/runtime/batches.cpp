@@ -47,7 +47,10 @@ const char* bytes_on_host(Worker& worker, Bytes bytes) {
 void for_each_on_host(const Budget& budget, Worker& worker, const Rows& rows,
                       const std::function<void(const HostRow&)>& take) {
   std::vector<Cell> cells(rows.width());
-  pack_rows(budget, worker.lane(), rows, nullptr, 1, [&](const Packed& packed) {
+  for (std::uint32_t first = 0; first < rows.count;) {
+    const Arena::Scope scope(worker.lane().arena());
+    const Packed packed = worker.lane().pack_for_host(rows.slice(first, rows.count), budget.page_bytes);
+    first += packed.rows;
     const char* page = bytes_on_host(worker, packed.bytes);
     for (std::uint32_t row = 0; row < packed.rows; ++row) {
       const char* record = record_of(page, row);
@@ -55,7 +58,7 @@ void for_each_on_host(const Budget& budget, Worker& worker, const Rows& rows,
       for (Cell& cell : cells) cell = read_cell(end);
       take({cells, {record, end}});
     }
-  });
+  }
 }
 
 std::vector<std::string> texts_of(std::span<const Cell> cells, std::span<const Type> types) {

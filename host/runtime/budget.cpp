@@ -78,6 +78,13 @@ std::uint32_t Budget::slice_rows(std::size_t width) const {
   return static_cast<std::uint32_t>(std::max<std::size_t>(2 * slice_bytes / (sizeof(Cell) * (width + 1)), 1));
 }
 
+// Each call of a device has a price, so it takes as many rows as make one slice once they have gained some columns.
+std::size_t Budget::stored_batch_bytes(std::uint64_t bytes, RowCount rows, std::size_t width) const {
+  if (device_store_bytes == 0 || rows == 0) return batch_bytes;
+  return std::clamp<std::uint64_t>(bytes / rows * slice_rows(width + 2), batch_bytes,
+                                   std::max(slice_bytes, batch_bytes));
+}
+
 std::uint32_t Budget::most_partitions() const {
   return static_cast<std::uint32_t>(std::clamp<std::size_t>(wide_batch_bytes / (4 * kKilo), 16, 256));
 }

@@ -57,6 +57,8 @@ struct Budget {
   TypedBudget typed;
 
   [[nodiscard]] std::uint32_t slice_rows(std::size_t width) const;
+  // The bytes to take at a time of so many stored rows, for a join.
+  [[nodiscard]] std::size_t stored_batch_bytes(std::uint64_t bytes, RowCount rows, std::size_t width) const;
   [[nodiscard]] std::uint32_t most_partitions() const;
 };
 

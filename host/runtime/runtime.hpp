@@ -10,6 +10,7 @@
 
 #include "engine/engine.hpp"
 #include "runtime/budget.hpp"
+#include "runtime/slab_cache.hpp"
 #include "runtime/test_hooks.hpp"
 #include "runtime/worker_pool.hpp"
 
@@ -36,6 +37,7 @@ struct Runtime {
   const TestHooks& hooks;
   MemoryPool host_memory;  // For rows that wait; the rest of them spill.
   MemoryPool device_memory;
+  SlabCache slabs{host_memory};
   std::uint64_t free_index_bytes;  // What the broadcast joins have left.
   std::atomic<std::uint64_t> spilled_bytes = 0;
   std::function<void()> on_spill;  // Called before each spill file is made, by any worker. May be empty.

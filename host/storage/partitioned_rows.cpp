@@ -1,14 +1,28 @@
 #include "storage/partitioned_rows.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <utility>
 
 #include "runtime/batches.hpp"
 
 namespace saltjoin {
+namespace {
+
+RowPage read_page(Worker& worker, const StoredPage& page, std::uint32_t width, char* to) {
+  const char* record = page.range.fetch(worker, to + std::size_t{kRecordStartBytes} * page.rows).data;
+  for (std::size_t row = 0, rows = page.rows; row < rows; ++row) {
+    store_unaligned(to + kRecordStartBytes * row, static_cast<std::uint32_t>(record - to));
+    for (std::uint32_t cell = 0; cell < width; ++cell) read_cell(record);
+  }
+  return {{to, page.size(), MemorySpace::kHost}, page.rows};
+}
+
+}  // namespace
 
 void PageList::add(StoredPage page) {
   rows += page.rows;
-  bytes += page.range.size;
+  bytes += page.size();
   pages.push_back(page);
 }
 
@@ -19,7 +33,7 @@ void PageList::add(const PageList& other) {
 std::vector<PageList> PageList::cut(const std::function<bool(RowCount, std::uint64_t)>& fits) const {
   std::vector<PageList> page_lists;
   for (const StoredPage page : pages) {
-    if (page_lists.empty() || !fits(page_lists.back().rows + page.rows, page_lists.back().bytes + page.range.size)) {
+    if (page_lists.empty() || !fits(page_lists.back().rows + page.rows, page_lists.back().bytes + page.size())) {
       page_lists.push_back({width});
     }
     page_lists.back().add(page);
@@ -29,13 +43,16 @@ std::vector<PageList> PageList::cut(const std::function<bool(RowCount, std::uint
 
 std::vector<RowPage> PageList::fetch(Worker& worker, Buffer& buffer) const {
   std::size_t disk_bytes = 0;
-  for (const StoredPage& page : pages) disk_bytes += page.range.is_on_disk() ? page.range.size : 0;
+  for (const StoredPage& page : pages) disk_bytes += page.range.is_on_disk() ? page.size() : 0;
   char* next = disk_bytes == 0 ? nullptr : buffer.reserve(disk_bytes);
   std::vector<RowPage> fetched;
   fetched.reserve(pages.size());
   for (const StoredPage& page : pages) {
-    fetched.push_back({page.range.fetch(worker, next), page.rows});
-    if (page.range.is_on_disk()) next += page.range.size;
+    if (page.range.is_on_disk()) {
+      fetched.push_back(read_page(worker, page, width, std::exchange(next, next + page.size())));
+    } else {
+      fetched.push_back({page.range.fetch(worker, nullptr), page.rows});
+    }
   }
   return fetched;
 }
@@ -49,21 +66,65 @@ void PageList::read(const Executor& executor, std::size_t batch_bytes, const Con
 }
 
 PartitionedRows::PartitionedRows(Runtime& runtime, std::uint32_t width, std::uint32_t partitions)
-    : runtime_(runtime), store_(runtime), page_lists_(partitions, PageList{width}) {}
+    : runtime_(runtime), store_(runtime), page_lists_(partitions, PageList{width}) {
+  if (partitions == 1 || runtime.engine.device_bytes() || !Slabs::are_reused(runtime, partitions)) return;
+  while (own_stores_.size() < partitions) own_stores_.push_back(std::make_unique<SpillStore>(runtime, partitions));
+}
+
+void PartitionedRows::keep_apart(Worker& worker, const Packed& packed, std::span<BlobRange> ranges) {
+  for (std::uint32_t partition = 0; partition < own_stores_.size(); ++partition) {
+    const RowPage page = packed.page(partition);
+    if (page.rows == 0) continue;
+    ranges[partition] = {own_stores_[partition]->put_in_memory(worker, page.bytes), 0,
+                         static_cast<std::uint32_t>(page.bytes.size)};
+  }
+}
+
+void PartitionedRows::keep_together(Worker& worker, const Packed& packed, std::span<BlobRange> ranges) {
+  std::vector<std::uint32_t> left;
+  for (std::uint32_t partition = 0; partition < partitions(); ++partition) {
+    if (packed.parts[partition].rows != 0 && ranges[partition].blob == nullptr) left.push_back(partition);
+  }
+  if (left.empty()) return;
+  const Blob* blob = store_.put_in_memory(worker, packed.bytes);
+  for (const std::uint32_t partition : left) {
+    const Bytes page = packed.page(partition).bytes;
+    ranges[partition] = {blob, static_cast<std::uint32_t>(page.data - packed.bytes.data),
+                         static_cast<std::uint32_t>(page.size)};
+  }
+  if (blob != nullptr) return;
+
+  // The pages may lie in this buffer already.
+  char* const records = worker.scratch.reserve(packed.bytes.size);
+  const char* const pages = bytes_on_host(worker, packed.bytes);
+  std::uint32_t size = 0;
+  for (const std::uint32_t partition : left) {
+    BlobRange& range = ranges[partition];
+    const std::uint32_t offsets = kRecordStartBytes * packed.parts[partition].rows;
+    memmove(records + size, pages + range.offset + offsets, range.size -= offsets);
+    range.offset = std::exchange(size, size + range.size);
+  }
+  blob = &store_.put_on_disk(worker, {records, size});
+  for (const std::uint32_t partition : left) ranges[partition].blob = blob;
+}
 
 void PartitionedRows::add(Task& task, const Rows& rows, const std::uint32_t* routes) {
   const auto timing = task.time(partitions() == 1 ? Stage::kIndex : Stage::kPartition);
   pack_rows(runtime_.budget, task.lane(), rows, routes, partitions(), [&](const Packed& packed) {
-    const Blob& blob = store_.put(task.worker, packed.bytes);
+    std::vector<BlobRange> ranges(partitions());
+    keep_apart(task.worker, packed, ranges);
+    keep_together(task.worker, packed, ranges);
     const std::lock_guard lock(mutex_);
-    std::uint32_t start = 0;
     for (std::uint32_t partition = 0; partition < partitions(); ++partition) {
-      const auto [end, count] = packed.parts[partition];
-      if (count != 0)
-        page_lists_[partition].add({{&blob, start, end - start}, count, static_cast<std::uint32_t>(task.batch_index)});
-      start = end;
+      if (const std::uint32_t count = packed.parts[partition].rows; count != 0) {
+        page_lists_[partition].add({ranges[partition], count, static_cast<std::uint32_t>(task.batch_index)});
+      }
     }
   });
+}
+
+void PartitionedRows::release(std::uint32_t partition) {
+  if (!own_stores_.empty()) own_stores_[partition].reset();
 }
 
 void PartitionedRows::add_by_key(Task& task, const Rows& rows, const KeyPlan& key, std::uint64_t seed) {
@@ -72,7 +133,7 @@ void PartitionedRows::add_by_key(Task& task, const Rows& rows, const KeyPlan& ke
   Lane& lane = task.lane();
   const Arena::Scope scope(lane.arena());
   const Spread spread{partitions(), 1, seed, routed_rows_.fetch_add(rows.count)};
-  add(task, rows, lane.route(lane.probe(rows, key, nullptr, Mark::kNo), spread, {}));
+  add(task, rows, lane.route(rows, key, nullptr, spread, {}));
 }
 
 PageList PartitionedRows::size_so_far() {

@@ -2,18 +2,26 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <vector>
 
+#include "row/record.hpp"
 #include "runtime/batches.hpp"
 #include "storage/spill_store.hpp"
 
 namespace saltjoin {
 
+// On disk a page is only its records. Their offsets are found again when it is read.
 struct StoredPage {
   BlobRange range;
   std::uint32_t rows = 0;
   std::uint32_t batch_index = 0;
+
+  // Once it has been fetched.
+  [[nodiscard]] std::size_t size() const {
+    return range.size + (range.is_on_disk() ? std::size_t{kRecordStartBytes} * rows : 0);
+  }
 };
 
 // A list of stored pages. It owns none, and is valid as long as the PartitionedRows that they came from.
@@ -47,10 +55,18 @@ class PartitionedRows {
   [[nodiscard]] const PageList& page_list(std::uint32_t partition = 0) const { return page_lists_[partition]; }
   // Sorts the pages by the batch index of the task that added them.
   void restore_order();
+  // Says that a partition's pages will not be read again. Any worker may call this, once for each partition.
+  void release(std::uint32_t partition);
 
  private:
+  // These store pages, and set their ranges. The second takes those that the first has left.
+  void keep_apart(Worker& worker, const Packed& packed, std::span<BlobRange> ranges);
+  void keep_together(Worker& worker, const Packed& packed, std::span<BlobRange> ranges);
+
   Runtime& runtime_;
   SpillStore store_;
+  // With ample host memory each partition has a store of its own, which can be freed before the others.
+  std::vector<std::unique_ptr<SpillStore>> own_stores_;
   std::mutex mutex_;
   std::vector<PageList> page_lists_;
   std::atomic<RowCount> routed_rows_ = 0;

@@ -1,7 +1,8 @@
-// Keeps bytes until they are needed: on the device while its budget lasts, then in host memory, and then in a temporary
-// file. Nothing is freed before the store is.
+// Keeps bytes until they are needed: on the device while its budget lasts, then in host memory, and then in temporary
+// files. Nothing is freed before the store is.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <memory>
@@ -9,7 +10,7 @@
 #include <vector>
 
 #include "io/fs/file.hpp"
-#include "runtime/runtime.hpp"
+#include "storage/slabs.hpp"
 
 namespace saltjoin {
 
@@ -33,33 +34,25 @@ struct BlobRange {
 
 class SpillStore {
  public:
-  explicit SpillStore(Runtime& runtime)
+  // `sharers` is the number of stores that fill side by side.
+  explicit SpillStore(Runtime& runtime, std::uint32_t sharers = 1)
       : runtime_(runtime),
-        device_{runtime.device_memory, MemorySpace::kDevice},
-        host_{runtime.host_memory, MemorySpace::kHost} {}
+        device_(runtime, MemorySpace::kDevice, sharers),
+        host_(runtime, MemorySpace::kHost, sharers) {}
 
-  // Any worker may call this. Bytes from the host stay off the device. Uses the worker's scratch buffer.
+  // Any worker may call these. Bytes from the host stay off the device. Uses the worker's scratch buffer.
   const Blob& put(Worker& worker, Bytes bytes);
+  // Null if the memory is spent.
+  const Blob* put_in_memory(Worker& worker, Bytes bytes);
+  const Blob& put_on_disk(Worker& worker, std::string_view bytes);
 
  private:
-  // One kind of memory, taken from its budget in slabs of growing size.
-  struct Tier {
-    ~Tier() { pool.give_back(taken); }
-    char* take(Engine& engine, std::size_t bytes);
-
-    MemoryPool& pool;
-    MemorySpace space;
-    std::vector<Block> slabs;
-    std::uint64_t taken = 0;
-    char* next = nullptr;
-    std::size_t left = 0;
-  };
-
   Runtime& runtime_;
   std::mutex mutex_;
-  Tier device_;
-  Tier host_;
-  std::shared_ptr<File> file_;
+  Slabs device_;
+  Slabs host_;
+  // A file system takes one write to a file at a time, so workers are spread over several.
+  std::array<std::shared_ptr<File>, 8> files_;
   std::deque<Blob> blobs_;
 };
 

@@ -7,11 +7,11 @@ MIB = 1 << 20
 
 
 class Budgets(PtxTest):
-    def calls_for_each_batch(self, command):
+    def calls_for_each_batch(self, command, products=100):
         """A job with more batches pays the same for its start and its end, so the difference leaves those out."""
         batch_bytes, counts, batches = 16 * KIB, [], []
         for orders in (10_000, 20_000):
-            self.generate(orders, 100)
+            self.generate(orders, products)
             counts.append(self.on_gpu(f"{command} --threads 1 --batch-size {batch_bytes}").counts)
             batches.append((self.root / "orders.tsv").stat().st_size / batch_bytes)
         return {name: round((counts[1][name] - counts[0][name]) / (batches[1] - batches[0])) for name in counts[0]}
@@ -23,6 +23,41 @@ class Budgets(PtxTest):
         self.assertLessEqual(each["waits"], 6)
         self.assertLessEqual(each["small_copies"], 6)
         self.assertEqual(each["idle_waits"], 0)
+
+    def test_a_total_for_each_lookup_row_needs_few_calls(self):
+        each = self.calls_for_each_batch(TOTAL.replace("b.2", "a.2,b.2"))
+        self.assertLessEqual(each["launches"], 20)
+        self.assertLessEqual(each["waits"], 7)
+
+    def test_a_repartition_in_input_order_needs_few_calls(self):
+        """With so many products no key is hot."""
+        each = self.calls_for_each_batch(f"{JOIN} --strategy repartition", products=5000)
+        self.assertLessEqual(each["launches"], 35)
+        self.assertLessEqual(each["waits"], 14)
+
+    def test_a_sorted_result_leaves_the_device_once(self):
+        self.generate(40_000, 100)
+        for order in ("--order key", "--order-by number(a.3):desc,b.2", "--partitions 2"):
+            with self.subTest(order):
+                result = self.on_gpu(f"{JOIN} {order} --threads 2 --batch-size 32K")
+                self.assertLess(result.counts["bytes_to_host"], 1.1 * len(result.out))
+
+    def test_a_sort_beyond_the_devices_memory_is_merged_on_the_host(self):
+        orders = (f"{order:0500}\t{order * 7 % 100}\t1.00\n" for order in range(12_000))
+        (self.root / "orders.tsv").write_text("".join(orders))
+        (self.root / "products.tsv").write_text("".join(f"{product}\tname\t1\n" for product in range(100)))
+        result = self.on_gpu(f"{JOIN} --order key --threads 2 --gpu-memory 16M")
+        self.assertGreater(result.counts["bytes_to_host"], len(result.out) + 6 * 12_000)
+
+    def test_the_best_rows_and_groups_leave_the_others_on_the_device(self):
+        """What does come back is a sample of the first values, whose size is fixed."""
+        self.generate(20_000, 20_000)
+        totals = "aggregate orders.tsv --group-by 1 --agg sum(3):sales"
+        best_rows = "select orders.tsv --order-by number(a.3):desc"
+        for command in (best_rows, f"{totals} --order-by sales:desc", totals):
+            with self.subTest(command):
+                result = self.on_gpu(f"{command} --limit 10 --threads 1")
+                self.assertLess(result.counts["bytes_to_host"], 32 * KIB)
 
     def test_text_crosses_the_bus_once_each_way_and_from_pinned_memory(self):
         self.generate(20_000, 100)

@@ -19,14 +19,16 @@ class Cards(PtxTest):
         result = self.saltjoin(JOIN)
         self.assertEqual((result.status, result.report["device"], result.counts), (0, "cpu", {}))
 
-    def test_auto_plans_the_gpu_for_large_inputs_unless_the_host_would_sort_or_repartition_them(self):
+    def test_auto_plans_the_gpu_for_large_inputs_unless_the_host_would_sort_them(self):
         self.generate(100_000, 10)
         os.truncate(self.root / "orders.tsv", 1 << 30)  # A plan reads only an input's start.
         for command, device in {
             JOIN: "gpu",
             f"{TOTAL} --order key": "gpu",
-            f"{JOIN} --order key": "cpu",
-            f"{JOIN} --strategy repartition": "cpu",
+            f"{JOIN} --order key": "gpu",
+            f"{JOIN} --strategy repartition": "gpu",
+            f"{JOIN} --distinct-on b.2": "cpu",
+            f"{JOIN} --duplicates b=first": "cpu",
         }.items():
             with self.subTest(command):
                 result = self.saltjoin(f"{command} --threads 1 --explain")

@@ -34,14 +34,15 @@ Combiner& HashAggregate::combiner_of(Task& task) {
 }
 
 // A few groups stay in cache when they are hashed, and would be scattered in the array. So it is used only once a
-// worker's table has grown.
+// worker's table has grown. A device would have to sort even a few, and takes the array at once.
 void HashAggregate::allow_dense_groups(DenseGroupIds ids, bool are_distinct, std::uint64_t key_bytes) {
-  constexpr std::uint64_t kMostBytesPerColumn = 32;
+  const bool is_on_device = runtime_.engine.device_bytes().has_value();
+  const std::uint64_t most_column_bytes = is_on_device ? 64 : 32;
   const std::uint64_t float_bytes = std::ranges::count_if(plan_.measures, &Measure::adds_floats) * sizeof(FloatTotal);
-  const std::uint64_t bytes = ids.count * (plan_.width() * kMostBytesPerColumn + float_bytes) + key_bytes;
+  const std::uint64_t bytes = ids.count * (plan_.width() * most_column_bytes + float_bytes) + key_bytes;
   if (ids.count == 0 || bytes > budget_bytes_ / 2) return;
   dense_ = runtime_.engine.dense_groups(plan_, ids, runtime_.pool.lanes());
-  if (dense_ == nullptr) return;
+  dense_pays_ = is_on_device;
   dense_count_ = ids.count;
   dense_groups_are_distinct_ = are_distinct;
   worker_bytes_ = (budget_bytes_ - bytes + key_bytes) / workers_.size() / 2;
@@ -55,8 +56,9 @@ void HashAggregate::switch_to_dense(Task& task) {
   if (state.dense != DenseUse::kNotYet) return;
   state.dense = DenseUse::kNow;
   if (const std::unique_ptr<Combiner> hashed = std::move(state.combiner)) {
-    drain(task, *hashed,
-          [&](Task& /*task*/, const Rows& rows) { dense_->add_partials(task.worker.id, rows, combiner_of(task)); });
+    drain(task, *hashed, [&](Task& /*task*/, const Rows& rows) {
+      dense_->add_partials(task.lane(), task.worker.id, rows, combiner_of(task));
+    });
   }
 }
 
@@ -66,7 +68,7 @@ Combined HashAggregate::add(Task& task, const Rows& rows) {
   if (dense_pays_.load(std::memory_order_relaxed)) switch_to_dense(task);
   Combined combined;
   if (state.dense == DenseUse::kNow) {
-    combined = dense_->add_rows(task.worker.id, rows, combiner_of(task));
+    combined = dense_->add_rows(task.lane(), task.worker.id, rows, combiner_of(task));
     if (dense_->text_bytes(task.worker.id) > worker_bytes_) state.dense = DenseUse::kNoLonger;
   } else {
     combined = combiner_of(task).add_rows(rows);
@@ -102,7 +104,7 @@ void HashAggregate::add_to_shared_tables(Task& task, const Rows& partials) {
   Lane& lane = task.lane();
   const std::uint32_t count = partials_->partitions();
   const std::uint64_t table_bytes = worker_bytes_ * workers_.size() / 2 / count;
-  const std::uint32_t* routes = lane.route(lane.probe(partials, plan_.key, nullptr, Mark::kNo), {count}, {});
+  const std::uint32_t* routes = lane.route(partials, plan_.key, nullptr, {count}, {});
   pack_rows(runtime_.budget, lane, partials, routes, count, [&](const Packed& packed) {
     // Each worker starts at another table, so that they do not queue behind one another.
     for (std::uint32_t visited = 0; visited < count; ++visited) {
@@ -163,17 +165,17 @@ void HashAggregate::merge(Task& task, std::unique_ptr<Combiner> combiner, const 
 
 // The array's groups are final unless some of their rows may also lie in a hashed table.
 void HashAggregate::finish_dense(const Consumer& take) {
-  constexpr std::uint64_t kGroupsPerTask = 8192;
+  const std::uint64_t each = runtime_.engine.device_bytes() ? runtime_.budget.slice_rows(2 * plan_.width()) : 8192;
   runtime_.pool.on_each_lane([&](Task& task) { switch_to_dense(task); });
   dense_->close();
   const bool are_final = dense_groups_are_distinct_ && !partials_ &&
                          std::ranges::count(workers_, DenseUse::kNoLonger, &WorkerState::dense) == 0;
   if (!are_final && !partials_)
     partials_.emplace(runtime_, plan_.width(), partitions_for(dense_count_ * plan_.width() * sizeof(Cell)));
-  Executor(runtime_.pool).for_each(divide_up(dense_count_, kGroupsPerTask), [&](Task& task, std::size_t range) {
+  Executor(runtime_.pool).for_each(divide_up(dense_count_, each), [&](Task& task, std::size_t range) {
     const auto timing = task.time(Stage::kAggregate);
-    const std::uint64_t first = range * kGroupsPerTask;
-    dense_->read(task.lane().arena(), first, std::min(first + kGroupsPerTask, dense_count_), [&](const Rows& groups) {
+    const std::uint64_t first = range * each;
+    dense_->read(task.lane(), first, std::min(first + each, dense_count_), [&](const Rows& groups) {
       are_final ? take(task, groups) : partials_->add_by_key(task, groups, plan_.key, 0);
     });
   });

@@ -29,7 +29,8 @@ class PartitionJoin {
 
  private:
   void read(const PageList& page_list, const Consumer& consumer) const {
-    page_list.read(executor_, runtime_.budget.batch_bytes, consumer);
+    page_list.read(executor_, runtime_.budget.stored_batch_bytes(page_list.bytes, page_list.rows, page_list.width),
+                   consumer);
   }
 
   void split(const Partition& whole, std::uint64_t depth) const {
@@ -44,6 +45,7 @@ class PartitionJoin {
         (whole.*kind)[side].read(executor_, runtime_.budget.wide_batch_bytes, [&](Task& task, const Rows& rows) {
           store.add_by_key(task, rows, matcher_.key, depth + 1);
         });
+        store.restore_order();
         for (std::uint32_t part = 0; part < count; ++part) (parts[part].*kind)[side] = store.page_list(part);
       }
     }

@@ -18,10 +18,10 @@ void Repartition::add(Task& task, const Rows& rows, Side side) {
   const HotKeys::Advice advice = hot_keys_.observe(task, rows, side, node_.may_salt(side));
   Lane& lane = task.lane();
   const Arena::Scope scope(lane.arena());
-  const Matches hot = lane.probe(rows, key_, advice.table == nullptr ? nullptr : advice.table->index.get(), Mark::kNo);
+  const Index* hot = advice.table == nullptr ? nullptr : advice.table->index.get();
   Spread spread = spread_;
   spread.first_row = routed_rows_.fetch_add(rows.count);
-  stores_[side]->add(task, rows, lane.route(hot, spread, advice.anchors));
+  stores_[side]->add(task, rows, lane.route(rows, key_, hot, spread, advice.anchors));
 }
 
 void Repartition::copy_rows(Side side, const KeyTable& hot) {
@@ -66,6 +66,9 @@ Partition Repartition::partition(std::uint32_t number) const {
 
 void Repartition::join(const Matcher& matcher) {
   StepCounters& counters = matcher.counters;
+  // Each partition's joined rows then come in input order, and need only be merged to restore it.
+  stores_[kProbe]->restore_order();
+  stores_[kBuild]->restore_order();
   report_salted_keys(hot_keys_.salted_keys(), node_, spread_.salts, counters);
   if (const KeyTable* hot = hot_keys_.table(kProbe)) copy_rows(kBuild, *hot);
   if (const KeyTable* hot = hot_keys_.table(kBuild)) copy_rows(kProbe, *hot);
@@ -85,10 +88,12 @@ void Repartition::join(const Matcher& matcher) {
     (is_long || part.index_need(matcher) > share ? large : small).push_back(number);
   }
   const Executor pool(runtime_.pool);
-  pool.for_each(small.size(), [&](Task& task, std::size_t item) {
-    join_partition(matcher, Executor(task), partition(small[item]), share);
-  });
-  for (const std::uint32_t number : large) join_partition(matcher, pool, partition(number), runtime_.free_index_bytes);
+  const auto join_one = [&](const Executor& executor, std::uint32_t number, std::uint64_t budget_bytes) {
+    join_partition(matcher, executor, partition(number), budget_bytes);
+    for (std::optional<PartitionedRows>& store : stores_) store->release(number);
+  };
+  pool.for_each(small.size(), [&](Task& task, std::size_t item) { join_one(Executor(task), small[item], share); });
+  for (const std::uint32_t number : large) join_one(pool, number, runtime_.free_index_bytes);
 }
 
 }  // namespace saltjoin

@@ -12,10 +12,16 @@ namespace saltjoin {
 namespace {
 
 // A record here is the key's parts, the position, and then the other columns.
-Cell position_cell(Entry entry, std::size_t key_parts) {
+Cell position_in_record(Entry entry, std::size_t key_parts) {
   const char* at = entry.payload().data();
   for (std::size_t part = 0; part < key_parts; ++part) read_cell(at);
   return read_cell(at);
+}
+
+// All of its bytes, so that a key which ends in them can be cut off there.
+std::string position_key(Cell position) {
+  const std::uint64_t word = position_word(position_of(position));
+  return {reinterpret_cast<const char*>(&word), kPositionBytes};
 }
 
 bool have_same_key(Entry a, Entry b) {
@@ -35,7 +41,7 @@ void Deduplicate::gather(const ColumnSet& columns, ExternalSort& by_key, Externa
     const auto timing = task.time(Stage::kSort);
     std::string key;
     for_each_on_host(runtime_.budget, task.worker, rows, [&](const HostRow& row) {
-      const std::string_view position = text_of(row.cells[plan.parts]);
+      const std::string position = position_key(row.cells[plan.parts]);
       if (is_null_key(CellsKey{row.cells.data()}, plan)) return by_position.add(task, position, row.record);
       key.clear();
       for (const Cell part : row.cells.first(plan.parts)) append_sortable(key, part);
@@ -55,9 +61,9 @@ void Deduplicate::keep_first_of_each_key(ExternalSort& by_key, ExternalSort& by_
     std::uint64_t dropped = 0;
     for (std::size_t index = 0; index < range.size(); ++index) {
       const std::optional<Entry> before = index == 0 ? range.previous : range[index - 1];
-      const Cell position = position_cell(range[index], node_.key.size());
+      const Cell position = position_in_record(range[index], node_.key.size());
       if (!before || !have_same_key(*before, range[index])) {
-        by_position.add(task, text_of(position), range[index].payload());
+        by_position.add(task, position_key(position), range[index].payload());
       } else if (node_.rule != Duplicates::kError) {
         ++dropped;
       } else if (const std::lock_guard lock(mutex); position_of(position) < earliest) {
@@ -75,8 +81,9 @@ void Deduplicate::keep_first_of_each_key(ExternalSort& by_key, ExternalSort& by_
 void Deduplicate::refuse(Entry first, Entry second) const {
   const std::vector<std::string> key = texts_of_record(first.payload(), node_.key_types);
   fail(fmt::format("{0}: the key {1} is also at {2}; --duplicates {3}=first or {3}=last keeps one row for each key",
-                   source_.locate(position_of(position_cell(second, node_.key.size()))), shown_key(key),
-                   source_.locate(position_of(position_cell(first, node_.key.size()))), input_letter(node_.input)));
+                   source_.locate(position_of(position_in_record(second, node_.key.size()))), shown_key(key),
+                   source_.locate(position_of(position_in_record(first, node_.key.size()))),
+                   input_letter(node_.input)));
 }
 
 void Deduplicate::produce(const std::vector<ColumnRef>& columns, Pace pace, const Consumer& consumer) {

@@ -31,12 +31,13 @@ std::span<char> ExternalSort::entry_space(Task& task, std::size_t least) {
   WorkerBuffer& buffer = buffers_[task.worker.id];
   if (buffer.used + least > run_bytes_ &&
       !(shrink_to_limit(task.worker, buffer) && buffer.used + least <= run_bytes_)) {
-    if (task.pool.lanes() == task.pool.threads()) {
+    if (task.pool.lanes() == task.pool.threads() || buffer.run) {
       end_run(task.worker, buffer);
     } else {
       // The lane goes on with a new buffer while a worker without one sorts this.
       auto full = std::make_shared<WorkerBuffer>(WorkerBuffer{buffer.entries, std::exchange(buffer.used, 0)});
       buffer.entries.release();
+      buffer.is_unordered = false;
       task.pool.hand_over(task, [this, full](Worker& worker) { end_run(worker, *full); });
     }
   }
@@ -47,10 +48,59 @@ std::span<char> ExternalSort::entry_space(Task& task, std::size_t least) {
 
 void ExternalSort::commit(Worker& worker, std::size_t bytes) {
   WorkerBuffer& buffer = buffers_[worker.id];
-  if (!buffer.cutoff) {
-    buffer.used += bytes;
-    return;
+  if (buffer.cutoff) return drop_beyond_cutoff(buffer, bytes);
+  const std::size_t first = std::exchange(buffer.used, buffer.used + bytes);
+  if (!limit_ && !buffer.is_unordered) follow_order(worker, buffer, first);
+}
+
+// Takes the entries from this offset on into the buffer's run. A short run would only make the merge wider, so nothing
+// is stored before it has proved long. If its order breaks earlier, the buffer will be sorted as a whole.
+void ExternalSort::follow_order(Worker& worker, WorkerBuffer& buffer, std::size_t first) {
+  // The keys of an open run do not count against the budget yet.
+  const std::size_t most_blocks = runtime_.budget.sort_index_bytes / 512 / buffers_.size() + 256;
+  const char* const start = buffer.entries.data();
+  for (std::size_t next = first; next != buffer.used; next = 0) {
+    if (!buffer.run) {
+      buffer.run.emplace(block_bytes_, blob_bytes_);
+      buffer.last_key.clear();
+    }
+    RunWriter& run = *buffer.run;
+    std::string_view last_key = buffer.last_key;
+    std::uint64_t last_word = ~std::uint64_t{0};
+    for (const std::size_t used = buffer.used; next != used;) {
+      const Entry entry(start + next);
+      const std::uint64_t word = leading_word(entry.key());
+      if (word <= last_word && entry.key() < last_key) break;
+      run.note(entry, next);
+      last_key = entry.key();
+      last_word = word;
+      next = entry.end() - start;
+    }
+    buffer.last_key = last_key;
+    const bool is_long = run.has_stored() || next >= run_bytes_ / 8;
+    if (next == buffer.used && run.blocks() < most_blocks) {
+      if (is_long && next >= blob_bytes_ / 2) store_ordered(worker, buffer, next);
+      return;
+    }
+    if (!is_long) {
+      buffer.run.reset();
+      buffer.is_unordered = true;
+      return;
+    }
+    store_ordered(worker, buffer, next);
+    add_run(run.finish());
+    buffer.run.reset();
   }
+}
+
+// Moves so many leading bytes of the buffer to its run.
+void ExternalSort::store_ordered(Worker& worker, WorkerBuffer& buffer, std::size_t bytes) {
+  const Worker::Timing timing(worker, Stage::kSort);
+  buffer.run.value().store(worker, *store_, {buffer.entries.data(), bytes});
+  memmove(buffer.entries.data(), buffer.entries.data() + bytes, buffer.used -= bytes);
+}
+
+void ExternalSort::drop_beyond_cutoff(WorkerBuffer& buffer, std::size_t bytes) {
   char* const start = buffer.entries.data();
   for (std::size_t next = buffer.used, end = next + bytes; next < end;) {
     const Entry entry(start + next);
@@ -64,7 +114,7 @@ void ExternalSort::commit(Worker& worker, std::size_t bytes) {
 }
 
 void ExternalSort::add(Task& task, std::string_view key, std::string_view payload) {
-  const std::size_t size = kEntryHeadBytes + key.size() + payload.size();
+  const std::size_t size = entry_head_size(key.size(), payload.size()) + key.size() + payload.size();
   check_record_size(size);
   char* to = write_entry_head(entry_space(task, size).data(), static_cast<std::uint32_t>(key.size()),
                               static_cast<std::uint32_t>(payload.size()));
@@ -87,12 +137,12 @@ SortedRange ExternalSort::sort_buffer(Worker& worker, WorkerBuffer& buffer) cons
     buffer.cutoff = Entry(&entries[buffer.offsets[*limit_]]).key();
     buffer.offsets.resize(*limit_);
   }
-  return {entries.data(), buffer.offsets};
+  return {reinterpret_cast<std::uintptr_t>(entries.data()), buffer.offsets};
 }
 
 // Top-N: drops the entries beyond the limit. False if that does not free half of the buffer.
 bool ExternalSort::shrink_to_limit(Worker& worker, WorkerBuffer& buffer) const {
-  if (!limit_ || *limit_ > buffer.used / (2 * kEntryHeadBytes)) return false;
+  if (!limit_ || *limit_ > buffer.used / (8 * kShortEntryHeadBytes)) return false;
   sort_buffer(worker, buffer);
   std::ranges::sort(buffer.offsets);
   buffer.used = 0;
@@ -105,84 +155,39 @@ bool ExternalSort::shrink_to_limit(Worker& worker, WorkerBuffer& buffer) const {
 }
 
 void ExternalSort::end_run(Worker& worker, WorkerBuffer& buffer) {
-  if (buffer.used == 0) return;
   const Worker::Timing timing(worker, Stage::kSort);
-  SortedRun run = store_run(worker, sort_buffer(worker, buffer), *store_);
-  const std::lock_guard lock(mutex_);
-  bytes_ += std::exchange(buffer.used, 0);
+  if (buffer.run) {
+    store_ordered(worker, buffer, buffer.used);
+    add_run(buffer.run->finish());
+    buffer.run.reset();
+  } else if (buffer.used != 0) {
+    add_run(store_run(worker, sort_buffer(worker, buffer), *store_));
+  }
+  buffer.used = 0;
+  buffer.is_unordered = false;
+}
+
+// Larger blocks leave fewer first keys in memory, but fewer runs can then be merged at once.
+void ExternalSort::add_run(SortedRun run) {
   if (run.empty()) return;
+  const std::lock_guard lock(mutex_);
+  for (const RunBlock& block : run) bytes_ += block.size;
   index_bytes_ += index_bytes(run);
   runs_.push_back(std::move(run));
-  while (index_bytes_ > runtime_.budget.sort_index_bytes && block_bytes_ < runtime_.budget.sort_run_bytes)
-    double_blocks();
-}
-
-void ExternalSort::RunBlock::append(BlobRange piece) {
-  size += piece.size;
-  if (!pieces.empty() && pieces.back().blob == piece.blob) {
-    pieces.back().size += piece.size;
-  } else {
-    pieces.push_back(piece);
+  while (index_bytes_ > runtime_.budget.sort_index_bytes && block_bytes_ < runtime_.budget.sort_run_bytes) {
+    block_bytes_ = 2 * block_bytes_;
+    index_bytes_ = 0;
+    for (SortedRun& earlier : runs_) {
+      enlarge_blocks(earlier, block_bytes_);
+      index_bytes_ += index_bytes(earlier);
+    }
   }
 }
 
-std::size_t ExternalSort::index_bytes(const SortedRun& run) {
-  std::size_t bytes = run.capacity() * sizeof(RunBlock);
-  for (const RunBlock& block : run) bytes += block.first_key.capacity() + 2 * sizeof(BlobRange) * block.pieces.size();
-  return bytes;
-}
-
-// Doubles the size of the runs' blocks. Fewer first keys then stay in memory, but fewer runs can be merged at once.
-void ExternalSort::double_blocks() {
-  block_bytes_ = 2 * block_bytes_;
-  index_bytes_ = 0;
-  for (SortedRun& run : runs_) {
-    SortedRun doubled;
-    for (RunBlock& block : run) {
-      if (!doubled.empty() && doubled.back().size < block_bytes_ / 4 * 3) {
-        for (const BlobRange piece : block.pieces) doubled.back().append(piece);
-      } else {
-        doubled.push_back(std::move(block));
-      }
-    }
-    doubled.shrink_to_fit();
-    run = std::move(doubled);
-    index_bytes_ += index_bytes(run);
-  }
-}
-
-ExternalSort::SortedRun ExternalSort::store_run(Worker& worker, const SortedRange& range, SpillStore& store) const {
-  SortedRun run;
-  Block blob;
-  std::size_t capacity = 0;
-  std::size_t block_left = 0;
-  for (std::size_t next = 0; next < range.size();) {
-    if (const std::size_t wanted = std::max(blob_bytes_, range[next].bytes().size()); wanted > capacity) {
-      blob = allocate_host(capacity = wanted);
-    }
-    // A block may go on from one blob into the next. These are the offsets at which this blob's pieces begin.
-    std::vector<std::uint32_t> starts;
-    if (block_left != 0) starts.push_back(0);
-    std::size_t size = 0;
-    for (; next < range.size() && size + range[next].bytes().size() <= capacity; ++next) {
-      range.prefetch_after(next);
-      const Entry entry = range[next];
-      if (block_left == 0) {
-        run.push_back({std::string(entry.key())});
-        starts.push_back(static_cast<std::uint32_t>(size));
-        block_left = block_bytes_;
-      }
-      block_left -= std::min(block_left, entry.bytes().size());
-      size = copy_over(blob.get() + size, cell_of(entry.bytes())) - blob.get();
-    }
-    const Blob& kept = store.put(worker, {blob.get(), size});
-    const std::span blocks = std::span(run).last(starts.size());
-    starts.push_back(static_cast<std::uint32_t>(size));
-    for (std::size_t at = 0; at < blocks.size(); ++at)
-      blocks[at].append({&kept, starts[at], starts[at + 1] - starts[at]});
-  }
-  run.shrink_to_fit();
-  return run;
+SortedRun ExternalSort::store_run(Worker& worker, const SortedRange& range, SpillStore& store) const {
+  RunWriter run(block_bytes_, blob_bytes_);
+  run.store(worker, store, range);
+  return run.finish();
 }
 
 // Cuts the keys into ranges to merge. Each reads up to one extra block of every run, so it holds several times that.
@@ -208,52 +213,8 @@ std::vector<ExternalSort::Bound> ExternalSort::bounds_of(std::span<const SortedR
 }
 
 SortedRange ExternalSort::merge_range(Worker& worker, std::span<const SortedRun> runs, Bound low, Bound high) {
-  const Worker::Timing timing(worker, Stage::kSort);
-  std::vector<std::span<const RunBlock>> parts;
-  std::size_t bytes = 0;
-  for (const SortedRun& run : runs) {
-    const auto first_from = [&](const std::string& key) {
-      return std::ranges::lower_bound(run, key, {}, &RunBlock::first_key);
-    };
-    auto first = low == nullptr ? run.begin() : first_from(*low);
-    if (first != run.begin()) --first;
-    parts.emplace_back(first, high == nullptr ? run.end() : first_from(*high));
-    for (const RunBlock& block : parts.back()) bytes += block.size;
-  }
-
   WorkerBuffer& buffer = buffers_[worker.id];
-  SortedRange range{buffer.entries.reserve(bytes)};
-  buffer.offsets.clear();
-  std::size_t size = 0;
-  for (const std::span<const RunBlock> part : parts) {
-    if (part.empty()) continue;
-    std::size_t offset = size;
-    RunBlock whole;
-    for (const RunBlock& block : part) {
-      for (const BlobRange piece : block.pieces) whole.append(piece);
-    }
-    for (const BlobRange piece : whole.pieces) {
-      char* to = buffer.entries.data() + size;
-      if (const Bytes fetched = piece.fetch(worker, to); fetched.data != to)
-        std::copy_n(fetched.data, fetched.size, to);
-      size += piece.size;
-    }
-    // Only the first block can hold entries below the range, and only the last entries above it.
-    std::optional<Entry> below;
-    for (; low != nullptr && offset < size && Entry(range.buffer + offset).key() < *low;
-         offset += below->bytes().size()) {
-      below = Entry(range.buffer + offset);
-    }
-    if (below && (!range.previous || range.previous->key() < below->key())) range.previous = below;
-    const std::size_t last_block = high == nullptr ? size : size - part.back().size;
-    for (; offset < size; offset += Entry(range.buffer + offset).bytes().size()) {
-      if (offset >= last_block && Entry(range.buffer + offset).key() >= *high) break;
-      buffer.offsets.push_back(offset);
-    }
-  }
-  if (runs.size() > 1) sort_entries({range.buffer, size}, buffer.offsets);
-  range.offsets = buffer.offsets;
-  return range;
+  return merge_runs(worker, runs, low, high, {buffer.entries, buffer.offsets});
 }
 
 void ExternalSort::reduce_runs() {
@@ -279,7 +240,7 @@ void ExternalSort::reduce_runs() {
 void ExternalSort::close() {
   std::vector<WorkerBuffer*> unsorted;
   for (WorkerBuffer& buffer : buffers_) {
-    if (buffer.used != 0) unsorted.push_back(&buffer);
+    if (buffer.used != 0 || buffer.run) unsorted.push_back(&buffer);
   }
   Executor(runtime_.pool).for_each_on_host(unsorted.size(), [&](Task& task, std::size_t item) {
     end_run(task.worker, *unsorted[item]);

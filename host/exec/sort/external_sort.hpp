@@ -2,6 +2,7 @@
 //
 // Each worker gathers entries, sorts them into a run when its buffer is full, and stores the run in blocks. The first
 // key of each block stays in memory. Those keys cut the whole key space into ranges, which workers merge side by side.
+// Entries that come in order, as those of a partition or of a device's sort do, become a run as they are.
 #pragma once
 
 #include <atomic>
@@ -14,23 +15,9 @@
 #include <string>
 #include <vector>
 
-#include "exec/sort/prefix_sort.hpp"
-#include "storage/spill_store.hpp"
+#include "exec/sort/sorted_run.hpp"
 
 namespace saltjoin {
-
-// Consecutive entries of the sorted whole.
-struct SortedRange {
-  const char* buffer = nullptr;
-  std::span<const std::uint64_t> offsets;
-  std::optional<Entry> previous;  // The last entry before the range.
-
-  [[nodiscard]] std::size_t size() const { return offsets.size(); }
-  Entry operator[](std::size_t index) const { return Entry(buffer + offsets[index]); }
-  void prefetch_after(std::size_t index) const {
-    prefetch_entry(buffer + offsets[std::min(index + kEntriesAhead, size() - 1)]);
-  }
-};
 
 class ExternalSort {
  public:
@@ -48,7 +35,6 @@ class ExternalSort {
   // Sorts what is still buffered. Call this after the last entry has been added.
   void close();
   [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
-  [[nodiscard]] bool has_limit() const { return limit_.has_value(); }
   // Hands over all entries, in ranges whose batch indexes give their order.
   void merge(Workers workers, const Take& take);
   // Instead of merge(): one task hands over one of so many equal shares, in order.
@@ -60,22 +46,20 @@ class ExternalSort {
     std::size_t used = 0;
     std::vector<std::uint64_t> offsets;
     std::optional<std::string> cutoff;  // Under a limit: no entry above this key can be among the first.
+    bool is_unordered = false;
+    // While the entries come in order: their run, and its last key.
+    std::optional<RunWriter> run;
+    std::string last_key;
   };
-  struct RunBlock {
-    std::string first_key;
-    std::vector<BlobRange> pieces;
-    std::size_t size = 0;
-
-    void append(BlobRange piece);
-  };
-  using SortedRun = std::vector<RunBlock>;
   using Bound = const std::string*;  // Null: none.
 
-  static std::size_t index_bytes(const SortedRun& run);
+  static void drop_beyond_cutoff(WorkerBuffer& buffer, std::size_t bytes);
+  void follow_order(Worker& worker, WorkerBuffer& buffer, std::size_t first);
+  void store_ordered(Worker& worker, WorkerBuffer& buffer, std::size_t bytes);
   SortedRange sort_buffer(Worker& worker, WorkerBuffer& buffer) const;
   bool shrink_to_limit(Worker& worker, WorkerBuffer& buffer) const;
   void end_run(Worker& worker, WorkerBuffer& buffer);
-  void double_blocks();
+  void add_run(SortedRun run);
   SortedRun store_run(Worker& worker, const SortedRange& range, SpillStore& store) const;
   [[nodiscard]] std::vector<Bound> bounds_of(std::span<const SortedRun> runs) const;
   SortedRange merge_range(Worker& worker, std::span<const SortedRun> runs, Bound low, Bound high);

@@ -5,11 +5,13 @@
 #include <atomic>
 #include <unordered_set>
 
+#include "exec/sort/device_sort.hpp"
+
 namespace saltjoin {
 
 void append_row_id(std::string& key, std::span<const Cell> positions) {
   for (const Cell position : positions) {
-    std::array<char, kPositionBytes> bytes{};
+    std::array<char, kMostSortablePositionBytes> bytes{};
     key.append(bytes.data(), write_sortable_position(bytes.data(), position));
   }
 }
@@ -111,18 +113,31 @@ void Sort::produce(const std::vector<ColumnRef>& columns, Pace pace, const Consu
   const std::size_t key_columns = wanted.size();
   wanted.insert(wanted.end(), payload.columns().begin(), payload.columns().end());
   ExternalSort sort(runtime_, node_.limit);
-  input_.run(wanted, {runtime_.budget.batch_bytes}, [&](Task& task, const Rows& rows) {
-    const auto timing = task.time(Stage::kSort);
-    const Arena::Scope scope(task.lane().arena());
+  const Consumer add_on_host = [&](Task& task, const Rows& rows) {
     std::string key;
-    for_each_on_host(runtime_.budget, task.worker, converted(task, rows, node_.keys), [&](const HostRow& row) {
+    for_each_on_host(runtime_.budget, task.worker, rows, [&](const HostRow& row) {
       key.clear();
       for (const Cell part : row.cells.first(node_.keys.size())) append_sortable(key, part);
       append_row_id(key, row.cells.first(key_columns).subspan(node_.keys.size()));
       const Cell last_key = row.cells[key_columns - 1];
       sort.add(task, key, {last_key.data + last_key.size, row.record.end()});
     });
+  };
+  std::optional<DeviceSort> on_device;
+  if (runtime_.engine.device_bytes() && node_.distinct_keys == 0) {
+    const SortKey key{static_cast<std::uint32_t>(node_.keys.size()),
+                      static_cast<std::uint32_t>(input_traits_.ordering_inputs.size())};
+    on_device.emplace(runtime_, key, wanted.size(), node_.limit, add_on_host);
+  }
+  input_.run(wanted, {runtime_.budget.batch_bytes}, [&](Task& task, const Rows& rows) {
+    const auto timing = task.time(Stage::kSort);
+    const Arena::Scope scope(task.lane().arena());
+    const Rows keyed = converted(task, rows, node_.keys);
+    on_device ? on_device->add(task, keyed) : add_on_host(task, keyed);
   });
+  if (on_device && on_device->close()) {
+    return on_device->read([&](Task& task, const Rows& rows) { consumer(task, rows.pick(picks)); });
+  }
   emit_sorted(sort, payload.width(), picks, pace.batch_bytes, consumer, node_.distinct_keys);
 }
 

@@ -26,10 +26,11 @@ void TopFilter::produce(const std::vector<ColumnRef>& columns, Pace pace, const 
 }
 
 // Any rows give a true bound. Only a share of them is looked at, in case most pass, as in input that is sorted the
-// other way.
+// other way. A device keeps the best rows itself, so only the first values are fetched from it.
 void TopFilter::sample(Task& task, const Rows& values, WorkerState& state) const {
   constexpr RowCount kWarmUpRows = 1024;
-  const RowCount allowed = kWarmUpRows + 4 * node_.limit + state.rows / 256 - state.sampled_rows;
+  const RowCount share = runtime_.engine.device_bytes() ? 0 : state.rows / 256;
+  const RowCount allowed = kWarmUpRows + 4 * node_.limit + share - state.sampled_rows;
   const Rows sampled = values.slice(0, static_cast<std::uint32_t>(lesser<RowCount>(allowed, values.count)));
   state.sampled_rows += sampled.count;
   const Conversion order{.kind = Conversion::Kind::kSortKey, .type = node_.type, .descending = node_.descending};

@@ -123,7 +123,7 @@ test-python: wheel
 	build/python-venv/bin/python -B -m unittest discover --start-directory tests/python
 
 peers := build/peers-python$(NODE_PYTHON).tar.xz
-$(peers): bench/requirements.txt bench/pack-peers.sh
+$(peers): bench/requirements.txt bench/tpch/requirements.txt bench/pack-peers.sh
 	@$(install_packages) python3-venv
 	bench/pack-peers.sh $(NODE_PYTHON) build
 

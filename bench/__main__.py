@@ -48,9 +48,9 @@ def make_parser() -> argparse.ArgumentParser:
         type=count,
         default=3,
         metavar="N",
-        help="runs of saltjoin and the floor (default 3; more for short jobs)",
+        help="runs of saltjoin, the floor and, on the CPU, the fastest peer (default 3; more for short jobs)",
     )
-    add("--peer-runs", type=count, default=1, metavar="N", help="runs of each peer (default 1)")
+    add("--peer-runs", type=count, default=1, metavar="N", help="runs of the other peers (default 1)")
     add("--peers-from", type=Path, metavar="FILE", help="take the peers' figures from an earlier results.json")
     add("--saltjoin", type=Path, default=Path("build/saltjoin"), metavar="PATH", help="default build/saltjoin")
     add("--data", type=Path, metavar="DIR", help="keep the inputs here for later runs (20 GB at scale 1)")
@@ -95,7 +95,9 @@ def judge(name: str, check: Check) -> list[Verdict]:
 
 def make_venue(options: argparse.Namespace, scratch: Path, earlier: Results, versions: dict[str, str]) -> Venue:
     deadline = time.monotonic() + options.deadline if options.deadline else None
-    rules = Rules(options.saltjoin, scratch, options.runs, options.peer_runs, deadline)
+    # Time on a GPU node is short.
+    fastest_peer_runs = max(options.peer_runs, options.runs if options.device == "cpu" else 1)
+    rules = Rules(options.saltjoin, scratch, options.runs, options.peer_runs, fastest_peer_runs, deadline)
     data = DataStore(options.data or scratch, options.saltjoin, None if options.data else TEMPORARY_DATA_BYTES)
     arena = Arena(rules, data, {taken.key: taken for taken in earlier.measurements})
     return Venue(arena, Jobs(options.scale), tuple(peer for peer in PEERS if peer.name in versions))

@@ -32,6 +32,7 @@ class Rules:
     scratch: Path  # For results and spills.
     runs: int
     peer_runs: int
+    fastest_peer_runs: int
     deadline: float | None  # Of time.monotonic().
 
 
@@ -70,7 +71,7 @@ class Arena:
                 self.measurements.setdefault(run, replace(self._stored[run.key], stored=True))
             self.measurements.setdefault(run, Measurement(run.key, run.job.title, run.contender))
         compared_jobs = {run.job for run in runs if run.peer and run.peer.joins}
-        while due := [run for run in runs if self._is_due(run, compared_jobs)]:
+        while due := [run for run in runs if self._is_due(run, compared_jobs, runs)]:
             self.seconds_left()
             self._data.provide([run.job.data for run in due])
             for run in due:
@@ -92,10 +93,20 @@ class Arena:
     def _saltjoin_command(self, run: Run) -> list[str]:
         return [str(self.rules.saltjoin), *run.saltjoin_arguments(self._data.directory(run.job.data))]
 
-    def _is_due(self, run: Run, compared_jobs: set[Job]) -> bool:
+    def _is_fastest_peer(self, run: Run, runs: tuple[Run, ...]) -> bool:
+        """Among those with which a repeated run of saltjoin is compared."""
+        if all(other.peer or other.once or other.job != run.job for other in runs):
+            return False
+        rivals = [other for other in runs if other.job == run.job and other.peer and other.peer.joins]
+        finished = [other for other in rivals if self.measurements[other].times]
+        return run == min(finished, key=lambda other: self.measurements[other].seconds, default=None)
+
+    def _is_due(self, run: Run, compared_jobs: set[Job], runs: tuple[Run, ...]) -> bool:
         taken = self.measurements[run]
         unchecked = not run.peer and run.job in compared_jobs and not taken.rows_digest
-        wanted = 1 if run.once else self.rules.peer_runs if run.peer and run.peer.joins else self.rules.runs
+        wanted = 1 if run.once else self.rules.runs
+        if run.peer and run.peer.joins:
+            wanted = self.rules.fastest_peer_runs if self._is_fastest_peer(run, runs) else self.rules.peer_runs
         if not run.once and not run.peer and sum(taken.times) < STEADY_SECONDS:
             wanted = max(wanted, MOST_SHORT_RUNS)
         return (len(taken.times) < wanted or unchecked) and not taken.error and not taken.stored
@@ -144,7 +155,8 @@ class Arena:
         else:
             usage = run_timed([*command, "-o", str(output)], cores, self.seconds_left())
             self._result_bytes[run.job] = output.stat().st_size
-            digest = "" if run.job.query.parquet else bytes_digest(output)  # Where row groups end may vary.
+            may_vary = run.job.query.parquet or run.job.in_any_order  # In Parquet, where row groups end.
+            digest = "" if may_vary else bytes_digest(output)
             if taken.bytes_digest not in ("", digest):
                 raise RunError(f"one run gave {taken.bytes_digest}, the next {digest}")
             taken.bytes_digest = digest

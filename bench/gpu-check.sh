@@ -132,7 +132,7 @@ unpack_peers() {
   archive=$bundle/peers-python$(python3 -c 'import sys; print("%d.%d" % sys.version_info[:2])').tar.xz
   if [[ -f $archive ]]; then
     unpack "$archive" peers
-    export PYTHONPATH=$work/peers
+    export PYTHONPATH=$work/peers PATH=$PATH:$work/peers/bin
   else
     echo "There is no $archive, so only installed peers take part."
   fi

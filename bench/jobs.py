@@ -22,6 +22,7 @@ class Job:
     data: DataSet
     query: Query
     to_pipe: bool = False  # Whether the result goes to `wc` instead of a file.
+    in_any_order: bool = False
     top_ten_by: str = ""  # The column whose ten largest values choose the rows. No peer is asked for this.
 
 
@@ -103,6 +104,9 @@ class Jobs:
 
     def sorted(self) -> Job:
         return self.retail("sorted by key", query=replace(RETAIL_JOIN, select=("a.2", "a.1", "b.2", "a.3"), sort=True))
+
+    def in_any_order(self) -> Job:
+        return replace(self.retail("left join in any order"), in_any_order=True)
 
     def top_ten(self) -> Job:
         return replace(self.retail("top 10 of the left join"), top_ten_by="a.3")

@@ -17,7 +17,7 @@ here=$(dirname "$0")
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 
-mkdir -p "$stage"/{bin,lib,bench/peers}
+mkdir -p "$stage"/{bin,lib,bench/peers,bench/tpch}
 for at in "${!names[@]}"; do
   strip -o "$stage/bin/${names[at]}" "$build/${programs[at]}"
   # The launcher keeps the bundled libstdc++ from Python and the peers.
@@ -32,6 +32,7 @@ LAUNCHER
 done
 cp "$here"/*.py "$stage/bench"
 cp "$here"/peers/*.py "$stage/bench/peers"
+cp "$here"/tpch/*.{py,toml} "$stage/bench/tpch"
 
 mkdir -p "$bundle"
 rm -f "$bundle"/peers-python*.tar.xz

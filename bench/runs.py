@@ -44,6 +44,8 @@ class Run:
             arguments += ["--header", "all"]
         if query.sort:
             arguments += ["--order", "key"]
+        if self.job.in_any_order:
+            arguments += ["--order", "any"]
         if self.job.top_ten_by:
             arguments += ["--order-by", f"number({self.job.top_ten_by}):desc", "--limit", "10"]
         if self.memory_mib:

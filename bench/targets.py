@@ -4,6 +4,7 @@ import json
 import math
 import os
 import statistics
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,6 +18,8 @@ from bench.runs import MIB, Measurement, Run
 
 SAME_MEMORY = 1.1  # Peak memory differs by a few percent between equal runs.
 GPU_SCALE = 5  # A GPU's jobs have five times the rows.
+USUAL_LEAD = 3  # Over the fastest peer, for the CPU engine.
+LEADS = {"plain": 8, "total": 5, "sorted": 5, "three": 5, "large": 5, "cities": 5}
 CPU, GPU, AUTO = "--device cpu", "--device gpu", "--device auto"
 
 Status = Literal["met", "missed", "failed", "not judged", "shown"]
@@ -55,14 +58,33 @@ def exactly(what: str, value: object, target: object) -> Verdict:
     return Verdict(what, str(value), str(target), "met" if value == target else "missed")
 
 
+def ratios_in_turns(above: Measurement, below: Measurement) -> list[float]:
+    """The machine's speed drifts, so each run is set against the one next to it, if both were repeated."""
+    if min(len(above.times), len(below.times)) == 1 or above.stored or below.stored:
+        return [above.seconds / below.seconds]
+    return [first / second for first, second in zip(above.times, below.times, strict=False)]
+
+
+def with_spread(verdict: Verdict, ratios: list[float]) -> Verdict:
+    spread = f" ({min(ratios):.2f} to {max(ratios):.2f})" if len(ratios) > 1 else ""
+    return replace(verdict, measured=verdict.measured + spread)
+
+
+def time_at_most(what: str, taken: Measurement, other: Measurement, target: float) -> Verdict:
+    ratios = ratios_in_turns(taken, other)
+    return with_spread(at_most(what, statistics.median(ratios), target), ratios)
+
+
 def speed_up(ours: Measurement, rivals: list[Measurement], target: float | None) -> Verdict:
     finished = [rival for rival in rivals if rival.times]
     wanted = f"at least {target:g}x" if target else ""
     if not finished:
         return Verdict(f"{ours.job}: speed against the fastest peer", "no peer finished", wanted, "not judged")
     best = min(finished, key=lambda rival: rival.seconds)
-    what, factor = f"{ours.job}: speed against {best.contender}", best.seconds / ours.seconds
-    return at_least(what, factor, target) if target else Verdict(what, f"{factor:.2f}x", "", "shown")
+    ratios = ratios_in_turns(best, ours)
+    what, factor = f"{ours.job}: speed against {best.contender}", statistics.median(ratios)
+    verdict = at_least(what, factor, target) if target else Verdict(what, f"{factor:.2f}x", "", "shown")
+    return with_spread(verdict, ratios)
 
 
 def stage_times(taken: Measurement) -> Verdict:
@@ -136,6 +158,16 @@ def salting(venue: Venue, jobs: Jobs, job: Job, device: str, partitions: str) ->
         yield from map(stage_times, (uniform, salted, plain))
 
 
+def restoring_order(venue: Venue) -> Iterator[Verdict]:
+    flags = f"{CPU} --strategy repartition"
+    jobs = (venue.jobs.retail(), venue.jobs.in_any_order())
+    ordered, unordered = venue.arena.measure(*(Run(job, flags=flags) for job in jobs))
+    yield exactly(f"{unordered.job}: bytes", unordered.result_bytes, ordered.result_bytes)
+    yield time_at_most(f"{ordered.job}: repartition's time against any order", ordered, unordered, 1.25)
+    memory = f"{ordered.peak_bytes / unordered.peak_bytes:.2f}x"
+    yield Verdict(f"{ordered.job}: repartition's memory against any order", memory, "", "shown")
+
+
 def hot_asof(venue: Venue) -> Iterator[Verdict]:
     job = venue.jobs.asof(0.5)
     even, hot, *theirs = venue.arena.measure(Run(venue.jobs.asof(), flags=CPU), Run(job, flags=CPU), *venue.rivals(job))
@@ -186,8 +218,12 @@ def spilling(venue: Venue) -> Iterator[Verdict]:
 def spill_growth(venue: Venue) -> Iterator[Verdict]:
     tenth, *_ = venue.arena.measure(*limited(venue, spilling_job(venue, 0.1), 128))
     whole, *beside = venue.arena.measure(*limited(venue, spilling_job(venue), 128))
-    growth = at_most(f"{whole.job}: time against a tenth of the rows", whole.seconds / tenth.seconds, 12)
+    growth = at_most(f"{whole.job}: time against a tenth of the rows", whole.seconds / tenth.seconds, 11)
     yield spilled(growth, tenth, whole)
+    moved = sum(each["bytes_read"] for each in whole.report["inputs"]) + whole.report["bytes_written"]
+    what = f"{whole.job}: bytes spilled against those read and written"
+    yield spilled(at_most(what, whole.report["spilled_bytes"] / moved, 1.2), whole)
+    yield from map(stage_times, (tenth, whole))
     yield speed_up(whole, beside, None)
 
 
@@ -197,7 +233,7 @@ def hot_group(venue: Venue, jobs: Jobs, device: str) -> Iterator[Verdict]:
 
 
 def tpch(venue: Venue) -> Iterator[Verdict]:
-    from bench.tpch.timing import time_queries  # Not at the top: the GPU bundle has no bench/tpch.
+    from bench.tpch.timing import time_queries  # Not at the top: it needs Python 3.11.
 
     factors = []
     for timing in time_queries(venue.arena, venue.jobs.scale, CPU.split()):
@@ -212,8 +248,11 @@ def cpu_checks(venue: Venue) -> dict[str, Check]:
     jobs = venue.jobs
     checks: dict[str, Check] = {"tiny": partial(small_job, venue)}
     for name, job in jobs.workloads().items():
-        checks[name] = partial(against_peers, venue, job, CPU, {"plain": 6, "cities": 2}.get(name, 3))
-    checks["asof"] = partial(against_peers, venue, jobs.asof(), CPU, 3)
+        checks[name] = partial(against_peers, venue, job, CPU, LEADS.get(name, USUAL_LEAD))
+    for name, size in {"plain-1m": (40, 1), "plain-3m": (33, 3), "plain-5m": (40, 5)}.items():
+        checks[name] = partial(against_peers, venue, jobs.retail(size=size), CPU, LEADS["plain"])
+    checks["order"] = partial(restoring_order, venue)
+    checks["asof"] = partial(against_peers, venue, jobs.asof(), CPU, USUAL_LEAD)
     checks["asof-hot"] = partial(hot_asof, venue)
     checks["top"] = partial(top_ten, venue)
     sizes = (jobs.retail(size=(4, 2)), jobs.retail())
@@ -272,6 +311,18 @@ def gpu_on_few_cores(venue: Venue, job: Job) -> Iterator[Verdict]:
     yield at_least(f"{job.title}: speed against the CPU engine, on {cores} cores", cpu.seconds / gpu.seconds, 2)
 
 
+def gpu_tpch(venue: Venue) -> Iterator[Verdict]:
+    if sys.version_info < (3, 11):
+        yield Verdict("TPC-H needs Python 3.11", "", "", "not judged")
+        return
+    from bench.tpch.timing import time_engines
+
+    cores = cores_up_to(16)
+    for timing in time_engines(venue.arena, 10 * venue.jobs.scale, ("q1", "q3", "q9"), cores):
+        what = f"TPC-H {timing.query}: speed against the CPU engine, on {cores} cores"
+        yield at_least(what, timing.theirs / timing.ours, 2)
+
+
 def gpu_stages(venue: Venue) -> Iterator[Verdict]:
     rules = venue.arena.rules
     with (rules.scratch / "stages.json").open("w+") as results:
@@ -319,6 +370,8 @@ def gpu_checks(venue: Venue) -> dict[str, Check]:
     for name, job in {"plain": big.retail(), "total": big.total(), "large": big.large()}.items():
         checks[f"4-cores-{name}"] = partial(gpu_on_few_cores, venue, job)
     checks["hot-group"] = partial(hot_group, venue, big, GPU)
+    checks["sorted"] = partial(against_peers, venue, jobs.sorted(), GPU, LEADS["sorted"])
+    checks["tpch"] = partial(gpu_tpch, venue)
     checks["cities"] = partial(against_peers, venue, big.cities(), GPU, 2)
     checks["three"] = partial(against_peers, venue, big.three_tables(), GPU, 3)
     for name, job in jobs.skewed().items():

@@ -55,7 +55,7 @@ class Bundle(PtxTest):
 
     def test_bench_prints_each_row_as_it_ends(self):
         _, said = self.step("bench", "--scale", "0.0001", "--only", "glance-*")
-        self.assertRegex(said, r"\nglance-plain: .* saltjoin --device cpu: [\d.]+x\n")
+        self.assertRegex(said, r"\nglance-plain: .* saltjoin --device cpu: [\d.]+x \([\d.]+ to [\d.]+\)\n")
         log = (self.root / "results/benchmark.log").read_text()
         self.assertLess(log.index("glance-plain: "), log.rindex("  total per product"))
         self.assertNotIn("failed", (self.root / "results/results.md").read_text())

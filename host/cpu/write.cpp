@@ -15,7 +15,6 @@ struct Source {
 
 // Each function gives the end of what it wrote, or null if that does not fit.
 char* write_text(std::span<const Source> sources, std::uint32_t row, char* to, const char* end, std::uint32_t& flags) {
-  __builtin_prefetch(to + 512, 1);
   for (const Source& source : sources) {
     const Cell* cell = &source.cells[row];
     cell = (cell->flags & kMissing) != 0 ? &source.fill : cell;

@@ -36,7 +36,7 @@ bool Slabs::reserve(std::uint64_t bytes) {
 bool Slabs::add_slab(std::size_t bytes) {
   constexpr std::uint64_t kMostSlabBytes = 64 << 20;
   constexpr std::size_t kCachedBytes = SlabCache::kSlabBytes;
-  if (space_ == MemorySpace::kHost && bytes <= kCachedBytes / 4 && taken_ >= kCachedBytes / 8 &&
+  if (space_ == MemorySpace::kHost && bytes <= kCachedBytes / 4 && taken_ >= kCachedBytes / 2 &&
       are_reused(runtime_, sharers_)) {
     char* const slab = runtime_.slabs.take();
     if (slab == nullptr) return false;

@@ -75,6 +75,36 @@ TEST(ExternalSort, MergesRunsThatComeInOrder) {
   }
 }
 
+// Freed slabs lose their bytes, so one that went back too early would show.
+TEST(ExternalSort, FreesEntriesAsTheMergePassesThem) {
+  constexpr std::uint64_t kRows = 40'000;
+  const auto payload_of = [](std::uint64_t row) {
+    return std::string(500 + row % 300, static_cast<char>('a' + row % 26));
+  };
+  const std::unique_ptr<Engine> engine = make_cpu_engine();
+  Execution execution;
+  execution.threads = 2;
+  execution.memory = 200 << 20;
+  const RunOptions options;
+  Runtime runtime(*engine, make_budget(execution, {}, std::nullopt, {}), std::filesystem::temp_directory_path(),
+                  options);
+  ExternalSort sort(runtime);
+  Executor(runtime.pool).for_each(2, [&](Task& task, std::size_t half) {
+    for (std::uint64_t row = half; row < kRows; row += 2) sort.add(task, key_of(row, 0), payload_of(row));
+  });
+  sort.close();
+  ASSERT_EQ(runtime.spilled_bytes, 0U);
+  const std::uint64_t wanted = runtime.host_memory.size() - sort.bytes() / 4 * 3;
+  ASSERT_FALSE(runtime.host_memory.take(wanted));
+  std::uint64_t next = 0;
+  sort.merge(ExternalSort::Workers::kAll, [&](Task& task, const SortedRange& range) {
+    task.wait_for_earlier_tasks();
+    for (std::size_t at = 0; at < range.size(); ++at) ASSERT_TRUE(range[at].payload() == payload_of(next++));
+  });
+  EXPECT_EQ(next, kRows);
+  EXPECT_TRUE(runtime.host_memory.take(wanted));
+}
+
 TEST(ExternalSort, PositionsOfAllSizesSortAsNumbers) {
   const std::vector<std::uint64_t> rising{
       0, 255, 256, (1ULL << 31) - 1, 1ULL << 31, (1ULL << 32) - 1, 1ULL << 32, kMissingPosition - 1, kMissingPosition};

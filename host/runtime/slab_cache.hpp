@@ -15,35 +15,19 @@ class SlabCache {
  public:
   static constexpr std::size_t kSlabBytes = 2 << 20;
 
-  // A slab counts against the pool for as long as the cache lasts.
   explicit SlabCache(MemoryPool& pool) : pool_(pool) {}
 
   // Null if no slab is free and the pool is spent.
-  char* take() {
-    const std::lock_guard lock(mutex_);
-    if (!free_.empty()) {
-      char* const slab = free_.back();
-      free_.pop_back();
-      return slab;
-    }
-    if (!pool_.take(kSlabBytes)) return nullptr;
-    if (made_ % kSlabsPerBlock == 0) blocks_.push_back(allocate_host(kSlabsPerBlock * kSlabBytes));
-    return blocks_.back().get() + made_++ % kSlabsPerBlock * kSlabBytes;
-  }
-
-  void give_back(const std::vector<char*>& slabs) {
-    const std::lock_guard lock(mutex_);
-    free_.insert(free_.end(), slabs.begin(), slabs.end());
-  }
+  char* take();
+  // A few slabs are kept at hand, and count against the pool meanwhile. The system gets the memory of the others.
+  void give_back(char* slab);
 
  private:
-  static constexpr std::size_t kSlabsPerBlock = 32;  // A process may have only some ten thousand mappings.
-
   MemoryPool& pool_;
   std::mutex mutex_;
   std::vector<Block> blocks_;
-  std::size_t made_ = 0;
-  std::vector<char*> free_;
+  std::vector<char*> at_hand_;
+  std::vector<char*> blank_;  // These are only addresses, without memory.
 };
 
 }  // namespace saltjoin

@@ -20,7 +20,7 @@ Slabs::Slabs(Runtime& runtime, MemorySpace space, std::uint32_t sharers)
 Slabs::~Slabs() {
   own_.clear();
   pool_.give_back(taken_);
-  runtime_.slabs.give_back(borrowed_);
+  for (const auto& [slab, pieces] : borrowed_) runtime_.slabs.give_back(slab);
 }
 
 bool Slabs::are_reused(const Runtime& runtime, std::uint32_t sharers) {
@@ -40,7 +40,8 @@ bool Slabs::add_slab(std::size_t bytes) {
       are_reused(runtime_, sharers_)) {
     char* const slab = runtime_.slabs.take();
     if (slab == nullptr) return false;
-    next_ = borrowed_.emplace_back(slab);
+    next_ = slab;
+    pieces_ = &borrowed_[slab];
     left_ = kCachedBytes;
     return true;
   }
@@ -50,6 +51,7 @@ bool Slabs::add_slab(std::size_t bytes) {
   if (!reserve(size)) return false;
   next_ = own_.emplace_back(runtime_.engine.allocate(space_, size)).get();
   left_ = size;
+  pieces_ = nullptr;
   return true;
 }
 
@@ -58,7 +60,16 @@ char* Slabs::take(std::size_t bytes) {
   bytes = (bytes + kAlignment - 1) / kAlignment * kAlignment;
   if (bytes > left_ && !add_slab(bytes)) return nullptr;
   left_ -= bytes;
+  if (pieces_ != nullptr) ++*pieces_;
   return std::exchange(next_, next_ + bytes);
+}
+
+void Slabs::release(const char* data) {
+  const auto slab = borrowed_.lower_bound(data);
+  if (slab == borrowed_.end() || !std::less<>()(data, slab->first + SlabCache::kSlabBytes) || --slab->second != 0)
+    return;
+  runtime_.slabs.give_back(slab->first);
+  borrowed_.erase(slab);
 }
 
 }  // namespace saltjoin

@@ -43,6 +43,12 @@ const Blob& SpillStore::put_on_disk(Worker& worker, std::string_view bytes) {
   return blob = {.file = file.get(), .offset = file->append(bytes)};
 }
 
+void SpillStore::release(const Blob& blob) {
+  if (blob.data == nullptr || blob.space != MemorySpace::kHost) return;
+  const std::lock_guard lock(mutex_);
+  host_.release(blob.data);
+}
+
 const Blob& SpillStore::put(Worker& worker, Bytes bytes) {
   const Blob* kept = put_in_memory(worker, bytes);
   return kept != nullptr ? *kept : put_on_disk(worker, {bytes_on_host(worker, bytes), bytes.size});

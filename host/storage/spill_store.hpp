@@ -1,5 +1,5 @@
 // Keeps bytes until they are needed: on the device while its budget lasts, then in host memory, and then in temporary
-// files. Nothing is freed before the store is.
+// files.
 #pragma once
 
 #include <array>
@@ -45,6 +45,8 @@ class SpillStore {
   // Null if the memory is spent.
   const Blob* put_in_memory(Worker& worker, Bytes bytes);
   const Blob& put_on_disk(Worker& worker, std::string_view bytes);
+  // After the last put: says that a blob will not be read again.
+  void release(const Blob& blob);
 
  private:
   Runtime& runtime_;

@@ -248,6 +248,26 @@ void ExternalSort::close() {
   });
   reduce_runs();
   bounds_ = bounds_of(runs_);
+  is_finished_.resize(bounds_.size());
+  released_blocks_.resize(runs_.size());
+}
+
+// Frees the entries that no range will read any more. The system can then use their memory for the output's pages.
+void ExternalSort::finish_range(std::size_t range) {
+  const std::lock_guard lock(mutex_);
+  is_finished_[range] = true;
+  if (range != first_unfinished_) return;
+  while (is_finished_[first_unfinished_]) ++first_unfinished_;
+  const Bound low = bounds_[first_unfinished_];
+  for (std::size_t number = 0; number < runs_.size() && low != nullptr; ++number) {
+    const SortedRun& run = runs_[number];
+    for (std::size_t& block = released_blocks_[number]; block + 1 < run.size() && run[block + 1].first_key < *low;
+         ++block) {
+      for (const BlobRange piece : run[block].pieces) {
+        if (piece.blob != run[block + 1].pieces.front().blob) store_->release(*piece.blob);
+      }
+    }
+  }
 }
 
 void ExternalSort::merge_share(Task& task, std::size_t share, std::size_t shares, const Take& take) {
@@ -259,6 +279,7 @@ void ExternalSort::merge_share(Task& task, std::size_t share, std::size_t shares
     range.offsets = range.offsets.first(std::min(range.size(), wanted));
     wanted -= range.size();
     if (range.size() != 0) take(task, range);
+    finish_range(at);
   }
 }
 

@@ -64,6 +64,7 @@ class ExternalSort {
   [[nodiscard]] std::vector<Bound> bounds_of(std::span<const SortedRun> runs) const;
   SortedRange merge_range(Worker& worker, std::span<const SortedRun> runs, Bound low, Bound high);
   void reduce_runs();
+  void finish_range(std::size_t range);
 
   Runtime& runtime_;
   std::optional<std::uint64_t> limit_;
@@ -77,6 +78,9 @@ class ExternalSort {
   std::size_t index_bytes_ = 0;
   std::uint64_t bytes_ = 0;
   std::vector<Bound> bounds_;
+  std::vector<bool> is_finished_;  // For each range.
+  std::size_t first_unfinished_ = 0;
+  std::vector<std::size_t> released_blocks_;  // For each run.
 };
 
 }  // namespace saltjoin

@@ -15,6 +15,10 @@ namespace {
 // A window is 24 consecutive bytes of a key, held as big-endian words so that they compare as the bytes do.
 using Window = std::array<std::uint64_t, 3>;
 
+constexpr std::size_t kGroupEntries = 16;
+using WordGroup = std::array<std::uint64_t, kGroupEntries>;
+using WindowGroup = std::array<WordGroup, std::tuple_size_v<Window>>;  // The windows of some entries, word by word.
+
 // Gathers the leading bits of a window that a mask names. Digits, for one, differ in only half of theirs.
 class BitPicker {
  public:
@@ -35,10 +39,15 @@ class BitPicker {
     }
   }
 
-  // Packs the picked bits at the top of the result.
-  std::uint64_t operator()(const Window& window) const {
-    std::uint64_t picked = 0;
-    for (const BitRun& run : runs_) picked |= std::rotl(window[run.word] & run.mask, run.turn);
+  // Packs each window's picked bits at the top of a word.
+  WordGroup operator()(const WindowGroup& windows) const {
+    WordGroup picked{};
+    for (const BitRun run : runs_) {
+      const int left = std::max(run.turn, 0);
+      const int right = std::max(-run.turn, 0);
+      for (std::size_t at = 0; at < kGroupEntries; ++at)
+        picked[at] |= (windows[run.word][at] & run.mask) << left >> right;
+    }
     return picked;
   }
   // Two windows that give the same bits agree in this many leading bytes.
@@ -64,7 +73,11 @@ class EntrySorter {
   // Sorts entries whose keys are known to agree in their first `depth` bytes.
   void sort(std::span<std::uint64_t> offsets, std::size_t depth, int level) const {
     constexpr std::size_t kFew = 8;
+    constexpr std::size_t kSmallGroup = 128;
     constexpr int kMostLevels = 32;
+    // Finding the bits that differ would cost a small group more than it saves.
+    if (offsets.size() <= kSmallGroup && level != 0 && level < kMostLevels / 4)
+      return sort_by_next_bytes(offsets, depth, level);
     if (offsets.size() <= kFew || level == kMostLevels) {
       std::ranges::sort(offsets, {}, [&](std::uint64_t offset) { return Entry(buffer_ + offset).key(); });
       return;
@@ -82,7 +95,7 @@ class EntrySorter {
       if (longest <= depth + sizeof(Window)) return;
     }
     const BitPicker pick(differing, 64 - offset_bits_);
-    visit(offsets, [&](std::uint64_t& offset) { offset |= pick(window_at(offset, depth)); });
+    add_prefixes(offsets, depth, pick);
     if (!std::ranges::is_sorted(offsets)) vector_sort_(offsets.data(), offsets.size(), hwy::SortAscending());
     sort_ties(offsets, depth + pick.covered_bytes(), level + 1);
   }
@@ -93,6 +106,28 @@ class EntrySorter {
     for (std::size_t at = 0; at < offsets.size(); ++at) {
       if (at + kEntriesAhead < offsets.size()) prefetch_entry(buffer_ + offsets[at + kEntriesAhead]);
       action(offsets[at]);
+    }
+  }
+
+  void sort_by_next_bytes(std::span<std::uint64_t> offsets, std::size_t depth, int level) const {
+    const int bytes = (64 - offset_bits_) / 8;
+    for (std::uint64_t& offset : offsets) offset |= leading_word(key_part(offset, depth, bytes));
+    std::ranges::sort(offsets);  // The vector sort asks the system for random numbers each time.
+    sort_ties(offsets, depth + bytes, level + 1);
+  }
+
+  // The bits are picked for some entries at a time, a run at a time, which compiles to vector code.
+  void add_prefixes(std::span<std::uint64_t> offsets, std::size_t depth, const BitPicker& pick) const {
+    WindowGroup windows{};
+    for (std::size_t first = 0; first < offsets.size(); first += kGroupEntries) {
+      const std::size_t count = std::min(kGroupEntries, offsets.size() - first);
+      for (std::size_t at = 0; at < count; ++at) {
+        prefetch_entry(buffer_ + offsets[std::min(first + at + kEntriesAhead, offsets.size() - 1)]);
+        const Window window = window_at(offsets[first + at], depth);
+        for (std::size_t word = 0; word < window.size(); ++word) windows[word][at] = window[word];
+      }
+      const WordGroup picked = pick(windows);
+      for (std::size_t at = 0; at < count; ++at) offsets[first + at] |= picked[at];
     }
   }
 
@@ -110,11 +145,16 @@ class EntrySorter {
     }
   }
 
+  [[nodiscard]] std::string_view key_part(std::uint64_t offset, std::size_t depth, std::size_t most) const {
+    const std::string_view key = Entry(buffer_ + offset).key();
+    const std::size_t skipped = std::min(depth, key.size());
+    return {key.data() + skipped, std::min(key.size() - skipped, most)};
+  }
+
   // No key is a prefix of another, so the zeros that pad a window after a key's end never decide an order.
   [[nodiscard]] Window window_at(std::uint64_t offset, std::size_t depth) const {
     static constexpr std::array<Window, 2> kOnesThenZeros{{{~0ULL, ~0ULL, ~0ULL}, {}}};
-    const std::string_view whole = Entry(buffer_ + offset).key();
-    const std::string_view key = whole.substr(std::min(depth, whole.size()), sizeof(Window));
+    const std::string_view key = key_part(offset, depth, sizeof(Window));
     const char* mask = reinterpret_cast<const char*>(&kOnesThenZeros) + sizeof(Window) - key.size();
     Window window;
     for (std::size_t word = 0; word < window.size(); ++word) {

@@ -2,9 +2,11 @@
 // prefetch occupies the core until its address is translated, so in a loop with other work only a few would overlap.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "engine/engine.hpp"
 #include "row/record.hpp"
@@ -35,14 +37,20 @@ inline std::size_t reach_of(std::uint64_t bytes, RowCount records) {
   return lesser<std::uint64_t>(bytes / greater<RowCount>(records, 1), 128);
 }
 
+// One line that was not asked for costs as much as twenty that were, so this reaches to the end of nearly all records.
 inline std::size_t reach_of(std::span<const RowPage> pages) {
-  RowCount rows = 0;
-  std::uint64_t bytes = 0;
-  for (const RowPage& page : pages) {
-    rows += page.rows;
-    bytes += page.bytes.size - std::size_t{kRecordStartBytes} * page.rows;
+  constexpr std::size_t kSamples = 256;
+  std::vector<std::size_t> sizes;
+  for (std::size_t sample = 0; sample < kSamples && !pages.empty(); ++sample) {
+    const RowPage& page = pages[sample * pages.size() / kSamples];
+    if (page.rows < 2) continue;
+    const auto row = static_cast<std::uint32_t>(sample % (page.rows - 1));
+    sizes.push_back(record_of(page.bytes.data, row + 1) - record_of(page.bytes.data, row));
   }
-  return reach_of(bytes, rows);
+  if (sizes.empty()) return 0;
+  const auto most = sizes.begin() + std::ssize(sizes) * 15 / 16;
+  std::ranges::nth_element(sizes, most);
+  return reach_of(*most, 1);
 }
 
 }  // namespace saltjoin::cpu

@@ -139,7 +139,8 @@ Rows expand(Arena& arena, const Rows& rows, const Selection& selection, RowCount
     const std::span records(sources.records + out, std::min(kPrefetchGroupRows, count - out));
     if (has_later_records) prefetch_all(records, kUsualRecordBytes);
     for (Cell* target : targets) read_column(records, target == nullptr ? nullptr : target + out);
-    prefetch_all(records);  // The probe fetched only as much as most records have.
+    // The probe fetched only as much as most records have.
+    for (const char* end : records) prefetch(end - 1);
   }
   return joined;
 }

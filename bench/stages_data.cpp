@@ -71,7 +71,7 @@ std::unique_ptr<Index> StageData::index_products() const {
   const Parallel in_turn{1, [](std::size_t count, const std::function<void(std::size_t)>& work) {
                            for (std::size_t item = 0; item < count; ++item) work(item);
                          }};
-  return engine.index(*lane, products.pages, kProductWidth, kKey, in_turn);
+  return engine.index(*lane, products.pages, {kProductWidth, kKey}, in_turn);
 }
 
 }  // namespace saltjoin::bench

@@ -136,9 +136,9 @@ class GpuEngine final : public Engine {
     return gpu::index_bytes(rows, record_bytes);
   }
 
-  std::unique_ptr<Index> index(Lane& lane, std::span<const RowPage> pages, std::uint32_t /*width*/, const KeyPlan& key,
+  std::unique_ptr<Index> index(Lane& lane, std::span<const RowPage> pages, const IndexPlan& plan,
                                const Parallel& /*parallel*/) override {
-    return static_cast<GpuLane&>(lane).index(pages, key);
+    return static_cast<GpuLane&>(lane).index(pages, plan.key);
   }
 
   void order(Lane& lane, Index& index, const ConditionPlan& plan, const Parallel& /*parallel*/) override {

@@ -21,7 +21,7 @@ add_library(sj_tests OBJECT
   cases/register.cpp ${case_tables}
   random/expression.cpp random/input.cpp random/query_scenario.cpp random/scenario.cpp random/trial.cpp
   compression_test.cpp conditions_test.cpp config_test.cpp engines_test.cpp external_sort_test.cpp first_rows_test.cpp float_test.cpp gen_test.cpp
-  inspect_test.cpp long_inputs_test.cpp planner_test.cpp random_test.cpp
+  id_index_test.cpp inspect_test.cpp long_inputs_test.cpp planner_test.cpp random_test.cpp
   report_test.cpp saved_files_test.cpp shortcuts_test.cpp skew_page_test.cpp skew_test.cpp threaded_test.cpp
   cluster_test.cpp library_test.cpp many_cores_test.cpp plan_test.cpp verify_test.cpp)
 target_link_libraries(sj_tests PUBLIC

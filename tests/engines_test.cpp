@@ -111,7 +111,7 @@ std::unique_ptr<Index> index_of(Trial& trial, const Table& table, std::uint32_t 
   const Parallel in_turn{1, [](std::size_t count, const auto& work) {
                            for (std::size_t item = 0; item < count; ++item) work(item);
                          }};
-  return trial.engine.index(*trial.lane, trial.pages(table), width, key, in_turn);
+  return trial.engine.index(*trial.lane, trial.pages(table), {width, key}, in_turn);
 }
 
 ParsePlan random_parse_plan(Trial& trial) {
@@ -535,7 +535,7 @@ TEST_P(Engines, AnIndexStaysWithinItsEstimate) {
   const std::vector<RowPage> pages{{{bytes.data(), bytes.size()}, kRows}};
   const std::uint64_t estimate = make_gpu_engine(0)->index_bytes(kRows, bytes.size(), 1);
   const std::unique_ptr<Engine> engine = make_gpu_engine(estimate + kLaneBytes);
-  EXPECT_EQ(engine->index(*engine->lane(0), pages, 1, {.parts = 1, .hash_mask = 3}, {})->null_keys, 1U);
+  EXPECT_EQ(engine->index(*engine->lane(0), pages, {1, {.parts = 1, .hash_mask = 3}}, {})->null_keys, 1U);
 }
 
 TEST_P(Engines, AFullDeviceNamesTheFlagAndRecovers) {

@@ -41,6 +41,26 @@ TEST_F(ThreadedManyCores, AnArrayOfIdsIsFilledInSharesAndNoticesARepeat) {
   }
 }
 
+// The orders are many enough for the products to be copied into an array, where the workers mark them.
+TEST_F(ThreadedManyCores, CopiedRecordsAreFilledInSharesAndMarked) {
+  constexpr int kProducts = 41'000;
+  const auto name_of = [](int id) { return std::string(id % 50 == 0 ? 70 : 3, 'n') + std::to_string(id); };
+  std::string products = "id,name\n";
+  for (int id = 0; id < kProducts; ++id) products += std::to_string(id) + "," + name_of(id) + "\n";
+  std::string orders = "id,note\n";
+  std::string joined = "id,name\n";
+  for (int row = 0; row < 2 * kProducts; ++row) {
+    const int id = 1 + row * 7 % kProducts;
+    orders += std::to_string(id) + "," + std::string(40, 'x') + "\n";
+    joined += id == kProducts ? ",\n" : std::to_string(id) + "," + name_of(id) + "\n";
+  }
+  write_file("orders.csv", orders);
+  write_file("products.csv", products);
+  EXPECT_TRUE(prints(run_command("join orders.csv products.csv --on id --how full --select b.id,b.name --threads 4 "
+                                 "--batch-size 20K --device cpu"),
+                     joined + "0," + name_of(0) + "\n"));
+}
+
 TEST_F(ThreadedManyCores, AnIndexIsBuiltInShards) {
   const Orders tables = write_orders(65000, 65000);
   write_file("products.csv", tables.products + ",no key\np64999,again\n");

@@ -8,6 +8,7 @@
 //
 //   | the number of the worker that holds it, from 1: 16 bits | the address of its key, or 0 if it is unused: 48 bits |
 #include <atomic>
+#include <bit>
 #include <deque>
 
 #include "cpu/cells.hpp"
@@ -35,10 +36,11 @@ class alignas(64) SlotWriter {
         ids_(ids),
         holder_(std::uint64_t{worker + 1} << kAddressBits),
         groups_(plan, wides),
-        stride_(groups_.group_bytes()),
+        stride_(groups_.group_bytes() <= kLineBytes ? std::bit_ceil(groups_.group_bytes()) : groups_.group_bytes()),
         discarded_(stride_ / sizeof(std::uint64_t)) {}
 
   [[nodiscard]] const Groups& groups() const { return groups_; }
+  [[nodiscard]] std::size_t stride() const { return stride_; }
 
   // Calls add(groups, first row, slots) for each slice of the rows, and gives the rows that have no position.
   template <typename AddSlice>
@@ -92,7 +94,7 @@ class alignas(64) SlotWriter {
     const std::size_t stride = stride_;
     for (std::size_t at = 0; at < slots.size(); ++at)
       slots[at] = array + lesser(position_of(positions[at]), count) * stride;
-    prefetch_all(slots, stride - 1);
+    stride <= kLineBytes ? prefetch_all(slots) : prefetch_all(slots, stride - 1);
     std::size_t held = 0;
     for (std::uint32_t at = 0; at < slots.size(); ++at) {
       char*& slot = slots[at];
@@ -140,7 +142,7 @@ class alignas(64) SlotWriter {
   DenseGroupIds ids_;
   std::uint64_t holder_;
   Groups groups_;
-  std::size_t stride_;
+  std::size_t stride_;                    // A small slot is padded, so that it lies on one cache line.
   std::vector<std::uint64_t> discarded_;  // Rows without a position are added here, so that their values are checked.
   std::vector<SideSlot> side_slots_;
   std::array<Cached, 256> cache_{};
@@ -199,7 +201,7 @@ class SharedArray final : public DenseGroups {
   }
 
  private:
-  [[nodiscard]] std::size_t stride() const { return writers_.front().groups().group_bytes(); }
+  [[nodiscard]] std::size_t stride() const { return writers_.front().stride(); }
 
   template <typename Take>
   static void with_rows(const Rows& rows, const std::vector<std::uint32_t>& wanted, Take take) {

@@ -2,69 +2,32 @@
 // lookup reads one word of a far smaller table than the hash table is, and compares no key.
 #include <algorithm>
 #include <atomic>
-#include <limits>
 
 #include "cpu/cells.hpp"
 #include "cpu/hash_index.hpp"
+#include "cpu/ids.hpp"
+#include "cpu/inline_index.hpp"
 #include "cpu/prefetch.hpp"
 
 namespace saltjoin::cpu {
 namespace {
 
-constexpr std::uint64_t kNoId = std::uint64_t{1} << 63;
-
-// Both numberings give each key a number of its own, or kNoId.
-struct WholeNumbers {
-  static std::uint64_t id_of(Cell key) {
-    if (key.size != kShortDecimalBytes || key.data[kShortDecimalBytes - 1] != 0) return kNoId;
-    return load_unaligned<std::uint64_t>(key.data);
-  }
-};
-
-// Texts of up to eight digits. Shorter ones come first, so 7 and 007 differ.
-struct DigitTexts {
-  static std::uint64_t id_of(Cell key) {
-    constexpr std::array<std::uint32_t, 9> kShorterTexts{0, 0, 10, 110, 1110, 11110, 111110, 1111110, 11111110};
-    if (key.size - 1 >= 8) return kNoId;
-    std::uint64_t digits = (load_unaligned<std::uint64_t>(key.data) ^ 0x3030303030303030) << (64 - 8 * key.size);
-    if (((digits | (digits + 0x7676767676767676)) & 0x8080808080808080) != 0) return kNoId;
-    digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF;
-    digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFF;
-    return kShorterTexts[key.size] + ((digits * 10000 + (digits >> 32)) & 0xFFFFFFFF);
-  }
-};
-
 template <typename Numbering>
 class DirectIndex final : public HashIndex {
  public:
-  // False if the keys do not suit it.
-  bool build(std::span<const RowPage> pages, const KeyPlan& key, const Parallel& parallel) {
-    constexpr RowCount kLeastShareRows = 20'000;
-    constexpr std::uint64_t kMostWordsPerRow = 6;
-    RowCount rows = 0;
-    for (const RowPage& page : pages) rows += page.rows;
-    reach_ = reach_of(pages);
-    const std::size_t shares = std::clamp<RowCount>(rows / kLeastShareRows, 1, parallel.width);
-    const auto pages_of = [&](std::size_t share) {
-      const std::size_t first = share * pages.size() / shares;
-      return pages.subspan(first, (share + 1) * pages.size() / shares - first);
-    };
-    std::vector<Range> ranges(shares);
-    parallel.run(shares,
-                 [&](std::size_t share) { ranges[share] = range_of(pages_of(share), key, kMostWordsPerRow * rows); });
-    Range all;
-    for (const Range& range : ranges) all.add(range);
-    if (all.ids == 0 || all.width() >= kMostWordsPerRow * rows || all.least == static_cast<std::int64_t>(kNoId))
-      return false;
+  explicit DirectIndex(IdRange range)
+      : range_(range),
+        block_(allocate_zeroed(range.places() * sizeof(std::uint64_t))),
+        words_(reinterpret_cast<std::uint64_t*>(block_.get()), range.places()) {}
 
-    first_id_ = static_cast<std::uint64_t>(all.least);
-    block_ = allocate_zeroed((all.width() + 2) * sizeof(std::uint64_t));
-    words_ = {reinterpret_cast<std::uint64_t*>(block_.get()), all.width() + 1};
-    null_keys = rows - all.ids;
+  // False if a key is repeated.
+  bool fill(const PageShares& shares) {
+    reach_ = reach_of(shares.pages());
+    null_keys = shares.rows() - range_.ids;
     std::atomic<bool> has_repeats = false;
-    parallel.run(shares, [&](std::size_t share) { fill(pages_of(share), has_repeats); });
+    shares.run([&](std::size_t /*share*/, std::span<const RowPage> pages) { add_records(pages, has_repeats); });
     // Two workers may have stored the same id unawares.
-    return !has_repeats && words_.size() - std::ranges::count(words_, 0) == all.ids;
+    return !has_repeats && words_.size() - std::ranges::count(words_, 0) == range_.ids;
   }
 
   [[nodiscard]] std::vector<std::uint64_t*> key_words() override {
@@ -78,8 +41,8 @@ class DirectIndex final : public HashIndex {
   [[gnu::flatten]] void probe(const Rows& rows, const KeyPlan& key, Mark mark, Matches& matches,
                               const std::uint64_t* /*hashes*/, std::uint64_t* __restrict found) const override {
     const Column keys = rows.columns[0];
-    const std::span<std::uint64_t> table = words_;
-    const std::uint64_t first_id = first_id_;
+    std::uint64_t* const table = words_.data();
+    const IdRange range = range_;
     const KeyPlan plan = one_part(key);
     PrefetchGroup<std::uint64_t*> words;
     PrefetchGroup<const char*> records;
@@ -87,8 +50,7 @@ class DirectIndex final : public HashIndex {
     for (std::uint32_t first = 0; first < rows.count; first += kPrefetchGroupRows) {
       const std::uint32_t count = std::min(kPrefetchGroupRows, rows.count - first);
       for (std::uint32_t at = 0; at < count; ++at) {
-        // The word after the table is always empty.
-        words[at] = table.data() + lesser<std::uint64_t>(Numbering::id_of(keys[first + at]) - first_id, table.size());
+        words[at] = table + range.place_of(Numbering::id_of(keys[first + at]));
       }
       prefetch_all(std::span(words.data(), count));
       for (std::uint32_t at = 0; at < count; ++at) {
@@ -108,36 +70,7 @@ class DirectIndex final : public HashIndex {
   }
 
  private:
-  // A key without an id makes `least` the least there is.
-  struct Range {
-    std::int64_t least = std::numeric_limits<std::int64_t>::max();
-    std::int64_t greatest = std::numeric_limits<std::int64_t>::min();
-    RowCount ids = 0;
-
-    void add(Range other) {
-      *this = {std::min(least, other.least), std::max(greatest, other.greatest), ids + other.ids};
-    }
-    [[nodiscard]] std::uint64_t width() const {
-      return static_cast<std::uint64_t>(greatest) - static_cast<std::uint64_t>(least);
-    }
-  };
-
-  // It stops as soon as the range is too wide.
-  static Range range_of(std::span<const RowPage> pages, const KeyPlan& plan, std::uint64_t most_width) {
-    Range range;
-    for (const RowPage& page : pages) {
-      for (std::uint32_t row = 0; row < page.rows; ++row) {
-        const Cell key = RecordKey{record_of(page.bytes.data, row)}.next();
-        if (is_null(key) && !plan.nulls_match) continue;
-        const std::uint64_t id = Numbering::id_of(key);
-        range.add({static_cast<std::int64_t>(id), static_cast<std::int64_t>(id), 1});
-        if (id == kNoId || range.width() >= most_width) return range;
-      }
-    }
-    return range;
-  }
-
-  void fill(std::span<const RowPage> pages, std::atomic<bool>& has_repeats) const {
+  void add_records(std::span<const RowPage> pages, std::atomic<bool>& has_repeats) const {
     PrefetchGroup<std::uint64_t*> words;
     PrefetchGroup<const char*> records;
     for (const RowPage& page : pages) {
@@ -147,7 +80,7 @@ class DirectIndex final : public HashIndex {
         for (; row < page.rows && count < kPrefetchGroupRows; ++row) {
           records[count] = record_of(page.bytes.data, row);
           const Cell key = RecordKey{records[count]}.next();
-          if (!is_null(key)) words[count++] = &words_[Numbering::id_of(key) - first_id_];
+          if (!is_null(key)) words[count++] = &words_[range_.place_of(Numbering::id_of(key))];
         }
         prefetch_all(std::span(words.data(), count));
         for (std::uint32_t at = 0; at < count; ++at) {
@@ -161,19 +94,34 @@ class DirectIndex final : public HashIndex {
     }
   }
 
+  IdRange range_;
   Block block_;
   std::span<std::uint64_t> words_;
-  std::uint64_t first_id_ = 0;
   std::size_t reach_ = 0;
 };
 
+// None if the numbering does not suit the keys, and null if they do but one is repeated.
+template <typename Numbering>
+std::optional<std::unique_ptr<CpuIndex>> build_by(const PageShares& shares, const IndexPlan& plan) {
+  const std::optional<IdRange> range = close_ids<Numbering>(shares, plan.key);
+  if (!range) return std::nullopt;
+  if (const std::optional<std::size_t> slot_bytes = slot_bytes_for(shares, plan.width, *range, plan.expected_probes)) {
+    auto index = std::make_unique<InlineIndex<Numbering>>(*range, *slot_bytes);
+    return index->fill(shares, plan.width) ? std::move(index) : nullptr;
+  }
+  auto index = std::make_unique<DirectIndex<Numbering>>(*range);
+  return index->fill(shares) ? std::move(index) : nullptr;
+}
+
 }  // namespace
 
-std::unique_ptr<HashIndex> build_direct_index(std::span<const RowPage> pages, const KeyPlan& key,
-                                              const Parallel& parallel) {
-  if (key.parts != 1) return nullptr;
-  if (auto index = std::make_unique<DirectIndex<WholeNumbers>>(); index->build(pages, key, parallel)) return index;
-  if (auto index = std::make_unique<DirectIndex<DigitTexts>>(); index->build(pages, key, parallel)) return index;
+std::unique_ptr<CpuIndex> build_direct_index(std::span<const RowPage> pages, const IndexPlan& plan,
+                                             const Parallel& parallel) {
+  if (plan.key.parts != 1) return nullptr;
+  const PageShares shares(pages, parallel);
+  for (const auto build : {build_by<WholeNumbers>, build_by<PlainDigits>, build_by<PaddedDigits>}) {
+    if (auto index = build(shares, plan)) return std::move(*index);
+  }
   return nullptr;
 }
 

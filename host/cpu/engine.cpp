@@ -153,15 +153,16 @@ class CpuEngine final : public Engine {
   Block allocate(MemorySpace /*space*/, std::size_t bytes) override { return allocate_host(bytes); }
   std::unique_ptr<Lane> lane(std::size_t batch_bytes) override { return std::make_unique<CpuLane>(batch_bytes); }
 
-  // A row takes 22 bytes of buckets, and while they are built 12 more, and up to 32 if its key is repeated.
+  // A row takes 22 bytes of buckets, and while they are built 12 more, and up to 32 if its key is repeated. An array of
+  // ids takes up to 64 instead.
   [[nodiscard]] std::uint64_t index_bytes(RowCount rows, std::uint64_t record_bytes,
                                           std::uint32_t /*width*/) const override {
     return record_bytes + rows * 66;
   }
 
-  std::unique_ptr<Index> index(Lane& /*lane*/, std::span<const RowPage> pages, std::uint32_t /*width*/,
-                               const KeyPlan& key, const Parallel& parallel) override {
-    return build_table(pages, key, parallel);
+  std::unique_ptr<Index> index(Lane& /*lane*/, std::span<const RowPage> pages, const IndexPlan& plan,
+                               const Parallel& parallel) override {
+    return build_table(pages, plan, parallel);
   }
 
   void order(Lane& /*lane*/, Index& index, const ConditionPlan& plan, const Parallel& parallel) override {

@@ -132,13 +132,21 @@ Rows expand(Arena& arena, const Rows& rows, const Selection& selection, RowCount
     if (targets[cell] == nullptr) targets[cell] = arena.take<Cell>(count);
     joined.columns.push_back(targets[cell]);
   }
+  const Column omitted_keys = selection.matches.omitted_keys;
+  if (omitted_keys != nullptr && cells != 0 && targets[0] != nullptr) {
+    for (std::uint32_t out = 0; out < count; ++out) {
+      const Cell key = omitted_keys[sources.rows == nullptr ? first + out : sources.rows[out]];
+      targets[0][out] = sources.records[out] == missing_record ? kMissingCell : key;
+    }
+  }
+  const std::span stored = std::span(targets).subspan(omitted_keys != nullptr && cells != 0 ? 1 : 0);
   // The probe fetched only the first record of each key.
   const bool has_later_records =
       selection.matches.pairs != selection.matches.matched || selection.matches.cursors != nullptr;
-  for (std::uint32_t out = 0; out < count && cells != 0; out += kPrefetchGroupRows) {
+  for (std::uint32_t out = 0; out < count && !stored.empty(); out += kPrefetchGroupRows) {
     const std::span records(sources.records + out, std::min(kPrefetchGroupRows, count - out));
     if (has_later_records) prefetch_all(records, kUsualRecordBytes);
-    for (Cell* target : targets) read_column(records, target == nullptr ? nullptr : target + out);
+    for (Cell* target : stored) read_column(records, target == nullptr ? nullptr : target + out);
     // The probe fetched only as much as most records have.
     for (const char* end : records) prefetch(end - 1);
   }

@@ -304,9 +304,9 @@ void Table::probe(const Rows& rows, const KeyPlan& key, Mark mark, Matches& matc
 
 }  // namespace
 
-std::unique_ptr<Index> build_table(std::span<const RowPage> pages, const KeyPlan& key, const Parallel& parallel) {
-  if (std::unique_ptr<HashIndex> direct = build_direct_index(pages, key, parallel)) return direct;
-  return std::make_unique<Table>(pages, key, parallel);
+std::unique_ptr<Index> build_table(std::span<const RowPage> pages, const IndexPlan& plan, const Parallel& parallel) {
+  if (std::unique_ptr<CpuIndex> direct = build_direct_index(pages, plan, parallel)) return direct;
+  return std::make_unique<Table>(pages, plan.key, parallel);
 }
 
 Matches probe(Arena& arena, const Rows& rows, const KeyPlan& key, const Index* index, Mark mark,
@@ -314,7 +314,7 @@ Matches probe(Arena& arena, const Rows& rows, const KeyPlan& key, const Index* i
   auto* found = arena.take<std::uint64_t>(rows.count);
   Matches matches{.index = index, .found = found, .count = rows.count};
   if (index != nullptr) {
-    static_cast<const HashIndex&>(*index).probe(rows, key, mark, matches, hashes, found);
+    static_cast<const CpuIndex&>(*index).probe(rows, key, mark, matches, hashes, found);
     return matches;
   }
   const Column* const columns = rows.columns.data();

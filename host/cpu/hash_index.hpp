@@ -1,4 +1,4 @@
-// What the CPU's two kinds of join index share, and what ordering a key's rows needs of them.
+// What the CPU's kinds of join index share, and what ordering a key's rows needs of them.
 #pragma once
 
 #include <atomic>
@@ -12,21 +12,26 @@
 
 namespace saltjoin::cpu {
 
-class HashIndex : public Index {
+class CpuIndex : public Index {
  public:
-  // The word of each key, as Found reads it. If most rows repeat a key, the words first move to fewer buckets.
-  [[nodiscard]] virtual std::vector<std::uint64_t*> key_words() = 0;
   // Fills `found` and the counts. `hashes` are those of the keys, or null.
   virtual void probe(const Rows& rows, const KeyPlan& key, Mark mark, Matches& matches, const std::uint64_t* hashes,
                      std::uint64_t* found) const = 0;
+};
+
+// An index with a word for each key. Only such a one can be ordered.
+class HashIndex : public CpuIndex {
+ public:
+  // The word of each key, as Found reads it. If most rows repeat a key, the words first move to fewer buckets.
+  [[nodiscard]] virtual std::vector<std::uint64_t*> key_words() = 0;
 
   std::vector<Block> ordered_blocks;       // The memory of `ordered`.
   std::optional<Abbreviator> abbreviator;  // For the first condition's bounds, if the index is abbreviated.
 };
 
 // Null unless the keys are unique ids that lie close together.
-std::unique_ptr<HashIndex> build_direct_index(std::span<const RowPage> pages, const KeyPlan& key,
-                                              const Parallel& parallel);
+std::unique_ptr<CpuIndex> build_direct_index(std::span<const RowPage> pages, const IndexPlan& plan,
+                                             const Parallel& parallel);
 
 // The load is atomic because other lanes may be marking the key as matched.
 inline Found read_word(std::uint64_t* word) { return Found(std::atomic_ref(*word).load(std::memory_order_relaxed)); }

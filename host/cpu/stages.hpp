@@ -15,7 +15,7 @@ Evaluated evaluate(Arena& arena, const Rows& rows, const Program& program);
 Filtered filter(Arena& arena, const Rows& rows, const Program& program);
 Rows gather_kept(Arena& arena, const Rows& rows, const Selection& selection, RowCount first, std::uint32_t count);
 
-std::unique_ptr<Index> build_table(std::span<const RowPage> pages, const KeyPlan& key, const Parallel& parallel);
+std::unique_ptr<Index> build_table(std::span<const RowPage> pages, const IndexPlan& plan, const Parallel& parallel);
 // `hashes` are those of the keys, or null if the caller has none.
 Matches probe(Arena& arena, const Rows& rows, const KeyPlan& key, const Index* index, Mark mark,
               const std::uint64_t* hashes = nullptr);

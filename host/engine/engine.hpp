@@ -96,6 +96,13 @@ struct Packed {
   }
 };
 
+struct IndexPlan {
+  std::uint32_t width = 0;  // Of the records.
+  KeyPlan key;
+  // A guess, for which an engine may build a costlier index. It must be 0 if the index will be ordered.
+  RowCount expected_probes = 0;
+};
+
 // The distinct keys of some records, each with its rows in order and a mark. Many lanes may probe it at once.
 class Index {
  public:
@@ -115,7 +122,8 @@ struct Matches {
   std::uint32_t matched = 0;
   std::uint32_t null_keys = 0;
   RowCount pairs = 0;
-  RowCount newly_marked = 0;  // Rows of the index.
+  RowCount newly_marked = 0;      // Rows of the index.
+  Column omitted_keys = nullptr;  // The probed keys, if the records that were found leave theirs out.
   // Only narrow() sets the rest.
   RowCount mixed_pairs = 0;  // Within the rows' keys, the pairs that would order a number against a text.
   const ProbeBound* bounds = nullptr;
@@ -310,8 +318,8 @@ class Engine {
   [[nodiscard]] virtual std::uint64_t index_bytes(RowCount rows, std::uint64_t record_bytes,
                                                   std::uint32_t width) const = 0;
   // The pages must outlive the index, and hold fewer than kMostIndexRows rows.
-  virtual std::unique_ptr<Index> index(Lane& lane, std::span<const RowPage> pages, std::uint32_t width,
-                                       const KeyPlan& key, const Parallel& parallel) = 0;
+  virtual std::unique_ptr<Index> index(Lane& lane, std::span<const RowPage> pages, const IndexPlan& plan,
+                                       const Parallel& parallel) = 0;
   // Orders each key's rows for narrow(). The index may then be expanded only after narrow().
   virtual void order(Lane& lane, Index& index, const ConditionPlan& plan, const Parallel& parallel) = 0;
   // The most that order() adds to index_bytes().

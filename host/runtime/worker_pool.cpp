@@ -193,8 +193,8 @@ void Executor::run(std::size_t count, const Work& work, bool uses_engine) const 
   }
 }
 
-std::unique_ptr<Index> Executor::index(Engine& engine, std::span<const RowPage> pages, std::uint32_t width,
-                                       const KeyPlan& key, const ConditionPlan& conditions) const {
+std::unique_ptr<Index> Executor::index(Engine& engine, std::span<const RowPage> pages, IndexPlan plan,
+                                       const ConditionPlan& conditions) const {
   const Parallel parallel{task_ != nullptr ? 1 : pool_.threads(), [&](std::size_t count, const auto& work) {
                             for_each_on_host(count, [&](Task& task, std::size_t item) {
                               const auto timing = task.time(Stage::kIndex);
@@ -203,7 +203,8 @@ std::unique_ptr<Index> Executor::index(Engine& engine, std::span<const RowPage> 
                           }};
   const Worker::Timing timing(leader(), task_ != nullptr || engine.device_bytes() ? Stage::kIndex : Stage::kNone);
   const Arena::Scope scope(leader().lane().arena());
-  std::unique_ptr<Index> index = engine.index(leader().lane(), pages, width, key, parallel);
+  if (conditions.count() != 0) plan.expected_probes = 0;
+  std::unique_ptr<Index> index = engine.index(leader().lane(), pages, plan, parallel);
   if (conditions.count() != 0) engine.order(leader().lane(), *index, conditions, parallel);
   return index;
 }

@@ -148,8 +148,8 @@ class Executor {
   void for_each(std::size_t count, const Work& work) const { run(count, work, true); }
   // For work that does not use the engine, and so can have all threads.
   void for_each_on_host(std::size_t count, const Work& work) const { run(count, work, false); }
-  [[nodiscard]] std::unique_ptr<Index> index(Engine& engine, std::span<const RowPage> pages, std::uint32_t width,
-                                             const KeyPlan& key, const ConditionPlan& conditions = {}) const;
+  [[nodiscard]] std::unique_ptr<Index> index(Engine& engine, std::span<const RowPage> pages, IndexPlan plan,
+                                             const ConditionPlan& conditions = {}) const;
 
  private:
   void run(std::size_t count, const Work& work, bool uses_engine) const;

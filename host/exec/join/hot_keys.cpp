@@ -50,7 +50,7 @@ KeyTable::KeyTable(Runtime& runtime, const Executor& executor, std::span<const s
                    const KeyPlan& key)
     : bytes(runtime.engine),
       keys(make_page(records, bytes)),
-      index(executor.index(runtime.engine, {&keys, 1}, key.parts, key)) {}
+      index(executor.index(runtime.engine, {&keys, 1}, {key.parts, key})) {}
 
 HotKeys::HotKeys(Runtime& runtime, KeyPlan key, Spread spread, bool takes_every_repeat)
     : runtime_(runtime),

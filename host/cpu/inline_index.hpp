@@ -1,0 +1,154 @@
+// The index for unique ids that lie close together, have short rows, and are looked up many times each. An array has a
+// slot for each number in their range, which holds a copy of its record. So a lookup reads a single cache line.
+//
+// A slot has 8, 16, 32 or 64 bytes. It leaves out the key, which the probing row has too:
+//
+//   | state: 1 byte | the record's other cells |
+//   | state: 1 byte | their address: 7 bytes |       if they do not fit
+#pragma once
+
+#include <atomic>
+#include <bit>
+
+#include "cpu/cells.hpp"
+#include "cpu/hash_index.hpp"
+#include "cpu/ids.hpp"
+#include "cpu/prefetch.hpp"
+
+namespace saltjoin::cpu {
+
+// The cells after the key, in a record that has so many in all.
+inline std::string_view cells_after_key(const char* record, std::uint32_t width) {
+  read_cell(record);
+  const char* const first = record;
+  for (std::uint32_t cell = 1; cell < width; ++cell) read_cell(record);
+  return {first, record};
+}
+
+// The size of the slots, or none if copying the records would not pay or would take more than Engine::index_bytes().
+inline std::optional<std::size_t> slot_bytes_for(const PageShares& shares, std::uint32_t width, IdRange range,
+                                                 RowCount expected_probes) {
+  constexpr RowCount kLeastProbesPerRow = 4;
+  if (expected_probes < kLeastProbesPerRow * range.places()) return std::nullopt;
+  // Slots of twice the size cost more than a second read for a few rows does.
+  const std::size_t size = size_of_most(shares.pages(), 13, [&](const char* record, const char* /*next*/) {
+    return cells_after_key(record, width).size();
+  });
+  const std::size_t bytes = std::max(std::bit_ceil(1 + size), sizeof(std::uint64_t));
+  if (bytes > kLineBytes || range.spread() * bytes >= kLineBytes * shares.rows()) return std::nullopt;
+  return bytes;
+}
+
+template <typename Numbering>
+class InlineIndex final : public CpuIndex {
+ public:
+  InlineIndex(IdRange range, std::size_t slot_bytes)
+      : block_(allocate_zeroed(range.places() * slot_bytes)), slots_{block_.get(), slot_bytes, range} {}
+
+  // False if a key is repeated.
+  bool fill(const PageShares& shares, std::uint32_t width) {
+    null_keys = shares.rows() - slots_.range.ids;
+    std::atomic<bool> has_repeats = false;
+    shares.run([&](std::size_t /*share*/, std::span<const RowPage> pages) {
+      for (const RowPage& page : pages) {
+        if (!has_repeats && !copy_records(page, width)) has_repeats = true;
+      }
+    });
+    return !has_repeats;
+  }
+
+  void probe(const Rows& rows, const KeyPlan& key, Mark mark, Matches& matches, const std::uint64_t* /*hashes*/,
+             std::uint64_t* found) const override {
+    const Column keys = matches.omitted_keys = rows.columns[0];
+    matches.matched = matches.pairs = rows.count;
+    for (std::uint32_t first = 0; first < rows.count; first += kPrefetchGroupRows) {
+      probe_group({keys + first, std::min(kPrefetchGroupRows, rows.count - first)}, key, mark, matches, found + first);
+    }
+  }
+
+ private:
+  // The bits of a slot's state.
+  static constexpr std::uint8_t kEmpty = 0;
+  static constexpr std::uint8_t kInside = 1;
+  static constexpr std::uint8_t kMarked = Found::kMarkBit;
+  static constexpr std::uint8_t kOutside = 4;
+  static constexpr std::size_t kAddressBytes = 7;
+
+  struct Slots {
+    char* first;
+    std::size_t bytes;
+    IdRange range;
+
+    [[nodiscard]] char* of(Cell key) const { return first + range.place_of(Numbering::id_of(key)) * bytes; }
+  };
+
+  static std::atomic_ref<std::uint8_t> state_of(char* slot) {
+    return std::atomic_ref(*reinterpret_cast<std::uint8_t*>(slot));
+  }
+
+  // False if another worker was first. Whoever copies a cell of the slot before this one reads this byte as slack,
+  // and ignores it, which the sanitizer cannot know.
+  [[gnu::no_sanitize_thread]] static bool set_mark(char* slot, std::uint8_t marked_state) {
+    return (__atomic_exchange_n(slot, static_cast<char>(marked_state), __ATOMIC_RELAXED) & kMarked) == 0;
+  }
+
+  // A slot is read a few rows after it was asked for. Finding the slots in between costs no time then.
+  [[gnu::flatten]] void probe_group(std::span<const Cell> keys, const KeyPlan& key, Mark mark, Matches& matches,
+                                    std::uint64_t* __restrict found) const {
+    constexpr std::size_t kRowsUnderWay = 32;
+    const Slots all = slots_;
+    PrefetchGroup<char*> slots;
+    PrefetchGroup<const char*> outside;
+    std::size_t outside_count = 0;
+    const auto settle = [&](std::size_t row) {
+      std::uint8_t state = state_of(slots[row]).load(std::memory_order_relaxed);
+      if (state == kEmpty) return note_miss(is_null_key(CellsKey{&keys[row]}, one_part(key)), matches);
+      if ((state & kMarked) == 0 && mark == Mark::kYes && set_mark(slots[row], state |= kMarked))
+        ++matches.newly_marked;
+      // Which records fit cannot be predicted, so this takes no branch on it.
+      const std::uint64_t is_outside = state / kOutside;
+      const std::uint64_t address = address_in(slots[row]);
+      const auto inside = reinterpret_cast<std::uint64_t>(slots[row] + 1);
+      const Found cells((inside ^ ((inside ^ address) & (0 - is_outside))) << 2 | (state & kMarked));
+      outside[outside_count] = cells.address();
+      outside_count += is_outside;
+      return cells.word();
+    };
+    for (std::size_t row = 0; row < keys.size() + kRowsUnderWay; ++row) {
+      if (row < keys.size()) prefetch(slots[row] = all.of(keys[row]));
+      if (row >= kRowsUnderWay) found[row - kRowsUnderWay] = settle(row - kRowsUnderWay);
+    }
+    prefetch_all(std::span(outside.data(), outside_count), all.bytes + all.bytes / 4);
+  }
+
+  static std::uint64_t address_in(const char* slot) {
+    return load_unaligned<std::uint32_t>(slot + 1) | std::uint64_t{load_unaligned<std::uint32_t>(slot + 4)} << 24;
+  }
+
+  bool copy_records(RowPage page, std::uint32_t width) const {
+    PrefetchGroup<char*> slots;
+    PrefetchGroup<const char*> records;
+    for (std::uint32_t row = 0; row < page.rows;) {
+      std::uint32_t count = 0;
+      for (; row < page.rows && count < kPrefetchGroupRows; ++row) {
+        records[count] = record_of(page.bytes.data, row);
+        if (const Cell key = RecordKey{records[count]}.next(); !is_null(key)) slots[count++] = slots_.of(key);
+      }
+      prefetch_all(std::span(slots.data(), count));
+      for (std::uint32_t at = 0; at < count; ++at) {
+        const std::string_view cells = cells_after_key(records[at], width);
+        const bool fits = cells.size() < slots_.bytes;
+        if (state_of(slots[at]).exchange(fits ? kInside : kOutside, std::memory_order_relaxed) != kEmpty) return false;
+        const char* const address = cells.data();
+        fits ? memcpy(slots[at] + 1, address, cells.size())
+             : memcpy(slots[at] + 1, static_cast<const void*>(&address), kAddressBytes);
+      }
+    }
+    return true;
+  }
+
+  Block block_;
+  Slots slots_;
+};
+
+}  // namespace saltjoin::cpu

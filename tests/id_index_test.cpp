@@ -31,7 +31,7 @@ class IdTrial {
     page_ = page_of(table_) + std::string(kSlackBytes, '\0');
     const RowPage page{{page_.data(), page_.size() - kSlackBytes}, static_cast<std::uint32_t>(table_.size())};
     const Parallel alone{1, [](std::size_t /*count*/, const auto& work) { work(0); }};
-    index_ = engine_->index(*lane_, {&page, 1}, {width_, kKey, dice_.percent(80) ? 1'000'000U : 0}, alone);
+    index_ = engine_->index(*lane_, {&page, 1}, {width_, kKey, dice_.percent(20)}, alone);
     EXPECT_EQ(index_->null_keys, null_keys_);
     EXPECT_EQ(index_->duplicate_keys, rows_by_key_.count(key_of(least_)) - 1);
   }

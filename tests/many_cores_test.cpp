@@ -1,4 +1,5 @@
 // The paths that only many workers take, on the CPU engine. CI runs the suites named Threaded* under TSan.
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -30,18 +31,19 @@ constexpr const char* kInRanges = " --threads 4 --batch-size 512 --part-size 4K 
 
 TEST_F(ThreadedManyCores, AnArrayOfIdsIsFilledInSharesAndNoticesARepeat) {
   std::string ids = "id,v\n";
-  for (int row = 0; row < 45'000; ++row) ids += std::to_string(row * 7 % 45'000) + ",x\n";
+  const std::string long_text(70, 'x');  // Short rows would be copied into the array.
+  for (int row = 0; row < 45'000; ++row) ids += std::to_string(row * 7 % 45'000) + "," + long_text + '\n';
   write_file("some.csv", "id\n0\n44999\n45000\n");
   // A right join indexes all rows, where an inner one would first drop those that cannot match.
   for (const std::string more : {"", "0,y\n"}) {
     write_file("ids.csv", ids + more);
     EXPECT_TRUE(prints(run_command("join some.csv ids.csv --on id --threads 4 --batch-size 20K "
                                    "--device cpu --how right --where a.id<>99"),
-                       "id,v\n0,x\n" + more + "44999,x\n"));
+                       fmt::format("id,v\n0,{0}\n{1}44999,{0}\n", long_text, more)));
   }
 }
 
-// The orders are many enough for the products to be copied into an array, where the workers mark them.
+// The products are copied into an array, where the workers mark them. Some names are too long for their slots.
 TEST_F(ThreadedManyCores, CopiedRecordsAreFilledInSharesAndMarked) {
   constexpr int kProducts = 41'000;
   const auto name_of = [](int id) { return std::string(id % 50 == 0 ? 70 : 3, 'n') + std::to_string(id); };
@@ -51,7 +53,7 @@ TEST_F(ThreadedManyCores, CopiedRecordsAreFilledInSharesAndMarked) {
   std::string joined = "id,name\n";
   for (int row = 0; row < 2 * kProducts; ++row) {
     const int id = 1 + row * 7 % kProducts;
-    orders += std::to_string(id) + "," + std::string(40, 'x') + "\n";
+    orders += std::to_string(id) + ",x\n";
     joined += id == kProducts ? ",\n" : std::to_string(id) + "," + name_of(id) + "\n";
   }
   write_file("orders.csv", orders);

@@ -251,11 +251,11 @@ class SearchGroup {
   // Sets ends[row] as OrderedRows::search() would. No bound may be null.
   void run(std::uint32_t* ends) {
     if (index_.abbreviator) {
-      for (const Search& search : searches()) prefetch_next(search);
       index_.abbreviator->abbreviate(
           count_, [&](std::size_t at) { return searches_[at].probe->bound; },
           [&](std::size_t at, std::uint32_t abbreviation) { searches_[at].abbreviation = abbreviation; });
       halve_long_runs();
+      fetch_short_runs();
       finish_short_runs(ends);
     }
     search_bounds(ends);
@@ -276,13 +276,8 @@ class SearchGroup {
 
   [[nodiscard]] std::span<Search> searches() { return {searches_.data(), count_}; }
 
-  // GCC drops the call of a function that only prefetches, unless it inlines it first.
-  [[gnu::always_inline]] static void prefetch_next(const Search& search) {
-    const std::uint32_t* const first = abbreviations_of(*search.key) + search.low;
-    const std::uint32_t reach = search.size > kShortRun ? 0 : search.size / 2;
-    prefetch(first + search.size / 2 - reach);
-    prefetch(first + search.size / 2);
-    prefetch(first + search.size / 2 + reach);
+  static const std::uint32_t* middle_of(const Search& search) {
+    return abbreviations_of(*search.key) + search.low + search.size / 2;
   }
 
   // A step towards the first row whose abbreviation is not less. At a size of 1 it changes nothing.
@@ -294,6 +289,7 @@ class SearchGroup {
 
   void halve_long_runs() {
     PrefetchGroup<Search*> open;
+    PrefetchGroup<const std::uint32_t*> middles;
     std::size_t count = 0;
     const auto keep_if_long = [&](Search* search) {
       open[count] = search;
@@ -302,10 +298,22 @@ class SearchGroup {
     for (Search& search : searches()) keep_if_long(&search);
     while (count != 0) {
       const std::span halved(open.data(), std::exchange(count, 0));
-      for (Search* search : halved) halve(*search);
-      for (const Search* search : halved) prefetch_next(*search);
-      for (Search* search : halved) keep_if_long(search);
+      for (std::size_t at = 0; at < halved.size(); ++at) middles[at] = middle_of(*halved[at]);
+      prefetch_all(std::span(middles.data(), halved.size()));
+      for (Search* search : halved) {
+        halve(*search);
+        keep_if_long(search);
+      }
     }
+  }
+
+  // A search mostly ends within the first three quarters of the longest short run.
+  void fetch_short_runs() {
+    PrefetchGroup<const char*> firsts;
+    for (std::size_t at = 0; at < count_; ++at) {
+      firsts[at] = reinterpret_cast<const char*>(abbreviations_of(*searches_[at].key) + searches_[at].low);
+    }
+    prefetch_all(std::span(firsts.data(), count_), kShortRun * sizeof(std::uint32_t) * 3 / 4);
   }
 
   // Keeps the searches that meet their own abbreviation, each with a range that holds all such rows.

@@ -105,7 +105,8 @@ template <typename Numbering>
 std::optional<std::unique_ptr<CpuIndex>> build_by(const PageShares& shares, const IndexPlan& plan) {
   const std::optional<IdRange> range = close_ids<Numbering>(shares, plan.key);
   if (!range) return std::nullopt;
-  if (const std::optional<std::size_t> slot_bytes = slot_bytes_for(shares, plan.width, *range, plan.expected_probes)) {
+  if (const std::optional<std::size_t> slot_bytes =
+          plan.will_be_ordered ? std::nullopt : slot_bytes_for(shares, plan.width, *range)) {
     auto index = std::make_unique<InlineIndex<Numbering>>(*range, *slot_bytes);
     return index->fill(shares, plan.width) ? std::move(index) : nullptr;
   }

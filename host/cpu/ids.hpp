@@ -35,9 +35,7 @@ inline std::uint64_t value_of_short_digits(Cell key) {
 
 // Texts of up to eight digits, without a leading zero.
 struct PlainDigits {
-  static std::uint64_t id_of(Cell key) {
-    return key.size > 1 && *key.data == '0' ? kNoId : value_of_short_digits(key);
-  }
+  static std::uint64_t id_of(Cell key) { return key.size > 1 && *key.data == '0' ? kNoId : value_of_short_digits(key); }
 };
 
 // Any texts of up to eight digits. Shorter ones come first, so 7 and 007 differ.

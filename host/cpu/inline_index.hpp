@@ -1,5 +1,5 @@
-// The index for unique ids that lie close together, have short rows, and are looked up many times each. An array has a
-// slot for each number in their range, which holds a copy of its record. So a lookup reads a single cache line.
+// The index for unique ids that lie close together and have short rows. An array has a slot for each number in their
+// range, which holds a copy of its record. So a lookup reads a single cache line.
 //
 // A slot has 8, 16, 32 or 64 bytes. It leaves out the key, which the probing row has too:
 //
@@ -25,17 +25,18 @@ inline std::string_view cells_after_key(const char* record, std::uint32_t width)
   return {first, record};
 }
 
-// The size of the slots, or none if copying the records would not pay or would take more than Engine::index_bytes().
-inline std::optional<std::size_t> slot_bytes_for(const PageShares& shares, std::uint32_t width, IdRange range,
-                                                 RowCount expected_probes) {
-  constexpr RowCount kLeastProbesPerRow = 4;
-  if (expected_probes < kLeastProbesPerRow * range.places()) return std::nullopt;
+// The size of the slots, or none if the copies would take more than Engine::index_bytes() allows, or too long to make.
+// They pay from about two lookups of each row. That number plays no part here, so that a job's memory does not depend
+// on the length of its probe side.
+inline std::optional<std::size_t> slot_bytes_for(const PageShares& shares, std::uint32_t width, IdRange range) {
+  constexpr std::uint64_t kMostBytes = 256 << 20;
   // Slots of twice the size cost more than a second read for a few rows does.
   const std::size_t size = size_of_most(shares.pages(), 13, [&](const char* record, const char* /*next*/) {
     return cells_after_key(record, width).size();
   });
   const std::size_t bytes = std::max(std::bit_ceil(1 + size), sizeof(std::uint64_t));
-  if (bytes > kLineBytes || range.spread() * bytes >= kLineBytes * shares.rows()) return std::nullopt;
+  if (bytes > kLineBytes || range.spread() * bytes >= std::min(kLineBytes * shares.rows(), kMostBytes))
+    return std::nullopt;
   return bytes;
 }
 

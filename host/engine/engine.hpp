@@ -99,8 +99,7 @@ struct Packed {
 struct IndexPlan {
   std::uint32_t width = 0;  // Of the records.
   KeyPlan key;
-  // A guess, for which an engine may build a costlier index. It must be 0 if the index will be ordered.
-  RowCount expected_probes = 0;
+  bool will_be_ordered = false;  // By Engine::order().
 };
 
 // The distinct keys of some records, each with its rows in order and a mark. Many lanes may probe it at once.

@@ -25,11 +25,6 @@ OutputPlan plan_unmatched_so_far(const BoundJob& bound, std::uint32_t step) {
   return output;
 }
 
-std::uint64_t expected_rows(const SourceInfo& source) {
-  constexpr std::uint64_t kUsualFieldBytes = 8;
-  return source.rows.value_or(source.expected_bytes.value_or(0) / kUsualFieldBytes / std::max(source.schema.width, 1U));
-}
-
 }  // namespace
 
 PlanNode JoinPlanner::joins(std::size_t steps) const {
@@ -106,7 +101,6 @@ JoinSide JoinPlanner::input_side(std::uint32_t number) const {
                 .inputs = {number},
                 .expected_bytes = bound_.sources[number].expected_bytes,
                 .most_rows = bound_.sources[number].rows,
-                .expected_rows = expected_rows(bound_.sources[number]),
                 .max_unmatched = options.max_unmatched};
   if (!options.unmatched.empty() && options_.writes_side_files) {
     side.unmatched = plan_unmatched(job_, query_, bound_.sources, number);
@@ -125,7 +119,6 @@ JoinSide JoinPlanner::left_side(std::uint32_t step) const {
   if (options.max_unmatched) side.max_unmatched = options.max_unmatched;
   if (!options.unmatched.empty() && options_.writes_side_files) side.unmatched = plan_unmatched_so_far(bound_, step);
   // Most joins look rows up, and then their result is no larger than their inputs.
-  side.expected_rows = expected_rows(bound_.sources[0]);
   side.expected_bytes = 0;
   for (const std::uint32_t number : side.inputs) {
     const std::optional<std::uint64_t> bytes = bound_.sources[number].expected_bytes;

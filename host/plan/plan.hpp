@@ -108,8 +108,7 @@ struct JoinSide {
   std::vector<OutputColumn> key;
   std::optional<std::uint64_t> expected_bytes;
   std::optional<std::uint64_t> most_rows;
-  std::uint64_t expected_rows = 0;  // A rough guess, which is 0 for a pipe.
-  bool keeps_matched = false;       // Once each, as a semi join does.
+  bool keeps_matched = false;  // Once each, as a semi join does.
   bool keeps_unmatched = false;
   std::optional<OutputPlan> unmatched;
   std::optional<RowLimit> max_unmatched;

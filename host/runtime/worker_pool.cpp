@@ -203,9 +203,9 @@ std::unique_ptr<Index> Executor::index(Engine& engine, std::span<const RowPage> 
                           }};
   const Worker::Timing timing(leader(), task_ != nullptr || engine.device_bytes() ? Stage::kIndex : Stage::kNone);
   const Arena::Scope scope(leader().lane().arena());
-  if (conditions.count() != 0) plan.expected_probes = 0;
+  plan.will_be_ordered = conditions.count() != 0;
   std::unique_ptr<Index> index = engine.index(leader().lane(), pages, plan, parallel);
-  if (conditions.count() != 0) engine.order(leader().lane(), *index, conditions, parallel);
+  if (plan.will_be_ordered) engine.order(leader().lane(), *index, conditions, parallel);
   return index;
 }
 

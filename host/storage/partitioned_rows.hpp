@@ -76,10 +76,10 @@ class PartitionedRows {
 class IndexedRows {
  public:
   IndexedRows(Runtime& runtime, const Executor& executor, const PageList& page_list, const KeyPlan& key,
-              const ConditionPlan& conditions = {}, RowCount expected_probes = 0)
+              const ConditionPlan& conditions = {})
       : buffer_(runtime.engine),
-        index_(executor.index(runtime.engine, page_list.fetch(executor.leader(), buffer_),
-                              {page_list.width, key, expected_probes}, conditions)) {}
+        index_(executor.index(runtime.engine, page_list.fetch(executor.leader(), buffer_), {page_list.width, key},
+                              conditions)) {}
 
   [[nodiscard]] const Index& index() const { return *index_; }
 

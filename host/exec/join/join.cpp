@@ -142,8 +142,7 @@ void Join::read_build_side() {
   }
   runtime_.free_index_bytes -= index_bytes_ = need;
   build_rows_->restore_order();
-  index_.emplace(runtime_, Executor(runtime_.pool), stored, matcher_.key, conditions_.plan(),
-                 node_.sides[kProbe].expected_rows);
+  index_.emplace(runtime_, Executor(runtime_.pool), stored, matcher_.key, conditions_.plan());
   // With conditions a key is meant to repeat.
   if (conditions_.empty()) counters_.duplicate_keys = index_->index().duplicate_keys;
 }

@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "cpu/short_number.hpp"
 #include "engine/engine.hpp"
 #include "row/key.hpp"
 
@@ -26,11 +27,8 @@ struct WholeNumbers {
 
 inline std::uint64_t value_of_short_digits(Cell key) {
   if (key.size - 1 >= 8) return kNoId;
-  std::uint64_t digits = (load_unaligned<std::uint64_t>(key.data) ^ 0x3030303030303030) << (64 - 8 * key.size);
-  if (((digits | (digits + 0x7676767676767676)) & 0x8080808080808080) != 0) return kNoId;
-  digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF;
-  digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFF;
-  return (digits * 10000 + (digits >> 32)) & 0xFFFFFFFF;
+  const std::uint64_t word = (load_unaligned<std::uint64_t>(key.data) ^ kZeroDigits) << (64 - 8 * key.size);
+  return non_digits(word) != 0 ? kNoId : value_of_digits(word);
 }
 
 // Texts of up to eight digits, without a leading zero.

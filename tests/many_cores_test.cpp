@@ -30,16 +30,18 @@ class ThreadedManyCores : public testing::Test {
 constexpr const char* kInRanges = " --threads 4 --batch-size 512 --part-size 4K -o out/";
 
 TEST_F(ThreadedManyCores, AnArrayOfIdsIsFilledInSharesAndNoticesARepeat) {
-  std::string ids = "id,v\n";
-  const std::string long_text(70, 'x');  // Short rows would be copied into the array.
-  for (int row = 0; row < 45'000; ++row) ids += std::to_string(row * 7 % 45'000) + "," + long_text + '\n';
   write_file("some.csv", "id\n0\n44999\n45000\n");
-  // A right join indexes all rows, where an inner one would first drop those that cannot match.
-  for (const std::string more : {"", "0,y\n"}) {
-    write_file("ids.csv", ids + more);
-    EXPECT_TRUE(prints(run_command("join some.csv ids.csv --on id --threads 4 --batch-size 20K "
-                                   "--device cpu --how right --where a.id<>99"),
-                       fmt::format("id,v\n0,{0}\n{1}44999,{0}\n", long_text, more)));
+  // Short rows are copied into the array, and long ones are not.
+  for (const std::string& text : {std::string("x"), std::string(70, 'x')}) {
+    std::string ids = "id,v\n";
+    for (int row = 0; row < 45'000; ++row) ids += std::to_string(row * 7 % 45'000) + "," + text + '\n';
+    // A right join indexes all rows, where an inner one would first drop those that cannot match.
+    for (const std::string more : {"", "0,y\n"}) {
+      write_file("ids.csv", ids + more);
+      EXPECT_TRUE(prints(run_command("join some.csv ids.csv --on id --threads 4 --batch-size 20K "
+                                     "--device cpu --how right --where a.id<>99"),
+                         fmt::format("id,v\n0,{0}\n{1}44999,{0}\n", text, more)));
+    }
   }
 }
 

@@ -10,7 +10,7 @@ namespace saltjoin::gen {
 
 constexpr std::uint64_t kMostRows = 1'000'000'000'000;  // In one table.
 
-enum class Keys : std::uint8_t { kDigits, kUuid, kText };
+enum class Keys : std::uint8_t { kDigits, kSparse, kUuid, kText };
 
 struct Retail {
   std::uint64_t orders = 1'000'000;

@@ -23,6 +23,13 @@ void add_uuid(RowWriter& out, std::uint64_t id) {
   out.digits<16>(0x8000 | (filler >> 32 & 0x3FFF), 4).add("-").digits<16>(unique, 4).digits<16>(filler, 8);
 }
 
+// Each step permutes the numbers below 2^63, so no two ids share one, and all fit a signed word.
+std::uint64_t sparse_id(std::uint64_t id) {
+  constexpr std::uint64_t kMask = ~std::uint64_t{0} >> 1;
+  const std::uint64_t spread = (id + 1) * 0xBF58476D1CE4E5B9 & kMask;
+  return (spread ^ spread >> 29) * 0x94D049BB133111EB & kMask;
+}
+
 void write_key(RowWriter& out, Keys keys, std::uint64_t id) {
   out.quote();
   if (keys == Keys::kUuid) {
@@ -32,7 +39,7 @@ void write_key(RowWriter& out, Keys keys, std::uint64_t id) {
     out.add(random.pick(kCityStems)).add("-");
     out.add(random.pick(kThings)).add("-").number(id + 1);
   } else {
-    out.number(id + 1);
+    out.number(keys == Keys::kSparse ? sparse_id(id) : id + 1);
   }
   out.quote().end_field();
 }

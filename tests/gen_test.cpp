@@ -150,6 +150,7 @@ TEST_F(GenTest, SharesAreOfAllOrders) {
 TEST_F(GenTest, KeysOfEveryShapeAreDistinctAndMatch) {
   const std::pair<Keys, const char*> shapes[] = {
       {Keys::kDigits, "[1-9][0-9]*"},
+      {Keys::kSparse, "[1-9][0-9]{12,18}"},
       {Keys::kUuid, "[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}"},
       {Keys::kText, "[A-Za-z]+-[a-z]+-[0-9]+"}};
   for (const auto& [keys, pattern] : shapes) {

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::uint64_t kMostExtraColumns = 100'000;
 constexpr double kSteepestZipf = 10;
-constexpr const char* kKeyShapes = "digits|uuid|text";  // In the order of gen::Keys.
+constexpr const char* kKeyShapes = "digits|sparse|uuid|text";  // In the order of gen::Keys.
 constexpr const char* kFormats = "tsv|csv";
 
 // These leave `value` at its default if the option was not given.

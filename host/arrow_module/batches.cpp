@@ -9,6 +9,13 @@
 namespace saltjoin {
 namespace {
 
+template <typename T>
+const char* listed_values(const char* values, RowList listed, Arena& arena) {
+  T* const kept = arena.take<T>(listed.size());
+  for (std::size_t at = 0; at < listed.size(); ++at) kept[at] = load_unaligned<T>(values + listed[at] * sizeof(T));
+  return reinterpret_cast<const char*>(kept);
+}
+
 class SlicedBatches final : public BatchReader {
  public:
   SlicedBatches(FileLabel label, std::shared_ptr<LimitedPool> pool, ReadLimits limits, NextRecordBatch next,
@@ -67,18 +74,33 @@ void ArrowBatch::make_cells(std::size_t column, std::uint32_t first, std::span<C
   }
 }
 
-std::optional<FixedValues> ArrowBatch::fixed_values(std::size_t column) const {
+std::optional<FixedValues> ArrowBatch::fixed_values(std::size_t column, RowList listed, Arena& arena) const {
   if (columns_[column]->num_chunks() != 1) return std::nullopt;
   const arrow::Array& array = *columns_[column]->chunk(0);
   const arrow::ArrayData& data = *array.data();
   if (!arrow::is_fixed_width(array.type_id()) || array.type_id() == arrow::Type::BOOL) return std::nullopt;
   const auto width = static_cast<std::uint32_t>(data.type->byte_width());
-  FixedValues fixed{data.GetValues<char>(1, data.offset * width), width,
-                    array.null_count() == 0 ? nullptr : array.null_bitmap_data(),
-                    static_cast<std::uint64_t>(data.offset)};
-  if (data.dictionary == nullptr) return fixed;
-  fixed.entries = data.dictionary->length;
-  return width == sizeof(std::int32_t) ? std::optional(fixed) : std::nullopt;
+  FixedValues fixed{data.GetValues<char>(1, data.offset * width), width};
+  if (data.dictionary != nullptr) {
+    if (width != sizeof(std::int32_t) || !arrow::is_base_binary_like(data.dictionary->type->id())) return std::nullopt;
+    fixed.entries = data.dictionary->length;
+  }
+  if (!listed.empty()) {
+    switch (width) {
+      case sizeof(std::int32_t): fixed.values = listed_values<std::int32_t>(fixed.values, listed, arena); break;
+      case sizeof(std::int64_t): fixed.values = listed_values<std::int64_t>(fixed.values, listed, arena); break;
+      case sizeof(Uint128): fixed.values = listed_values<Uint128>(fixed.values, listed, arena); break;
+      default: return std::nullopt;
+    }
+  }
+  if (array.null_count() == 0) return fixed;
+  const std::size_t count = listed.empty() ? rows : listed.size();
+  auto* const are_valid = arena.take<std::uint8_t>(count);
+  const std::uint8_t* const bits = array.null_bitmap_data();
+  for (std::size_t at = 0, first = data.offset; at < count; ++at)
+    are_valid[at] = arrow::bit_util::GetBit(bits, first + (listed.empty() ? at : listed[at])) ? 1 : 0;
+  fixed.are_valid = are_valid;
+  return fixed;
 }
 
 void ArrowBatch::make_entries(std::size_t column, std::span<Cell> cells, Arena& arena) const {

@@ -32,7 +32,8 @@ class ArrowBatch : public TypedBatch {
              std::uint64_t its_bytes);
 
   void make_cells(std::size_t column, std::uint32_t first, std::span<Cell> cells, Arena& arena) const override;
-  [[nodiscard]] std::optional<FixedValues> fixed_values(std::size_t column) const override;
+  [[nodiscard]] std::optional<FixedValues> fixed_values(std::size_t column, RowList listed,
+                                                        Arena& arena) const override;
   void make_entries(std::size_t column, std::span<Cell> cells, Arena& arena) const override;
 
  private:

@@ -67,6 +67,9 @@ class IndexedFile final : public TypedFile {
   [[nodiscard]] ColumnStatistics statistics(std::size_t group, std::size_t column) const override {
     return is_index(column) ? ColumnStatistics{} : file_->statistics(group, column);
   }
+  [[nodiscard]] std::vector<PageStatistics> page_statistics(std::size_t group, std::size_t column) const override {
+    return is_index(column) ? std::vector<PageStatistics>{} : file_->page_statistics(group, column);
+  }
   [[nodiscard]] std::vector<Extent> extents(std::size_t group, std::size_t column) const override {
     return is_index(column) ? std::vector<Extent>{} : file_->extents(group, column);
   }

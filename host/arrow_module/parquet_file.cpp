@@ -13,8 +13,8 @@
 #include "arrow_module/int96.hpp"
 #include "arrow_module/pandas_index.hpp"
 #include "arrow_module/parquet_calendar.hpp"
-#include "arrow_module/parquet_flat.hpp"
 #include "arrow_module/parquet_footer.hpp"
+#include "arrow_module/parquet_group.hpp"
 #include "arrow_module/parquet_memory.hpp"
 #include "arrow_module/parquet_statistics.hpp"
 #include "arrow_module/parquet_texts.hpp"
@@ -39,46 +39,6 @@ FieldIds field_ids_of(const arrow::Field& field) {
     ids.children.push_back(field_ids_of(*child));
   return ids;
 }
-
-class ParquetGroupReader final : public BatchReader {
- public:
-  ParquetGroupReader(FileLabel label, ReadLimits limits, std::int64_t rows)
-      : pool(std::make_shared<LimitedPool>(limits.memory_bytes)),
-        label_(std::move(label)),
-        limits_(limits),
-        rows_left_(rows) {}
-
-  std::unique_ptr<TypedBatch> next() override {
-    return rows_left_ == 0 ? nullptr : label_.guard([this] { return decode(); });
-  }
-
-  std::shared_ptr<LimitedPool> pool;
-  std::array<std::unique_ptr<parquet::arrow::FileReader>, 2> files;  // The second reads INT96 as nanoseconds.
-  std::vector<std::unique_ptr<parquet::arrow::ColumnReader>> columns;
-  std::vector<bool> are_decimals;
-
- private:
-  // The size of a page says little about that of its values, so batches start small and grow.
-  std::unique_ptr<TypedBatch> decode() {
-    constexpr std::int64_t kGrowth = 16;
-    const std::int64_t rows = std::min({batch_rows_, rows_left_, rows_per_batch(limits_, columns.size(), 1, 0)});
-    arrow::ChunkedArrayVector arrays(columns.size());
-    std::uint64_t bytes = 0;
-    for (std::size_t column = 0; column < columns.size(); ++column) {
-      check(columns[column]->NextBatch(rows, &arrays[column]));
-      if (arrays[column]->length() != rows) check(arrow::Status::Invalid("a column has fewer rows than its row group"));
-      bytes += decoded_bytes(*arrays[column]);
-    }
-    rows_left_ -= rows;
-    batch_rows_ = std::min(kGrowth * rows, rows_per_batch(limits_, columns.size(), rows, bytes));
-    return std::make_unique<FlatBatch>(pool, std::move(arrays), rows, bytes, are_decimals);
-  }
-
-  FileLabel label_;
-  ReadLimits limits_;
-  std::int64_t rows_left_;
-  std::int64_t batch_rows_ = 16;
-};
 
 class ParquetFile final : public TypedFile {
  public:
@@ -110,11 +70,20 @@ class ParquetFile final : public TypedFile {
     return label_.guard([&] {
       const Field& field = fields_[column];
       const ParquetFooter::Slab slab = footer_.slab_of(group);
-      ColumnStatistics known = statistics_of(
-          *slab.metadata->RowGroup(slab.number_of(group))->ColumnChunk(field.leaves[0]), type, field.trust);
-      if (field.are_julian[0] && known.least && !ParquetCalendar::is_modern(type, cell_of(*known.least)))
-        known.least.reset();
-      return known;
+      const auto chunk = slab.metadata->RowGroup(slab.number_of(group))->ColumnChunk(field.leaves[0]);
+      return in_own_calendar(statistics_of(*chunk, type, field.trust), column);
+    });
+  }
+
+  [[nodiscard]] std::vector<PageStatistics> page_statistics(std::size_t group, std::size_t column) const override {
+    const Field& field = fields_[column];
+    if (columns[column].type.is_nested() || !field.trust.bounds) return {};
+    return label_.guard([&] {
+      const ParquetFooter::Slab slab = footer_.slab_of(group);
+      std::vector<PageStatistics> pages = page_statistics_of(*file_, *slab.metadata->RowGroup(slab.number_of(group)),
+                                                             field.leaves[0], columns[column].type);
+      for (PageStatistics& page : pages) page.known = in_own_calendar(std::move(page.known), column);
+      return pages;
     });
   }
 
@@ -140,23 +109,30 @@ class ParquetFile final : public TypedFile {
     return label_.guard([&] {
       check_width(wanted, limits);
       const ParquetFooter::Slab slab = footer_.slab_of(group);
-      const bool is_alone = slab.metadata->num_row_groups() == 1;
-      const std::shared_ptr<parquet::FileMetaData> own =
-          is_alone ? slab.metadata : slab.metadata->Subset({slab.number_of(group)});
-      const std::vector<Extent> chunks = chunks_of(*own->RowGroup(0), wanted);
-      const std::int64_t buffer_bytes = buffer_bytes_for(chunks, limits);
-      auto reader = std::make_unique<ParquetGroupReader>(label_, limits, *row_groups[group].rows);
-      for (const auto& [begin, end] : chunks) file_->will_read(begin, end - begin);
-      for (const std::size_t column : wanted) {
-        const Field& field = fields_[column];
-        std::unique_ptr<parquet::arrow::FileReader>& file = reader->files[field.has_nanos ? 1 : 0];
-        if (file == nullptr) file = open(own, reader->pool->get(), buffer_bytes, field.has_nanos);
-        reader->columns.push_back(
-            calendar_.converting(read_column(*file, column, reader->pool->get()), field.are_julian));
-        reader->are_decimals.push_back(columns[column].type.kind == ColumnType::Kind::kDecimal &&
-                                       columns[column].type.bits == 128);
+      const std::unique_ptr<parquet::RowGroupMetaData> own = slab.metadata->RowGroup(slab.number_of(group));
+      const std::vector<Extent> extents = chunks_of(*own, wanted);
+      for (const auto& [begin, end] : extents) file_->will_read(begin, end - begin);
+      GroupChunks chunks{std::make_shared<LimitedPool>(limits.memory_bytes)};
+      for (std::size_t leaves = 0; const std::size_t column : wanted) {
+        std::optional<ChunkReader>& chunk = chunks.chunks.emplace_back();
+        if (std::optional<PageFormat> format = page_format_of(*own, fields_[column], chunks.pool))
+          chunk.emplace(std::move(*format), extents[leaves], limits);
+        leaves += fields_[column].leaves.size();
       }
-      return reader;
+      // The second of Arrow's readers takes INT96 as nanoseconds.
+      using Readers = std::array<std::shared_ptr<parquet::arrow::FileReader>, 2>;
+      chunks.open_with_arrow = [this, slab, group, wanted, pool = chunks.pool->get(), files = Readers{},
+                                buffer_bytes = buffer_bytes_for(extents, limits)](std::size_t at) mutable {
+        const Field& field = fields_[wanted[at]];
+        std::shared_ptr<parquet::arrow::FileReader>& file = files[field.has_nanos ? 1 : 0];
+        if (file == nullptr) {
+          const bool is_alone = slab.metadata->num_row_groups() == 1;
+          file = open(is_alone ? slab.metadata : slab.metadata->Subset({slab.number_of(group)}), pool, buffer_bytes,
+                      field.has_nanos);
+        }
+        return calendar_.converting(read_column(*file, wanted[at], pool), field.are_julian);
+      };
+      return read_parquet_group(label_, std::move(chunks), limits, *row_groups[group].rows);
     });
   }
 
@@ -245,6 +221,28 @@ class ParquetFile final : public TypedFile {
     return chunks;
   }
 
+  // None if only Arrow's reader can decode the column.
+  [[nodiscard]] std::optional<PageFormat> page_format_of(const parquet::RowGroupMetaData& group, const Field& field,
+                                                         std::shared_ptr<LimitedPool> pool) const {
+    if (field.leaves.size() != 1 || field.are_julian[0]) return std::nullopt;
+    const std::unique_ptr<parquet::ColumnChunkMetaData> chunk = group.ColumnChunk(field.leaves[0]);
+    if (chunk->num_values() < group.num_rows()) throw_damaged("a column has fewer rows than its row group");
+    PageFormat format{label_, file_, std::move(pool)};
+    // Arrow up to 2 said of pages of version 2 that they were not compressed.
+    format.is_always_compressed =
+        footer_.first()->writer_version().VersionLt(parquet::ApplicationVersion::PARQUET_CPP_10353_FIXED_VERSION());
+    if (!describe_pages(*chunk, *schema().Column(field.leaves[0]), *field.arrow->type(), format)) return std::nullopt;
+    return format;
+  }
+
+  // A bound from the days of the Julian calendar is not that of the converted values.
+  [[nodiscard]] ColumnStatistics in_own_calendar(ColumnStatistics known, std::size_t column) const {
+    if (fields_[column].are_julian[0] && known.least &&
+        !ParquetCalendar::is_modern(columns[column].type, cell_of(*known.least)))
+      known.least.reset();
+    return known;
+  }
+
   // `file` has just one row group.
   std::unique_ptr<parquet::arrow::ColumnReader> read_column(parquet::arrow::FileReader& file, std::size_t column,
                                                             arrow::MemoryPool* pool) const {
@@ -256,9 +254,7 @@ class ParquetFile final : public TypedFile {
       check_int96(*group, leaf, fields_[column].has_nanos, name);
     }
     std::unique_ptr<parquet::arrow::ColumnReader> reader;
-    if (const parquet::arrow::SchemaField& field = file.manifest().schema_fields[column]; field.is_leaf())
-      reader = read_flat(*file.parquet_reader()->RowGroup(0), field.column_index, field.field->type(), pool);
-    if (reader == nullptr) check(file.GetColumn(static_cast<int>(column), &reader));
+    check(file.GetColumn(static_cast<int>(column), &reader));
     return reader;
   }
 

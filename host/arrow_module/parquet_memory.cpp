@@ -2,35 +2,9 @@
 
 #include <algorithm>
 
-#include "arrow_module/thrift_cursor.hpp"
+#include "arrow_module/pages/page_header.hpp"
 
 namespace saltjoin {
-namespace {
-
-struct PageHeader {
-  bool is_dictionary = false;
-  std::uint64_t plain_bytes = 0;
-  std::uint64_t stored_bytes = 0;
-};
-
-PageHeader read_page_header(ThriftCursor& cursor) {
-  constexpr std::int64_t kType = 1;
-  constexpr std::int64_t kUncompressedSize = 2;
-  constexpr std::int64_t kCompressedSize = 3;
-  constexpr std::int64_t kDictionaryPage = 2;
-  PageHeader page;
-  cursor.for_each_field([&](std::int64_t id, ThriftCursor::Wire type) {
-    if (type != ThriftCursor::kI32) return false;
-    const std::int64_t value = cursor.integer();
-    if (id == kType) page.is_dictionary = value == kDictionaryPage;
-    if (id == kUncompressedSize) page.plain_bytes = static_cast<std::uint32_t>(value);
-    if (id == kCompressedSize) page.stored_bytes = static_cast<std::uint32_t>(value);
-    return true;
-  });
-  return page;
-}
-
-}  // namespace
 
 // A column holds its largest page as it is stored and again decompressed, and its dictionary, in which a short text
 // takes five times what it does in its page. The decoded batches get twice as much again, since one may be a whole page
@@ -46,10 +20,10 @@ std::uint64_t bytes_to_decode(const File& file, const std::vector<Extent>& chunk
       const PageHeader page = read_page_header(cursor);
       largest.plain_bytes = std::max(largest.plain_bytes, page.plain_bytes);
       largest.stored_bytes = std::max(largest.stored_bytes, page.stored_bytes);
-      if (page.is_dictionary) total += kBytesPerDictionaryByte * page.plain_bytes;
-      cursor.seek(cursor.position() + page.stored_bytes);
+      if (page.kind == PageHeader::Kind::kDictionary) total += kBytesPerDictionaryByte * page.plain_bytes;
+      cursor.seek(page.end());
     }
-    total += largest.plain_bytes + largest.stored_bytes;
+    total += std::uint64_t{largest.plain_bytes} + largest.stored_bytes;
   }
   return 3 * total;
 }

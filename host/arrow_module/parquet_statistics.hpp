@@ -20,4 +20,8 @@ StatisticsTrust trust_in(const parquet::FileMetaData& file, const parquet::arrow
 ColumnStatistics statistics_of(const parquet::ColumnChunkMetaData& chunk, const ColumnType& type,
                                StatisticsTrust trust);
 
+// From the page index of a flat column whose bounds can be trusted. None if that is missing or makes no sense.
+std::vector<PageStatistics> page_statistics_of(const File& file, const parquet::RowGroupMetaData& group, int leaf,
+                                               const ColumnType& type);
+
 }  // namespace saltjoin

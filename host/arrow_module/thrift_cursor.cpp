@@ -19,11 +19,17 @@ void ThriftCursor::load(std::uint64_t begin, std::uint64_t end) {
 }
 
 std::string ThriftCursor::copy(std::uint64_t begin, std::uint64_t end) const {
-  if (begin >= window_begin_ && end <= window_begin_ + window_.size())
-    return window_.substr(begin - window_begin_, end - begin);
   std::string bytes(end - begin, '\0');
-  if (!bytes.empty()) file_.read_at(begin, bytes);
+  copy_to(begin, bytes);
   return bytes;
+}
+
+void ThriftCursor::copy_to(std::uint64_t begin, std::span<char> to) const {
+  if (begin >= window_begin_ && begin + to.size() <= window_begin_ + window_.size()) {
+    window_.copy(to.data(), to.size(), begin - window_begin_);
+  } else if (!to.empty()) {
+    file_.read_at(begin, to);
+  }
 }
 
 std::int64_t ThriftCursor::integer() { return static_cast<std::int64_t>(unzigzag(read_varint(*this))); }

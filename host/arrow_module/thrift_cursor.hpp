@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 
 #include "io/fs/file.hpp"
@@ -39,6 +40,7 @@ class ThriftCursor {
   // Makes these bytes the window.
   void load(std::uint64_t begin, std::uint64_t end);
   [[nodiscard]] std::string copy(std::uint64_t begin, std::uint64_t end) const;
+  void copy_to(std::uint64_t begin, std::span<char> to) const;
 
   std::uint8_t byte() {
     if (position_ - window_begin_ >= window_.size()) load(position_, position_ + window_bytes_);

@@ -43,8 +43,8 @@ class CpuLane final : public Lane {
 
   Column cells_of(const ColumnView& view, std::uint32_t count) override {
     switch (view.layout) {
-      case ColumnView::Layout::kUnits: return cells_in_layout<ColumnView::Layout::kUnits>(view, count);
-      case ColumnView::Layout::kDays: return cells_in_layout<ColumnView::Layout::kDays>(view, count);
+      case ColumnView::Layout::kUnits: return cells_of_units(view, count);
+      case ColumnView::Layout::kDays: return cells_of_days(view, count);
       case ColumnView::Layout::kCodes: return cells_in_layout<ColumnView::Layout::kCodes>(view, count);
       default: return cells_in_layout<ColumnView::Layout::kPositions>(view, count);
     }
@@ -157,6 +157,44 @@ class CpuLane final : public Lane {
     return fill(count, [=](std::uint32_t row) { return cell_of_view(view, row, space); });
   }
 
+  static Column with_nulls(Cell* cells, const ColumnView& view, std::uint32_t count) {
+    for (std::uint32_t row = 0; view.are_valid != nullptr && row < count; ++row) {
+      cells[row].size *= view.are_valid[row];
+      cells[row].flags = kNull * (1U - view.are_valid[row]);
+    }
+    return cells;
+  }
+
+  Column cells_of_units(const ColumnView& view, std::uint32_t count) {
+    Cell* const cells = arena_.take<Cell>(count);
+    char* to = arena_.take_bytes(std::size_t{count} * kShortDecimalBytes);
+    const auto scale = static_cast<char>(view.scale);
+    const std::int64_t* const units = view.units;
+    for (std::uint32_t row = 0; row < count; ++row, to += kShortDecimalBytes) {
+      store_unaligned(to, units[row]);
+      to[kShortDecimalBytes - 1] = scale;
+      cells[row] = {to, kShortDecimalBytes, 0};
+    }
+    return with_nulls(cells, view, count);
+  }
+
+  // The days of a column are few, so each is printed once.
+  Column cells_of_days(const ColumnView& view, std::uint32_t count) {
+    constexpr std::uint32_t kKnownDays = 4096;
+    if (known_days_.empty()) known_days_.resize(kKnownDays);
+    Cell* const cells = arena_.take<Cell>(count);
+    char* to = arena_.take_bytes(std::size_t{count} * kDateBytes);
+    KnownDay* const all = known_days_.data();
+    const std::int32_t* const days = view.words;
+    for (std::uint32_t row = 0; row < count; ++row, to += kDateBytes) {
+      KnownDay& known = all[static_cast<std::uint32_t>(days[row]) % kKnownDays];
+      if (known.day != days[row]) write_date_cell(date_of_day(known.day = days[row]), known.text.data());
+      store_unaligned(to, known);
+      cells[row] = {to, kDateBytes, 0};
+    }
+    return with_nulls(cells, view, count);
+  }
+
   template <typename CellOf>
   Column fill(std::uint32_t count, CellOf cell_of) {
     Cell* cells = arena_.take<Cell>(count);
@@ -164,7 +202,13 @@ class CpuLane final : public Lane {
     return cells;
   }
 
+  struct KnownDay {
+    std::array<char, 12> text{"1970-01-01"};
+    std::int32_t day = 0;
+  };
+
   Arena arena_;
+  std::vector<KnownDay> known_days_;
 };
 
 class CpuEngine final : public Engine {

@@ -1,5 +1,6 @@
 #include "cpu/vector_loops.hpp"
 
+#include <array>
 #include <bit>
 
 #undef HWY_TARGET_INCLUDE
@@ -68,6 +69,33 @@ std::uint32_t count_set_here(std::span<const std::uint8_t> mask) {
   return count;
 }
 
+// For each eight rows, as the bits of a byte: those that are set, and last their number.
+constexpr auto kSetRows = [] {
+  std::array<std::array<std::int32_t, 9>, 256> lists{};
+  for (std::uint32_t bits = 0; bits < lists.size(); ++bits) {
+    for (std::int32_t row = 0; row < 8; ++row) {
+      if ((bits >> row & 1) != 0) lists[bits][lists[bits][8]++] = row;
+    }
+  }
+  return lists;
+}();
+
+// The multiplication gathers a bit from each byte of a word.
+void list_set_here(std::span<const std::uint8_t> mask, std::int32_t* HWY_RESTRICT rows) {
+  using Eight [[gnu::vector_size(32)]] = std::int32_t;
+  std::int32_t first = 0;
+  for (; first + 8 <= std::ssize(mask); first += 8) {
+    const auto bytes = load_unaligned<std::uint64_t>(reinterpret_cast<const char*>(&mask[first]));
+    const std::array<std::int32_t, 9>& set = kSetRows[bytes * 0x0102040810204080 >> 56];
+    Eight listed;
+    memcpy(&listed, set.data(), sizeof listed);
+    listed += first;
+    memcpy(rows, &listed, sizeof listed);
+    rows += set[8];
+  }
+  for (; first < std::ssize(mask); rows += mask[first++]) *rows = first;
+}
+
 }  // namespace saltjoin::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -80,6 +108,7 @@ HWY_EXPORT(calculate_here);
 HWY_EXPORT(compare_here);
 HWY_EXPORT(combine_here);
 HWY_EXPORT(count_set_here);
+HWY_EXPORT(list_set_here);
 
 std::uint32_t magnitude_bits(std::span<const std::int64_t> units) {
   return HWY_DYNAMIC_DISPATCH(magnitude_bits_here)(units);
@@ -101,19 +130,8 @@ void combine(Op op, const std::uint8_t* other, std::span<std::uint8_t> mask) {
 
 std::uint32_t count_set(std::span<const std::uint8_t> mask) { return HWY_DYNAMIC_DISPATCH(count_set_here)(mask); }
 
-// Filters mostly keep few rows or nearly all, so eight rows that are all dropped are passed over at once.
 void list_set(std::span<const std::uint8_t> mask, std::int32_t* rows) {
-  const auto list = [&](std::size_t first, std::size_t end) {
-    for (std::size_t row = first; row < end; ++row) {
-      *rows = static_cast<std::int32_t>(row);
-      rows += mask[row];
-    }
-  };
-  std::size_t first = 0;
-  for (; first + 8 <= mask.size(); first += 8) {
-    if (load_unaligned<std::uint64_t>(reinterpret_cast<const char*>(&mask[first])) != 0) list(first, first + 8);
-  }
-  list(first, mask.size());
+  HWY_DYNAMIC_DISPATCH(list_set_here)(mask, rows);
 }
 
 }  // namespace saltjoin::cpu

@@ -29,7 +29,7 @@ void compare(Comparison comparison, Operand a, Operand b, std::span<std::uint8_t
 // `op` is kAnd or kOr.
 void combine(Op op, const std::uint8_t* other, std::span<std::uint8_t> mask);
 std::uint32_t count_set(std::span<const std::uint8_t> mask);
-// Writes the rows whose byte is set. `rows` has space for one more.
+// Writes the rows whose byte is set. Slack follows `rows`.
 void list_set(std::span<const std::uint8_t> mask, std::int32_t* rows);
 
 }  // namespace saltjoin::cpu

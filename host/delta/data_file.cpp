@@ -56,10 +56,14 @@ class TableBatch final : public TypedBatch {
     source.reshape->apply(cells, arena);
   }
 
-  [[nodiscard]] std::optional<FixedValues> fixed_values(std::size_t column) const override {
-    const std::optional<Reshape>& reshape = selection_->sources[column].reshape;
-    const bool is_as_stored = kept_.empty() && reshape && reshape->changes_nothing();
-    return is_as_stored ? stored_->fixed_values(slot_of(column)) : std::nullopt;
+  [[nodiscard]] std::optional<FixedValues> fixed_values(std::size_t column, RowList listed,
+                                                        Arena& arena) const override {
+    return is_as_stored(column) ? stored_->fixed_values(slot_of(column), listed, arena) : std::nullopt;
+  }
+
+  void make_listed_cells(std::size_t column, RowList listed, Cell* cells, Arena& arena) const override {
+    if (is_as_stored(column)) return stored_->make_listed_cells(slot_of(column), listed, cells, arena);
+    TypedBatch::make_listed_cells(column, listed, cells, arena);
   }
 
   void make_entries(std::size_t column, std::span<Cell> cells, Arena& arena) const override {
@@ -67,6 +71,11 @@ class TableBatch final : public TypedBatch {
   }
 
  private:
+  [[nodiscard]] bool is_as_stored(std::size_t column) const {
+    const std::optional<Reshape>& reshape = selection_->sources[column].reshape;
+    return kept_.empty() && reshape && reshape->changes_nothing();
+  }
+
   [[nodiscard]] std::size_t slot_of(std::size_t column) const {
     return std::ranges::lower_bound(selection_->read, *selection_->sources[column].in_file) - selection_->read.begin();
   }
@@ -185,6 +194,15 @@ class DataFile::Opened final : public TypedFile {
       }
     }
     return after_deletions(std::move(known), parquet_->row_groups[group].rows, row_groups[group]);
+  }
+
+  // Pages count the deleted rows too, so they tell nothing of a row group that has any.
+  [[nodiscard]] std::vector<PageStatistics> page_statistics(std::size_t group, std::size_t column) const override {
+    const ColumnSource source = source_of(column);
+    if (!source.in_file || !source.reshape->changes_nothing() ||
+        row_groups[group].rows != parquet_->row_groups[group].rows)
+      return {};
+    return parquet_->page_statistics(group, *source.in_file);
   }
 
   [[nodiscard]] std::vector<Extent> extents(std::size_t group, std::size_t column) const override {

@@ -123,21 +123,6 @@ std::optional<RowRanges> decode_deletion_vector(std::string_view bytes) {
   }
 }
 
-RowRanges overlap(const RowRanges& ranges, RowRange rows) {
-  RowRanges within;
-  for (auto range = std::ranges::upper_bound(ranges, rows.begin, {}, &RowRange::end);
-       range != ranges.end() && range->begin < rows.end; ++range) {
-    within.push_back({std::max(range->begin, rows.begin), std::min(range->end, rows.end)});
-  }
-  return within;
-}
-
-std::uint64_t count_rows(const RowRanges& ranges) {
-  std::uint64_t rows = 0;
-  for (const auto [begin, end] : ranges) rows += end - begin;
-  return rows;
-}
-
 std::optional<std::string> decode_z85(std::string_view text) {
   constexpr std::string_view kLetters =
       "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&<>()[]{}@%$#";

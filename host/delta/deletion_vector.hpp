@@ -12,26 +12,13 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "typed/row_ranges.hpp"
 
 namespace saltjoin::delta {
 
-struct RowRange {
-  std::uint64_t begin = 0;
-  std::uint64_t end = 0;
-
-  friend bool operator==(const RowRange&, const RowRange&) = default;
-};
-
-// In rising order, and apart from each other.
-using RowRanges = std::vector<RowRange>;
-
 // None if the bytes are no deletion vector.
 std::optional<RowRanges> decode_deletion_vector(std::string_view bytes);
-
-// The ranges, cut to those of their rows that lie in `rows`.
-RowRanges overlap(const RowRanges& ranges, RowRange rows);
-std::uint64_t count_rows(const RowRanges& ranges);
 
 // Z85 writes each four bytes as five letters. None if the text is not of that form.
 std::optional<std::string> decode_z85(std::string_view text);

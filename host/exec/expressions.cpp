@@ -34,6 +34,10 @@ class ProgramFeed {
   }
 
   [[nodiscard]] const Program& program() const { return compiled_.program; }
+  // The program's columns among those that are wanted.
+  [[nodiscard]] std::span<const std::uint32_t> operands() const {
+    return std::span(operands_).first(compiled_.columns.size());
+  }
 
   // Rows that `shortcut` takes as views do not meet the program.
   void feed(Operator& input, ScanHints hints, const ViewConsumer& shortcut, const Run& run) {
@@ -91,20 +95,28 @@ class ProgramFeed {
   const Run* run_ = nullptr;
 };
 
-// None unless every expression has a loop over views. The first ones have a conversion each.
+// Evaluates expressions over views: by their loops if all have one, and else by the program on cells of their operands.
+// None if the program meets an incident. The first expressions have a conversion each.
 std::optional<ViewBatch> views_of(Lane& lane, const std::vector<Expression>& expressions,
                                   const std::vector<ConvertedColumn>& conversions, const ViewBatch& rows,
-                                  const ColumnIds& ids) {
-  ViewValues values(rows, ids, lane.arena());
+                                  const ProgramFeed& feed) {
+  ViewValues values(rows, feed.wanted.columns(), lane.arena());
   ViewBatch made{rows.count, {}};
   for (const Expression& expression : expressions) {
     const std::optional<ColumnView> view = values.view_of(expression);
-    if (!view) return std::nullopt;
+    if (!view) break;
     made.columns.push_back(*view);
   }
-  for (std::size_t at = 0; at < conversions.size(); ++at) {
+  if (made.columns.size() != expressions.size()) {
+    const Evaluated evaluated = lane.evaluate(rows.pick(feed.operands()).cells(lane), feed.program());
+    if (!is_uneventful(evaluated.incidents)) return std::nullopt;
+    made.columns.resize(expressions.size());
+    std::ranges::transform(evaluated.rows.columns, made.columns.begin(), view_of_cells);
+  }
+  for (std::uint32_t at = 0; at < conversions.size(); ++at) {
     if (const std::optional<Conversion>& how = conversions[at].conversion)
-      made.columns[at] = {.cells = lane.convert(lane.cells_of(made.columns[at], rows.count), rows.count, *how).cells};
+      made.columns[at] =
+          view_of_cells(lane.convert(made.pick({&at, 1}).cells(lane).columns[0], rows.count, *how).cells);
   }
   return made;
 }
@@ -127,14 +139,17 @@ void Filter::produce(const ColumnIds& columns, ScanHints hints, const Consumer& 
                    !node_.is_shortcut && any_may_fail(node_.conjuncts), node_.row_id, traits_, reports_);
   ProgramRunner runner(runtime_, feed.program());
   const std::vector<std::uint32_t> passed = feed.wanted.add(columns);
-  // A scan that makes views has already dropped what it can, so all that is left is to see whether that was all.
   std::once_flag has_views;
   std::optional<ViewFilter> view_filter;
   const ViewConsumer shortcut = [&](Task& task, const ViewBatch& rows) {
-    std::call_once(has_views, [&] { view_filter.emplace(node_.conjuncts, node_.evaluation); });
-    const ViewFilter::Outcome outcome = view_filter->apply(task.lane(), rows, feed.wanted.columns());
-    if (!outcome.is_final || outcome.count != rows.count) return false;
-    give_views(task, rows.pick(passed), consumer);
+    if (rows.is_filtered) return give_views(task, rows.pick(passed), consumer), true;
+    std::call_once(has_views, [&] {
+      view_filter.emplace(node_.conjuncts, node_.evaluation, std::span<const KeyFilter>(), feed.wanted.columns());
+    });
+    LazyRows left(rows, task.lane().arena());
+    if (!view_filter->apply(task.lane(), left).is_final) return false;
+    if (dropped_rows_ != nullptr) task.worker.count_later(*dropped_rows_, rows.count - left.count());
+    if (left.count() != 0) give_views(task, left.finish().pick(passed), consumer);
     return true;
   };
   feed.feed(input_, hints, shortcut, [&](Task& task, const Batch& rows, const Batch& operands) {
@@ -172,7 +187,7 @@ void Compute::produce(const ColumnIds& columns, ScanHints hints, const Consumer&
   ProgramRunner runner(runtime_, feed.program());
   const std::vector<std::uint32_t> passed = feed.wanted.add(others);
   const ViewConsumer shortcut = [&](Task& task, const ViewBatch& rows) {
-    const std::optional<ViewBatch> made = views_of(task.lane(), expressions, conversions, rows, feed.wanted.columns());
+    const std::optional<ViewBatch> made = views_of(task.lane(), expressions, conversions, rows, feed);
     if (made) give_views(task, merged(*made, rows.pick(passed), is_computed), consumer);
     return made.has_value();
   };

@@ -1,5 +1,9 @@
 #include "exec/key_summary.hpp"
 
+#include <algorithm>
+#include <optional>
+
+#include "cpu/vector_loops.hpp"
 #include "row/compare.hpp"
 
 namespace saltjoin {
@@ -11,6 +15,23 @@ Cell without_slack(const std::string& bytes) {
   return {bytes.data(), static_cast<std::uint32_t>(bytes.size() - kSlackBytes), 0};
 }
 
+// The number that a view would have for the key, which is not null.
+std::optional<std::int64_t> number_of_key(Cell key, Type type) {
+  if (type == Type::kDate) return days_since_1970(read_date_cell(key));
+  if (!is_held_as_decimal(type) || key.size != kShortDecimalBytes || key.data[kShortDecimalBytes - 1] != 0)
+    return std::nullopt;
+  return load_unaligned<std::int64_t>(key.data);
+}
+
+// A key's bits are all in one word of the Bloom filter, so a test costs one cache line.
+std::uint64_t bloom_bits(std::uint64_t hash) {
+  return std::uint64_t{1} << (hash & 63) | std::uint64_t{1} << (hash >> 6 & 63) | std::uint64_t{1} << (hash >> 12 & 63);
+}
+
+std::uint64_t distance_from(std::int64_t least, std::int64_t number) {
+  return static_cast<std::uint64_t>(number) - static_cast<std::uint64_t>(least);
+}
+
 }  // namespace
 
 // The key of a text may be normalised, and statistics leave out the NaN of floats.
@@ -20,15 +41,51 @@ int KeySummary::order(Cell value, const std::string& bound) const {
   return order_values(load_value(value, type_), load_value(without_slack(bound), type_), type_);
 }
 
-void KeySummary::add(Cell key) {
-  if (is_null(key)) return;
-  const std::uint64_t hash = hash_part(0, key);
-  words_[scale_hash(hash, words_.size())] |= bits_of(hash);
-  if (has_range()) {
-    if (is_empty_ || order(key, least_) < 0) least_ = with_slack(text_of(key));
-    if (is_empty_ || order(key, greatest_) > 0) greatest_ = with_slack(text_of(key));
+void KeySummary::widen_range(Cell key) {
+  if (!has_range()) return;
+  if (least_.empty() || order(key, least_) < 0) least_ = with_slack(text_of(key));
+  if (greatest_.empty() || order(key, greatest_) > 0) greatest_ = with_slack(text_of(key));
+}
+
+void KeySummary::add(std::span<const Cell> keys) {
+  const Cell* least = nullptr;
+  const Cell* greatest = nullptr;
+  for (const Cell& key : keys) {
+    if (is_null(key)) continue;
+    const std::optional<std::int64_t> number = number_of_key(key, type_);
+    words_.push_back(number ? *number : static_cast<std::int64_t>(hash_part(0, key)));
+    if (!number) {
+      are_numbers_ = false;
+      widen_range(key);
+      continue;
+    }
+    if (*number <= least_number_) least = &key;
+    if (*number >= greatest_number_) greatest = &key;
+    least_number_ = std::min(least_number_, *number);
+    greatest_number_ = std::max(greatest_number_, *number);
   }
-  is_empty_ = false;
+  for (const Cell* bound : {least, greatest}) {
+    if (bound != nullptr) widen_range(*bound);
+  }
+}
+
+void KeySummary::close() {
+  constexpr std::uint64_t kCheapBits = 1 << 24;
+  constexpr std::uint64_t kMostBitsPerKey = 64;
+  constexpr std::uint64_t kKeysPerBloomWord = 4;
+  const std::vector<std::int64_t> words = std::move(words_);
+  is_empty_ = words.empty();
+  const std::uint64_t spread = distance_from(least_number_, greatest_number_);
+  is_bitmap_ = are_numbers_ && spread < std::max(kCheapBits, kMostBitsPerKey * words.size());
+  bit_words_ = (is_bitmap_ ? (spread + 1) / 64 : words.size() / kKeysPerBloomWord) + 1;
+  bits_ = allocate_zeroed(bit_words_ * sizeof(std::uint64_t));
+  auto* const bits = reinterpret_cast<std::uint64_t*>(bits_.get());
+  for (const std::int64_t word : words) {
+    const std::uint64_t place = distance_from(least_number_, word);
+    const std::uint64_t hash = scramble(word);
+    bits[is_bitmap_ ? place / 64 : scale_hash(hash, bit_words_)] |=
+        is_bitmap_ ? std::uint64_t{1} << place % 64 : bloom_bits(hash);
+  }
 }
 
 bool KeySummary::rules_out(const ValueRange& values) const {
@@ -36,6 +93,50 @@ bool KeySummary::rules_out(const ValueRange& values) const {
   if (!has_range() || !values.least || !values.greatest) return false;
   return order(without_slack(with_slack(*values.greatest)), least_) < 0 ||
          order(without_slack(with_slack(*values.least)), greatest_) > 0;
+}
+
+// The bitmap's last bit is never set, and stands for all numbers outside the range.
+template <typename WordOf>
+void KeySummary::test_words(std::span<std::uint8_t> mask, WordOf word_of) const {
+  const auto* const bits = reinterpret_cast<const std::uint64_t*>(bits_.get());
+  const std::uint64_t count = bit_words_;
+  if (is_bitmap_) {
+    const std::int64_t least = least_number_;
+    for (std::size_t row = 0; row < mask.size(); ++row) {
+      const std::uint64_t place = std::min(distance_from(least, word_of(row)), 64 * count - 1);
+      mask[row] = (bits[place / 64] >> place % 64 & 1) != 0 ? 1 : 0;
+    }
+    return;
+  }
+  for (std::size_t row = 0; row < mask.size(); ++row) {
+    const std::uint64_t hash = scramble(word_of(row));
+    mask[row] = (bloom_bits(hash) & ~bits[scale_hash(hash, count)]) == 0 ? 1 : 0;
+  }
+}
+
+void KeySummary::test_cells(Column cells, std::span<std::uint8_t> mask) const {
+  test_words(mask, [cells, type = type_](std::size_t row) {
+    const std::optional<std::int64_t> number = is_null(cells[row]) ? 0 : number_of_key(cells[row], type);
+    return number ? *number : static_cast<std::int64_t>(hash_part(0, cells[row]));
+  });
+  for (std::size_t row = 0; row < mask.size(); ++row) mask[row] &= is_null(cells[row]) ? 0 : 1;
+}
+
+std::uint8_t* KeySummary::mask_of(const ColumnView& view, std::uint32_t count, Lane& lane) const {
+  const std::span mask(lane.arena().take<std::uint8_t>(count), count);
+  if (view.layout == ColumnView::Layout::kUnits && view.scale == 0) {
+    test_words(mask, [units = view.units](std::size_t row) { return units[row]; });
+  } else if (view.layout == ColumnView::Layout::kDays) {
+    test_words(mask, [days = view.words](std::size_t row) { return days[row]; });
+  } else if (view.layout == ColumnView::Layout::kCodes) {
+    auto* const passes = lane.arena().take<std::uint8_t>(view.entries);
+    test_cells(view.cells, {passes, view.entries});
+    std::transform(view.words, view.words + count, mask.begin(), [=](std::int32_t code) { return passes[code]; });
+  } else {
+    test_cells(view.layout == ColumnView::Layout::kCells ? view.cells : lane.cells_of(view, count), mask);
+  }
+  if (view.are_valid != nullptr) cpu::combine(Op::kAnd, view.are_valid, mask);
+  return mask.data();
 }
 
 }  // namespace saltjoin

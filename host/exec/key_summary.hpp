@@ -1,48 +1,55 @@
 // What a join has learnt of one part of its indexed keys, for the scan that feeds its probe side. The range of the keys
-// rules out row groups, and a Bloom filter drops single rows.
+// rules out row groups and pages. Single rows are dropped by a bitmap if the keys are whole numbers or dates that lie
+// close together, and otherwise by a Bloom filter.
 #pragma once
 
 #include <cstdint>
+#include <limits>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "engine/lane.hpp"
 #include "logical/value_range.hpp"
-#include "row/key/key.hpp"
 
 namespace saltjoin {
 
 class KeySummary {
  public:
-  static constexpr std::uint64_t kMostKeys = 1 << 18;
+  static constexpr std::uint64_t kMostKeys = 1 << 22;
 
-  KeySummary(Type type, std::uint64_t keys) : type_(type), words_(keys / kKeysPerWord + 1) {}
+  explicit KeySummary(Type type) : type_(type) {}
 
-  void add(Cell key);
+  // The cells are in host memory.
+  void add(std::span<const Cell> keys);
+  // Comes after the last keys, and before all that follows.
+  void close();
 
   [[nodiscard]] Type type() const { return type_; }
   // Whether no value of that range, which has the summary's type, can be a key.
   [[nodiscard]] bool rules_out(const ValueRange& values) const;
-  [[nodiscard]] bool may_hold(Cell key) const {
-    const std::uint64_t hash = hash_part(0, key);
-    return !is_null(key) && (bits_of(hash) & ~words_[scale_hash(hash, words_.size())]) == 0;
-  }
+  // Marks the rows that may hold a key. The lane is the CPU engine's.
+  [[nodiscard]] std::uint8_t* mask_of(const ColumnView& view, std::uint32_t count, Lane& lane) const;
 
  private:
-  static constexpr std::uint64_t kKeysPerWord = 4;
-
-  // A key's bits are all in one word, so a test costs one cache line.
-  static std::uint64_t bits_of(std::uint64_t hash) {
-    return std::uint64_t{1} << (hash & 63) | std::uint64_t{1} << (hash >> 6 & 63) |
-           std::uint64_t{1} << (hash >> 12 & 63);
-  }
   [[nodiscard]] bool has_range() const;
   [[nodiscard]] int order(Cell value, const std::string& bound) const;
+  void widen_range(Cell key);
+  template <typename WordOf>
+  void test_words(std::span<std::uint8_t> mask, WordOf word_of) const;
+  void test_cells(Column cells, std::span<std::uint8_t> mask) const;
 
   Type type_;
-  std::vector<std::uint64_t> words_;
+  std::vector<std::int64_t> words_;  // Until it is closed: each key's number, or else its hash.
+  bool are_numbers_ = true;
+  std::int64_t least_number_ = std::numeric_limits<std::int64_t>::max();
+  std::int64_t greatest_number_ = std::numeric_limits<std::int64_t>::min();
   bool is_empty_ = true;
   std::string least_;  // Each is followed by kSlackBytes.
   std::string greatest_;
+  bool is_bitmap_ = false;
+  Block bits_;
+  std::uint64_t bit_words_ = 0;
 };
 
 }  // namespace saltjoin

@@ -21,9 +21,14 @@ class Measured final : public Operator {
   void produce(const ColumnIds& columns, ScanHints hints, const Consumer& consumer) override {
     const auto note_end = [this] { measurement_.end = std::chrono::steady_clock::now(); };
     try {
-      input_.run(columns, hints, [&](Task& task, const Batch& rows) {
+      const Consumer count_cells = [&](Task& task, const Batch& rows) {
         add_shared(measurement_.rows, rows.count);
         consumer(task, rows);
+      };
+      input_.run(columns, hints, count_cells, [&](Task& task, const ViewBatch& rows) {
+        add_shared(measurement_.rows, rows.count);
+        give_views(task, rows, consumer);
+        return true;
       });
     } catch (const EnoughRows&) {
       note_end();

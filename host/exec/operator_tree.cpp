@@ -40,7 +40,7 @@ OperatorTree::Built OperatorTree::make(const ScanNode& op, const PlanNode& /*nod
   Target*& rejects = rejects_[op.rejects];
   if (rejects == nullptr && !op.rejects.empty()) rejects = &context_.targets->open({op.rejects}, kRejectsHeader);
   Scan* scan = keep(context_.sources[op.table]->scan(context_.runtime, op, counters.inputs[op.table], rejects));
-  return {scan, scan, {scan, true}};
+  return {scan, scan, scan};
 }
 
 OperatorTree::Built OperatorTree::make(const CastNode& op, const PlanNode& node, Counters& counters) {
@@ -53,16 +53,14 @@ OperatorTree::Built OperatorTree::make(const FilterNode& op, const PlanNode& nod
   return {keep(std::make_unique<Filter>(
               context_.runtime, op, *input.rows, ExpressionReports{places(), context_.warnings, counters.bad_numbers},
               op.counted_table ? &counters.inputs[*op.counted_table].filtered_rows : nullptr)),
-          input.scan,
-          {input.streamed.scan}};
+          input.scan, input.streamed};
 }
 
 OperatorTree::Built OperatorTree::make(const ComputeNode& op, const PlanNode& node, Counters& counters) {
   const Built input = build(node.inputs[0], counters);
   return {keep(std::make_unique<Compute>(context_.runtime, op, *input.rows,
                                          ExpressionReports{places(), context_.warnings, counters.bad_numbers})),
-          input.scan,
-          {input.streamed.scan}};
+          input.scan, input.streamed};
 }
 
 OperatorTree::Built OperatorTree::make(const TopFilterNode& op, const PlanNode& node, Counters& counters) {
@@ -96,8 +94,7 @@ OperatorTree::Built OperatorTree::make(const JoinNode& op, const PlanNode& node,
   if (context_.watch_join) parts.watcher = context_.watch_join(op, places());
   return {keep(std::make_unique<Join>(context_.runtime, op, std::move(parts), counters.steps[op.number],
                                       findings_.most_partitions)),
-          nullptr,
-          {misses_rows ? nullptr : probe.streamed.scan}};
+          nullptr, misses_rows ? nullptr : probe.streamed};
 }
 
 OperatorTree::Built OperatorTree::make(const AggregateNode& op, const PlanNode& node, Counters& counters) {

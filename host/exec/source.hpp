@@ -20,7 +20,6 @@ namespace saltjoin {
 struct KeyFilter {
   ColumnId column{};
   KeySummary keys;
-  bool tests_rows = true;  // Not if the join is the very next operator.
 };
 
 class Scan : public Operator {

@@ -17,6 +17,7 @@
 #include "job/column_type.hpp"
 #include "job/file_format.hpp"
 #include "saltjoin/error.hpp"
+#include "typed/row_ranges.hpp"
 
 struct ArrowArrayStream;
 
@@ -25,29 +26,41 @@ namespace saltjoin {
 class InputStream;
 class ResultStream;
 
-// The values of a column, or its codes, where they lie side by side. A decimal may be narrower than its type.
+// Some rows of a batch, in rising order. An empty list stands for all.
+using RowList = std::span<const std::int32_t>;
+
+// The values of a column, or its codes, side by side. A decimal may be narrower than its type.
 struct FixedValues {
   const char* values = nullptr;
   std::uint32_t width = 0;
-  const std::uint8_t* validity = nullptr;  // A bit for each row from `first_bit` on, or null if all have a value.
-  std::uint64_t first_bit = 0;
-  std::optional<std::uint64_t> entries;  // Of the dictionary, if the values are its 32-bit codes.
+  const std::uint8_t* are_valid = nullptr;  // 0 for a null, whose value may be anything. Null if there is none.
+  std::optional<std::uint64_t> entries;     // Of the dictionary, if the values are its 32-bit codes.
 };
 
-// Some decoded rows.
+// Some rows of the columns that were asked for. A column may be decoded only when it is read. What is read lasts as
+// long as both the batch and the arena's scope.
 class TypedBatch {
  public:
   virtual ~TypedBatch() = default;
-  // Fills the cells with the rows from `first` on, of the `column`th of those that were asked for. Their bytes lie in
-  // the arena.
+  // Fills the cells with the rows from `first` on.
   virtual void make_cells(std::size_t column, std::uint32_t first, std::span<Cell> cells, Arena& arena) const = 0;
-  // None if the column lies otherwise. They last as long as the batch.
-  [[nodiscard]] virtual std::optional<FixedValues> fixed_values(std::size_t /*column*/) const { return std::nullopt; }
+  // The same for a list that is not empty.
+  virtual void make_listed_cells(std::size_t column, RowList listed, Cell* cells, Arena& arena) const {
+    const std::span all(arena.take<Cell>(listed.back() + 1 - listed[0]), listed.back() + 1 - listed[0]);
+    make_cells(column, listed[0], all, arena);
+    for (const std::int32_t row : listed) *cells++ = all[row - listed[0]];
+  }
+  // None if the column lies otherwise.
+  [[nodiscard]] virtual std::optional<FixedValues> fixed_values(std::size_t /*column*/, RowList /*listed*/,
+                                                                Arena& /*arena*/) const {
+    return std::nullopt;
+  }
   // Fills a cell for each entry of the dictionary that fixed_values() has told of.
   virtual void make_entries(std::size_t /*column*/, std::span<Cell> /*cells*/, Arena& /*arena*/) const {}
 
   std::uint32_t rows = 0;
   std::uint64_t bytes = 0;
+  RowRanges ruled_out;  // Those of its rows that the scan does not want. The scan's own reader sets this.
 };
 
 class BatchReader {
@@ -70,6 +83,12 @@ struct ColumnStatistics {
   std::optional<std::uint64_t> nulls;
 };
 
+// The same for one page of the column.
+struct PageStatistics {
+  RowRange rows;  // Within the row group.
+  ColumnStatistics known;
+};
+
 // The numbers that a Parquet file may give to a column and to each type that is nested in it.
 struct FieldIds {
   std::optional<std::int64_t> id;
@@ -81,6 +100,9 @@ using Extent = std::pair<std::uint64_t, std::uint64_t>;  // Where some bytes of 
 struct ReadLimits {
   std::size_t batch_bytes = 0;
   std::uint64_t memory_bytes = 0;  // It refuses a row group that it cannot decode in so much.
+  // Hints that spare a reader work: it may leave pages to whoever reads a batch, and those of some rows unread.
+  bool defers_decoding = false;
+  const RowRanges* unwanted = nullptr;  // They outlive the reader.
 };
 
 // How many rows make a batch, if some rows of so many columns took `bytes`. A value is counted with some bytes more, so
@@ -102,6 +124,11 @@ class TypedFile {
  public:
   virtual ~TypedFile() = default;
   [[nodiscard]] virtual ColumnStatistics statistics(std::size_t /*group*/, std::size_t /*column*/) const { return {}; }
+  // All pages in their order, or none if the file has no index of them.
+  [[nodiscard]] virtual std::vector<PageStatistics> page_statistics(std::size_t /*group*/,
+                                                                    std::size_t /*column*/) const {
+    return {};
+  }
   [[nodiscard]] virtual FieldIds field_ids(std::size_t /*column*/) const { return {}; }
 
   // Where a row group's values of a column lie, if the format tells.

@@ -7,14 +7,6 @@
 namespace saltjoin {
 namespace {
 
-const std::uint8_t* validity_bytes(const FixedValues& stored, std::uint32_t rows, Arena& arena) {
-  if (stored.validity == nullptr) return nullptr;
-  auto* const are_valid = arena.take<std::uint8_t>(rows);
-  for (std::uint64_t row = 0, bit = stored.first_bit; row < rows; ++row, ++bit)
-    are_valid[row] = stored.validity[bit / 8] >> bit % 8 & 1;
-  return are_valid;
-}
-
 // A null may hold anything in the batch, and gets `for_null`.
 template <typename To, typename From, typename Convert>
 const To* remade(const FixedValues& stored, std::span<const std::uint8_t> are_valid, std::uint32_t rows, Arena& arena,
@@ -65,7 +57,7 @@ const std::int64_t* units_of_stored(const ColumnType& type, const FixedValues& s
   return fits ? units : nullptr;
 }
 
-bool has_layout(const ColumnType& type) {
+bool has_own_layout(const ColumnType& type) {
   switch (type.kind) {
     case ColumnType::Kind::kInteger: return type.is_signed && type.bits >= 32;
     case ColumnType::Kind::kDecimal:
@@ -79,11 +71,43 @@ bool has_layout(const ColumnType& type) {
 
 }  // namespace
 
+bool can_be_viewed(const ColumnType& type) {
+  return has_own_layout(type) || type.kind == ColumnType::Kind::kBool ||
+         (type.kind == ColumnType::Kind::kInteger && type.bits <= 32);
+}
+
+bool is_viewed_as_stored(const ColumnType& type) { return has_own_layout(type); }
+
+FixedValues fixed_values_of(const ColumnType& type, std::span<const Cell> stored, Arena& arena) {
+  const bool is_widened = !has_own_layout(type);
+  const std::uint32_t width = is_widened ? sizeof(std::int64_t) : type.bits / 8;
+  char* const values = arena.take_bytes(stored.size() * width);
+  auto* const are_valid = arena.take<std::uint8_t>(stored.size());
+  for (std::size_t row = 0; row < stored.size(); ++row) {
+    are_valid[row] = is_null(stored[row]) ? 0 : 1;
+    if (are_valid[row] == 0) continue;
+    const Int128 bytes = !is_widened                            ? load_unaligned<Int128>(stored[row].data)
+                         : type.kind == ColumnType::Kind::kBool ? Int128{stored[row].data[0] != 0}
+                                                                : stored_integer(type, stored[row]);
+    store_unaligned(values + row * width, bytes);
+  }
+  const bool has_nulls = std::find(are_valid, are_valid + stored.size(), 0) != are_valid + stored.size();
+  return {values, width, has_nulls ? are_valid : nullptr};
+}
+
 std::optional<ColumnView> view_of_values(const ColumnType& type, const FixedValues& stored, std::uint32_t rows,
                                          Arena& arena) {
-  if (!has_layout(type)) return std::nullopt;
-  ColumnView view{.are_valid = validity_bytes(stored, rows, arena)};
+  ColumnView view{.are_valid = stored.are_valid};
   const std::span are_valid(view.are_valid, view.are_valid == nullptr ? 0 : rows);
+  if (type.kind == ColumnType::Kind::kBool) {
+    Cell* const entries = arena.take<Cell>(3);
+    std::ranges::copy(std::array{cell_in(arena, "false"), cell_in(arena, "true"), kNullCell}, entries);
+    const auto code = [](std::int64_t truth) { return static_cast<std::int32_t>(truth); };
+    return ColumnView{.layout = ColumnView::Layout::kCodes,
+                      .cells = entries,
+                      .words = remade<std::int32_t, std::int64_t>(stored, are_valid, rows, arena, code, 2),
+                      .entries = 3};
+  }
   if (type.kind == ColumnType::Kind::kDate) {
     view.layout = ColumnView::Layout::kDays;
     view.words = as_stored<std::int32_t>(stored, are_valid, rows, arena);
@@ -97,17 +121,16 @@ std::optional<ColumnView> view_of_values(const ColumnType& type, const FixedValu
 
 // The entries are made again for each batch, so there must not be many more of them than rows.
 std::optional<ColumnView> view_of_codes(const TypedBatch& batch, std::size_t column, const FixedValues& codes,
-                                        Arena& arena) {
+                                        std::uint32_t rows, Arena& arena) {
   constexpr std::uint32_t kFewEntries = 64;
-  if (codes.entries > std::max(batch.rows, kFewEntries)) return std::nullopt;
+  if (codes.entries > std::max(rows, kFewEntries)) return std::nullopt;
   const auto count = static_cast<std::uint32_t>(*codes.entries);
   Cell* const entries = arena.take<Cell>(count + 1);
   batch.make_entries(column, {entries, count}, arena);
   entries[count] = kNullCell;
-  const std::uint8_t* const are_valid = validity_bytes(codes, batch.rows, arena);
   return ColumnView{.layout = ColumnView::Layout::kCodes,
                     .cells = entries,
-                    .words = as_stored(codes, {are_valid, are_valid == nullptr ? 0 : batch.rows}, batch.rows, arena,
+                    .words = as_stored(codes, {codes.are_valid, codes.are_valid == nullptr ? 0 : rows}, rows, arena,
                                        static_cast<std::int32_t>(count)),
                     .entries = count + 1};
 }

@@ -51,22 +51,26 @@ RowTraits Join::prepare() {
   // Whether positions will be needed to restore the order is known only after the build side has been read.
   if (node_.gives_rows_of(kBuild) || parts_.unmatched[kBuild]) build_columns_.add(node_.sides[kBuild].row_id);
   read_build_side();
-  if (node_.filters_probe_scan && index_ != nullptr && parts_.probe_scan.scan != nullptr) hand_keys_to_probe_scan();
+  if (node_.filters_probe_scan && index_ != nullptr && parts_.probe_scan != nullptr) hand_keys_to_probe_scan();
   return traits();
 }
 
 void Join::hand_keys_to_probe_scan() {
   const PageList& stored = build_rows_->page_list();
   const ColumnIds& key = node_.sides[kProbe].key;
-  for (std::uint32_t part = 0; part < key.size() && stored.rows <= KeySummary::kMostKeys; ++part) {
-    if (!parts_.probe_scan.scan->takes_key_filter(key[part], stored.rows)) continue;
-    KeySummary keys(node_.key_types[part], stored.rows);
+  // A device tests no single rows, so its scans gain only the range.
+  const std::uint64_t most_keys = KeySummary::kMostKeys / (runtime_.engine.device_bytes() ? 16 : 1);
+  for (std::uint32_t part = 0; part < key.size() && stored.rows <= most_keys; ++part) {
+    if (!parts_.probe_scan->takes_key_filter(key[part], stored.rows)) continue;
+    KeySummary keys(node_.key_types[part]);
     stored.read(Executor(runtime_.pool), runtime_.budget.batch_bytes, [&](Task& task, const Batch& rows) {
       const std::lock_guard lock(mutex_);
+      if (!runtime_.engine.device_bytes()) return keys.add({rows.columns[part], rows.count});
       for_each_on_host(runtime_.budget, task.worker, {rows.count, {rows.columns[part]}},
-                       [&](const HostRow& row) { keys.add(row.cells[0]); });
+                       [&](const HostRow& row) { keys.add(row.cells); });
     });
-    parts_.probe_scan.scan->add_key_filter({key[part], std::move(keys), !parts_.probe_scan.is_adjacent});
+    keys.close();
+    parts_.probe_scan->add_key_filter({key[part], std::move(keys)});
   }
 }
 
@@ -172,13 +176,13 @@ void Join::read_build_side() {
   const std::uint64_t text_bytes = node_.sides[kBuild].expected_bytes.value_or(free_bytes_);
   const bool may_partition = filter == nullptr && strategy_for(text_bytes, kMostBytesPerTextByte).partitions != 0;
   const Budget& budget = runtime_.budget;
+  ScanHints hints = may_partition ? hints_for_partitions(budget) : ScanHints{budget.batch_bytes};
+  hints.allows_long_tasks = !may_partition && parts_.watcher == nullptr;
   build_rows_.emplace(runtime_, build_columns_.width(), 1);
-  parts_.inputs[kBuild]->run(build_columns_.columns(),
-                             may_partition ? hints_for_partitions(budget) : ScanHints{budget.batch_bytes},
-                             [&](Task& task, const Batch& rows) {
-                               if (parts_.watcher) parts_.watcher->see_build_rows(task, rows);
-                               admit(task, rows, kBuild, filter == nullptr ? keep : keep_if_wanted);
-                             });
+  parts_.inputs[kBuild]->run(build_columns_.columns(), hints, [&](Task& task, const Batch& rows) {
+    if (parts_.watcher) parts_.watcher->see_build_rows(task, rows);
+    admit(task, rows, kBuild, filter == nullptr ? keep : keep_if_wanted);
+  });
   filter.reset();
 
   const PageList& stored = build_rows_->page_list();

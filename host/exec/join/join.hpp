@@ -21,12 +21,6 @@ namespace saltjoin {
 // Applies --max-unmatched.
 void check_unmatched(const JoinSide& side, const SideCounters& rows);
 
-// A scan whose rows stream up through operators that would not miss those that a join above drops.
-struct StreamedScan {
-  Scan* scan = nullptr;
-  bool is_adjacent = false;  // No operator is in between.
-};
-
 // What a join is connected to.
 struct JoinParts {
   std::array<Operator*, 2> inputs;  // By Side.
@@ -35,7 +29,8 @@ struct JoinParts {
   Places places;
   std::uint64_t& bad_numbers;
   Operator* probe_keys = nullptr;  // A second reading of the probe side, or null.
-  StreamedScan probe_scan;
+  // The scan whose rows stream up to it through operators that would not miss those that it drops, or null.
+  Scan* probe_scan = nullptr;
   std::array<std::unique_ptr<Sink>, 2> unmatched;
   std::unique_ptr<JoinWatcher> watcher;
 };

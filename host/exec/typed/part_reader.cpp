@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "job/message.hpp"
 #include "typed/group_reader.hpp"
@@ -24,6 +25,27 @@ void convert_on_host(std::span<Cell> cells, const Conversion& how, Arena& arena)
     pool.keep_until(buffer);
   }
 }
+
+// Tells in each batch which of its rows lie in pages that are ruled out.
+class PrunedReader final : public BatchReader {
+ public:
+  explicit PrunedReader(RowRanges its_ruled_out) : ruled_out(std::move(its_ruled_out)) {}
+
+  std::unique_ptr<TypedBatch> next() override {
+    std::unique_ptr<TypedBatch> batch = reader->next();
+    if (batch == nullptr) return nullptr;
+    const std::uint64_t first = std::exchange(next_row_, next_row_ + batch->rows);
+    batch->ruled_out = overlap(ruled_out, {first, next_row_});
+    for (RowRange& range : batch->ruled_out) range = {range.begin - first, range.end - first};
+    return batch;
+  }
+
+  RowRanges ruled_out;
+  std::unique_ptr<BatchReader> reader;
+
+ private:
+  std::uint64_t next_row_ = 0;
+};
 
 }  // namespace
 
@@ -59,18 +81,56 @@ PartReader::PartReader(const TypedInput& input, std::size_t part, const ScanNode
 std::unique_ptr<BatchReader> PartReader::read(std::size_t group, ReadLimits limits, const std::string& temp_dir) const {
   if (file_ == nullptr || file_->row_groups[group].rows == 0U || is_ruled_out(group)) return nullptr;
   if (input_.stream() != nullptr) return file_->read(group, read_, limits);  // It cannot always be read again.
-  return read_row_group(*file_, group, read_, limits, temp_dir);
+  auto pruned = std::make_unique<PrunedReader>(ruled_out_pages(group));
+  if (pruned->ruled_out.empty()) return read_row_group(*file_, group, read_, limits, temp_dir);
+  limits.unwanted = &pruned->ruled_out;
+  pruned->reader = read_row_group(*file_, group, read_, limits, temp_dir);
+  return pruned;
 }
 
 bool PartReader::is_ruled_out(std::size_t group) const {
+  return is_ruled_out([&](const FieldRequest& request) { return range_of(group, request); });
+}
+
+bool PartReader::is_ruled_out(const RangeOf& range_of) const {
   const auto lacks_keys = [&](const KeyFilter& filter) {
     const FieldRequest& request = scan_.fields.at(filter.column);
-    return value_type(type_of(request.first)) == filter.keys.type() && filter.keys.rules_out(range_of(group, request));
+    return value_type(type_of(request.first)) == filter.keys.type() && filter.keys.rules_out(range_of(request));
   };
   return std::ranges::any_of(key_filters_, lacks_keys) ||
          rules_out(
-             scan_.filters, [&](ColumnId column) { return range_of(group, scan_.fields.at(column)); },
+             scan_.filters, [&](ColumnId column) { return range_of(scan_.fields.at(column)); },
              scan_.normalization.point);
+}
+
+// The pages of different columns end at different rows, so each stretch between two ends is judged by itself. In most
+// files the pages of a row group are all alike, and the search is then made only now and then.
+RowRanges PartReader::ruled_out_pages(std::size_t group) const {
+  constexpr std::uint32_t kFirstSearches = 4;
+  constexpr std::uint32_t kGroupsPerLaterSearch = 16;
+  if (scan_.filters.empty() && key_filters_.empty()) return {};
+  if (const std::uint32_t vain = vain_searches_++; vain >= kFirstSearches && vain % kGroupsPerLaterSearch != 0)
+    return {};
+  std::map<std::uint32_t, std::vector<PageStatistics>> pages;  // Of the columns that were asked about.
+  RowRanges ruled_out;
+  const std::uint64_t rows = file_->row_groups[group].rows.value_or(0);
+  for (RowRange stretch{0, rows}; stretch.begin != rows; stretch = {stretch.end, rows}) {
+    const bool is_out = is_ruled_out([&](const FieldRequest& request) {
+      const std::uint32_t column = request.first;
+      if (request.is_position() || !in_file_[column]) return range_of(group, request);
+      if (!pages.contains(column)) pages[column] = file_->page_statistics(group, *in_file_[column]);
+      const auto page = std::ranges::upper_bound(pages[column], stretch.begin, {},
+                                                 [](const PageStatistics& own) { return own.rows.end; });
+      if (page == pages[column].end()) return range_of(group, request);
+      stretch.end = std::min(stretch.end, page->rows.end);
+      return range_of(page->known, page->rows.end - page->rows.begin, column);
+    });
+    if (!is_out) continue;
+    if (ruled_out.empty() || ruled_out.back().end != stretch.begin) ruled_out.push_back(stretch);
+    ruled_out.back().end = stretch.end;
+    vain_searches_ = 0;
+  }
+  return ruled_out;
 }
 
 const ColumnType& PartReader::type_of(std::uint32_t column) const {
@@ -86,24 +146,27 @@ std::optional<std::string> PartReader::constant_for(const FieldRequest& request)
 }
 
 ValueRange PartReader::range_of(std::size_t group, const FieldRequest& request) const {
+  if (request.is_position()) return {};
   const std::uint32_t column = request.first;
-  const ColumnType& type = type_of(column);
-  if (file_ == nullptr && type.kind != ColumnType::Kind::kUntyped) return {};
-  const bool is_constant = file_ == nullptr || !in_file_[column];
-  ValueRange range;
-  if (is_constant) {
-    range = ValueRange::exactly(constant_for(request));
-  } else {
-    ColumnStatistics known = file_->statistics(group, *in_file_[column]);
-    const bool has_values = !known.nulls || known.nulls != file_->row_groups[group].rows;
-    range = {std::move(known.least), std::move(known.greatest), known.nulls != 0U, has_values};
-  }
+  if (file_ == nullptr && type_of(column).kind != ColumnType::Kind::kUntyped) return {};
+  if (file_ == nullptr || !in_file_[column])
+    return as_values(ValueRange::exactly(constant_for(request)), column, false);
+  return range_of(file_->statistics(group, *in_file_[column]), file_->row_groups[group].rows, column);
+}
+
+ValueRange PartReader::range_of(ColumnStatistics known, std::optional<std::uint64_t> rows, std::uint32_t column) const {
+  const bool has_values = !known.nulls || known.nulls != rows;
+  return as_values({std::move(known.least), std::move(known.greatest), known.nulls != 0U, has_values}, column, true);
+}
+
+ValueRange PartReader::as_values(ValueRange stored, std::uint32_t column, bool is_from_file) const {
+  ValueRange range{.has_nulls = stored.has_nulls, .has_values = stored.has_values};
   Arena arena(allocate_host, kSmallArenaBytes);
-  std::array bounds{cell_in(arena, std::exchange(range.least, {})), cell_in(arena, std::exchange(range.greatest, {}))};
+  std::array bounds{cell_in(arena, stored.least), cell_in(arena, stored.greatest)};
   if (is_null(bounds[0]) || is_null(bounds[1])) return range;
   try {
-    if (!is_constant) widen(column, bounds, arena);
-    stored_to_values(type, bounds, arena);
+    if (is_from_file) widen(column, bounds, arena);
+    stored_to_values(type_of(column), bounds, arena);
     range.least = text_of(bounds[0]);
     range.greatest = text_of(bounds[1]);
   } catch (const CastError&) {
@@ -142,37 +205,25 @@ std::size_t PartReader::slot_of(const FieldRequest& request) const {
   return std::ranges::lower_bound(read_, *in_file_[request.first]) - read_.begin();
 }
 
-std::optional<ColumnView> PartReader::view_of(const FieldRequest& request, const TypedBatch& batch,
-                                              Arena& arena) const {
-  if (!in_file_[request.first]) return std::nullopt;
-  const ColumnType& type = type_of(request.first);
-  const std::optional<FixedValues> stored = batch.fixed_values(slot_of(request));
-  if (!stored || file_->columns[*in_file_[request.first]].type != type) return std::nullopt;
-  if (!stored->entries)
-    return form_of(request) == Form::kValue ? view_of_values(type, *stored, batch.rows, arena) : std::nullopt;
-  const std::optional<ColumnView> codes =
-      type.kind == ColumnType::Kind::kText ? view_of_codes(batch, slot_of(request), *stored, arena) : std::nullopt;
-  if (codes) project(request, {const_cast<Cell*>(codes->cells), codes->entries}, arena);
-  return codes;
+bool PartReader::is_constant(std::size_t column) const {
+  return !columns_[column].is_position() && !in_file_[columns_[column].first];
 }
 
-ViewBatch PartReader::views_of(const TypedBatch& batch, std::uint64_t first_position, Arena& arena) const {
-  ViewBatch rows{batch.rows, {}};
-  rows.columns.reserve(columns_.size());
-  for (const FieldRequest& request : columns_) {
-    rows.columns.push_back(request.is_position()
-                               ? ColumnView{.layout = ColumnView::Layout::kPositions, .first_position = first_position}
-                               : view_of(request, batch, arena).value_or(ColumnView{}));
-  }
-  return rows;
+Column PartReader::constant_column(std::size_t column, Lane& lane, std::uint32_t rows) const {
+  Arena arena(allocate_host, kSmallArenaBytes);
+  Cell cell = cell_in(arena, constant_for(columns_[column]));
+  project(columns_[column], {&cell, 1}, arena);
+  return lane.repeat(cell, rows);
 }
 
-// A value that has no such form is an error even in a row that a filter drops, so that both engines agree.
-bool PartReader::can_refuse(const FieldRequest& request) const {
+bool PartReader::can_refuse(std::size_t column) const {
+  const FieldRequest& request = columns_[column];
+  if (request.is_position() || is_constant(column)) return false;
   const ColumnType& type = type_of(request.first);
+  if (file_->columns[*in_file_[request.first]].type != input_.schema().types[request.first]) return true;
   if (request.form == Form::kStored) return false;
   switch (type.kind) {
-    case ColumnType::Kind::kDecimal: return request.form != Form::kText;
+    case ColumnType::Kind::kDecimal: return request.form != Form::kText && !can_be_viewed(type);
     case ColumnType::Kind::kDate: return type.bits != 32;
     case ColumnType::Kind::kDayPeriod:
     case ColumnType::Kind::kTime: return true;
@@ -180,68 +231,49 @@ bool PartReader::can_refuse(const FieldRequest& request) const {
   }
 }
 
-// A column that is asked for in several forms is taken from the batch once.
-Batch PartReader::host_cells_of(const std::vector<const FieldRequest*>& requests, const TypedBatch& batch,
-                                std::span<const std::int32_t> kept, std::uint32_t count, Arena& arena) const {
-  std::vector<Cell*> stored(read_.size());
-  std::vector<Cell*> columns;
-  const FieldRequest* current = nullptr;
+std::optional<ColumnView> PartReader::view_as_stored(const FieldRequest& request, const TypedBatch& batch,
+                                                     RowList listed, Arena& arena) const {
+  const ColumnType& type = type_of(request.first);
+  const bool is_text = type.kind == ColumnType::Kind::kText;
+  if (!is_text && (form_of(request) != Form::kValue || !is_viewed_as_stored(type))) return std::nullopt;
+  if (file_->columns[*in_file_[request.first]].type != type) return std::nullopt;
+  const std::optional<FixedValues> stored = batch.fixed_values(slot_of(request), listed, arena);
+  if (!stored || stored->entries.has_value() != is_text) return std::nullopt;
+  const auto count = static_cast<std::uint32_t>(listed.empty() ? batch.rows : listed.size());
+  if (!is_text) return view_of_values(type, *stored, count, arena);
+  const std::optional<ColumnView> codes = view_of_codes(batch, slot_of(request), *stored, count, arena);
+  if (codes) project(request, {const_cast<Cell*>(codes->cells), codes->entries}, arena);
+  return codes;
+}
+
+ColumnView PartReader::view_through_cells(const FieldRequest& request, const TypedBatch& batch, RowList listed,
+                                          Arena& arena) const {
+  const auto count = static_cast<std::uint32_t>(listed.empty() ? batch.rows : listed.size());
+  const std::span cells(arena.take<Cell>(count), count);
+  if (listed.empty()) {
+    batch.make_cells(slot_of(request), 0, cells, arena);
+  } else {
+    batch.make_listed_cells(slot_of(request), listed, cells.data(), arena);
+  }
+  widen(request.first, cells, arena);
+  const ColumnType& type = type_of(request.first);
+  if (form_of(request) == Form::kValue && can_be_viewed(type)) {
+    if (const auto view = view_of_values(type, fixed_values_of(type, cells, arena), count, arena)) return *view;
+  }
+  project(request, cells, arena);
+  return view_of_cells(cells.data());
+}
+
+ColumnView PartReader::view_of(std::size_t column, const TypedBatch& batch, RowList listed, Arena& arena) const {
+  const FieldRequest& request = columns_[column];
   try {
-    for (const FieldRequest* const request : requests) {
-      const std::size_t slot = slot_of(*(current = request));
-      Cell* const cells = columns.emplace_back(arena.take<Cell>(batch.rows));
-      if (stored[slot] != nullptr) {
-        std::copy_n(stored[slot], batch.rows, cells);
-      } else {
-        batch.make_cells(slot, 0, {stored[slot] = cells, batch.rows}, arena);
-        widen(request->first, {cells, batch.rows}, arena);
-      }
-    }
-    for (auto next = columns.begin(); const FieldRequest* const request : requests) {
-      Cell* const cells = *next++;
-      const bool is_early = can_refuse(*(current = request));
-      if (is_early) project(*request, {cells, batch.rows}, arena);
-      for (std::size_t row = 0; row < kept.size(); ++row) cells[row] = cells[kept[row]];
-      if (!is_early) project(*request, {cells, count}, arena);
-    }
+    const std::optional<ColumnView> view = view_as_stored(request, batch, listed, arena);
+    return view ? *view : view_through_cells(request, batch, listed, arena);
   } catch (CastError& error) {
-    error.cause = fmt::format("the value of {} {}", shown(input_.schema().names[current->first]), error.cause);
+    if (!listed.empty()) error.row = listed[error.row];
+    error.cause = fmt::format("the value of {} {}", shown(input_.schema().names[request.first]), error.cause);
     throw;
   }
-  return {count, {columns.begin(), columns.end()}};
-}
-
-Column PartReader::constant_column(Lane& lane, const FieldRequest& request, std::uint32_t rows) const {
-  Arena arena(allocate_host, kSmallArenaBytes);
-  Cell cell = cell_in(arena, constant_for(request));
-  project(request, {&cell, 1}, arena);
-  return lane.repeat(cell, rows);
-}
-
-void PartReader::add_cells(Task& task, const Engine& engine, const TypedBatch& batch,
-                           std::span<const std::int32_t> kept, ViewBatch& rows) const {
-  std::vector<const FieldRequest*> requests;
-  std::vector<ColumnView*> places;
-  for (std::size_t at = 0; at < columns_.size(); ++at) {
-    if (rows.columns[at].layout != ColumnView::Layout::kCells) continue;
-    if (!in_file_[columns_[at].first]) {
-      rows.columns[at].cells = constant_column(task.lane(), columns_[at], rows.count);
-      continue;
-    }
-    requests.push_back(&columns_[at]);
-    places.push_back(&rows.columns[at]);
-  }
-  if (requests.empty()) return;
-  Batch read;
-  if (engine.device_bytes()) {
-    Arena& arena = task.worker.host_arena();
-    const Arena::Scope scope(arena);
-    const RowPage page = make_page(host_cells_of(requests, batch, kept, rows.count, arena), task.worker.input);
-    read = task.lane().load({&page, 1}, static_cast<std::uint32_t>(requests.size()));
-  } else {
-    read = host_cells_of(requests, batch, kept, rows.count, task.lane().arena());
-  }
-  for (std::size_t at = 0; at < places.size(); ++at) places[at]->cells = read.columns[at];
 }
 
 }  // namespace saltjoin

@@ -8,7 +8,6 @@
 #include <deque>
 
 #include "exec/typed/part_reader.hpp"
-#include "exec/typed/row_sieve.hpp"
 #include "exec/views/view_filter.hpp"
 #include "job/file_format.hpp"
 #include "job/message.hpp"
@@ -76,7 +75,8 @@ class TypedSource::TypedScan final : public Scan {
     constexpr std::size_t kBestBytesPerColumn = 1 << 10;
     const std::size_t batch_bytes =
         std::max(hints.batch_bytes, std::min(columns.size() * kBestBytesPerColumn, runtime_.budget.wide_batch_bytes));
-    const ReadLimits limits{batch_bytes, runtime_.budget.typed.read_bytes / (decoders + 1)};
+    const bool reads_whole_groups = hints.allows_long_tasks && suits_whole_groups(decoders);
+    const ReadLimits limits{batch_bytes, runtime_.budget.typed.read_bytes / (decoders + 1), reads_whole_groups};
     std::deque<OpenPart> parts(input_.parts().size());
     const DecodeAhead::Open open = [&](std::size_t number) {
       const GroupPlace place = groups_[number];
@@ -84,15 +84,16 @@ class TypedSource::TypedScan final : public Scan {
       std::call_once(part.is_open, [&] {
         part.reader = std::make_shared<PartReader>(input_, place.part, node_, columns, key_filters_);
       });
-      return part.reader->read(input_.parts()[place.part].file.portion.first_row_group + place.group, limits,
-                               runtime_.temp_dir);
+      return part.reader->read(input_.parts()[place.part].file.portion.first_row_group + place.group,
+                               for_few_kept(limits), runtime_.temp_dir);
     };
-    if (node_.row_filter.conjuncts != 0 && !runtime_.engine.device_bytes())
-      filter_.emplace(std::span(node_.filters).first(node_.row_filter.conjuncts), node_.row_filter.evaluation);
-    sieve_.emplace(key_filters_, wanted);
-    const PassOn pass = [&](Task& task, Claimed claimed) { pass_on(task, std::move(claimed), wanted, consumer); };
+    if (!runtime_.engine.device_bytes()) {
+      filter_.emplace(std::span(node_.filters).first(node_.row_filter.conjuncts), node_.row_filter.evaluation,
+                      key_filters_, wanted);
+    }
+    const PassOn pass = [&](Task& task, Claimed claimed) { pass_on(task, std::move(claimed), columns, consumer); };
     try {
-      if (hints.allows_long_tasks && suits_whole_groups(decoders)) return read_whole_groups(parts, open, pass);
+      if (reads_whole_groups) return read_whole_groups(parts, open, pass);
       DecodeAhead decoded(groups_.size(), decoders, (decoders + 1) * std::min(limits.memory_bytes / 4, kBestQueueBytes),
                           open);
       std::vector<Claimed> claimed(runtime_.pool.lanes());
@@ -104,6 +105,16 @@ class TypedSource::TypedScan final : public Scan {
       if (refusal.bytes <= limits.memory_bytes) fail(fmt::format("{}; raise --memory", refusal.what()));
       fail(fmt::format("{}; raise --memory to {}M", refusal.what(), memory_for(*refusal.bytes, columns.size()) >> 20));
     }
+  }
+
+  // Each batch has a price in every operator above, so batches grow where the filter leaves little of them.
+  [[nodiscard]] ReadLimits for_few_kept(ReadLimits limits) const {
+    constexpr std::size_t kGrowth = 4;
+    if (filter_ && filter_->share_kept() * kGrowth < 1) {
+      limits.batch_bytes =
+          std::max(limits.batch_bytes, std::min(kGrowth * limits.batch_bytes, runtime_.budget.wide_batch_bytes));
+    }
+    return limits;
   }
 
   void list_row_groups() {
@@ -139,7 +150,7 @@ class TypedSource::TypedScan final : public Scan {
       for (std::uint64_t position = first_positions[number]; reader != nullptr; task.check()) {
         std::unique_ptr<TypedBatch> batch = reader->next();
         if (batch == nullptr) break;
-        task.worker.count_later(counters_.rows_read, batch->rows);
+        task.worker.count_later(counters_.rows_read, batch->rows - count_rows(batch->ruled_out));
         task.worker.count_later(counters_.bytes_read, batch->bytes);
         const std::uint64_t first = std::exchange(position, position + batch->rows);
         const Arena::Scope scope(task.lane().arena());
@@ -196,14 +207,14 @@ class TypedSource::TypedScan final : public Scan {
       const GroupPlace place = groups_[piece->group];
       note_start(place);
       if (piece->batch != nullptr) {
-        counters_.rows_read += piece->batch->rows;
+        counters_.rows_read += piece->batch->rows - count_rows(piece->batch->ruled_out);
         counters_.bytes_read += piece->batch->bytes;
         const std::uint64_t first = source_.first_position() + next_position_.fetch_add(piece->batch->rows);
         claimed = {parts[place.part].reader, std::move(piece->batch), first};
         return true;
       }
       const std::uint64_t skipped = piece->was_skipped ? rows_in(place) : 0;
-      counters_.pruned_rows += skipped;
+      add_shared(counters_.pruned_rows, skipped);
       next_position_ += skipped;
       if (place.group + 1 == input_.parts()[place.part].row_groups.size()) parts[place.part].reader.reset();
       note_end(place);
@@ -211,41 +222,81 @@ class TypedSource::TypedScan final : public Scan {
     return false;
   }
 
-  // Gives the rows that are kept, or none if those are all.
-  std::span<const std::int32_t> drop_filtered(Task& task, ViewBatch& rows, const ColumnIds& ids) const {
-    if (!filter_) return {};
-    const auto timing = task.time(Stage::kEvaluate);
-    const ViewFilter::Outcome outcome = filter_->apply(task.lane(), rows, ids);
-    if (outcome.count == rows.count) return {};
-    if (node_.row_filter.is_counted) task.worker.count_later(counters_.filtered_rows, rows.count - outcome.count);
-    Arena& arena = task.lane().arena();
-    const std::span kept(arena.take<std::int32_t>(outcome.count + 1), outcome.count);
-    cpu::list_set({outcome.mask, rows.count}, kept.data());
-    rows.keep(kept, arena);
-    return kept;
+  void drop_ruled_out(Task& task, const TypedBatch& batch, LazyRows& rows, Arena& arena) {
+    if (batch.ruled_out.empty()) return;
+    task.worker.count_later(counters_.pruned_rows, count_rows(batch.ruled_out));
+    auto* const mask = arena.take<std::uint8_t>(batch.rows);
+    std::fill_n(mask, batch.rows, 1);
+    for (const auto [begin, end] : batch.ruled_out) std::fill(mask + begin, mask + end, 0);
+    rows.keep(mask);
+    if (rows.count() != 0) rows.settle();
   }
 
-  void pass_on(Task& task, Claimed claimed, const ColumnIds& ids, const Consumer& consumer) {
-    const auto timing = task.time(Stage::kParse);
-    const auto views_in = [&](Arena& arena) {
-      ViewBatch rows = claimed.reader->views_of(*claimed.batch, claimed.first_position, arena);
-      try {
-        claimed.reader->add_cells(task, runtime_.engine, *claimed.batch, drop_filtered(task, rows, ids), rows);
-      } catch (const CastError& error) {
-        fail(source_.locate(claimed.first_position + error.row) + ": " + error.cause);
-      }
-      return rows;
+  // Gives whether that was all the work of the filter above.
+  bool drop_filtered(Task& task, LazyRows& rows) {
+    const std::uint32_t given = rows.count();
+    const auto timing = task.time(Stage::kEvaluate);
+    const ViewFilter::Outcome outcome = filter_->apply(task.lane(), rows);
+    task.worker.count_later(counters_.filtered_rows,
+                            node_.row_filter.is_counted ? given - rows.count() : outcome.dropped_by_keys);
+    return outcome.is_final && node_.row_filter.conjuncts != 0;
+  }
+
+  // Constants lie in the engine's memory, and all else in the arena.
+  ViewBatch views_of(Task& task, const Claimed& claimed, std::span<const FieldRequest> columns, Arena& arena) {
+    const PartReader& reader = *claimed.reader;
+    const TypedBatch& batch = *claimed.batch;
+    const auto make = [&](std::size_t column, RowList kept) -> ColumnView {
+      if (columns[column].is_position())
+        return {
+            .layout = ColumnView::Layout::kPositions, .words = kept.data(), .first_position = claimed.first_position};
+      if (!reader.is_constant(column)) return reader.view_of(column, batch, kept, arena);
+      return view_of_cells(reader.constant_column(column, task.lane(), kept.empty() ? batch.rows : kept.size()));
     };
+    LazyRows rows(batch.rows, columns.size(), make, arena);
+    drop_ruled_out(task, batch, rows, arena);
+    try {
+      // A value that lacks its form is an error even in a row that the filter drops, so that both engines agree.
+      for (std::size_t column = 0; column < columns.size() && rows.count() != 0; ++column) {
+        if (reader.can_refuse(column)) rows.need(column);
+      }
+      const bool is_filtered = filter_ && drop_filtered(task, rows);
+      ViewBatch views = rows.count() != 0 ? rows.finish() : ViewBatch{};
+      views.is_filtered = is_filtered;
+      return views;
+    } catch (const CastError& error) {
+      fail(source_.locate(claimed.first_position + error.row) + ": " + error.cause);
+    }
+  }
+
+  // Views go to the device as they are, and columns of cells together as one page.
+  static Batch upload(Task& task, const PartReader& reader, ViewBatch rows) {
+    std::vector<std::uint32_t> packed;
+    for (std::uint32_t column = 0; column < rows.columns.size(); ++column) {
+      if (rows.columns[column].layout == ColumnView::Layout::kCells && !reader.is_constant(column))
+        packed.push_back(column);
+    }
+    if (!packed.empty()) {
+      const RowPage page = make_page(rows.pick(packed).cells(task.lane()), task.worker.input);
+      const Batch loaded = task.lane().load({&page, 1}, static_cast<std::uint32_t>(packed.size()));
+      for (std::size_t at = 0; at < packed.size(); ++at) rows.columns[packed[at]].cells = loaded.columns[at];
+    }
+    return rows.cells(task.lane());
+  }
+
+  void pass_on(Task& task, Claimed claimed, std::span<const FieldRequest> columns, const Consumer& consumer) {
+    const auto timing = task.time(Stage::kParse);
     if (!runtime_.engine.device_bytes()) {
-      ViewBatch rows = views_in(task.lane().arena());
-      task.worker.count_later(counters_.filtered_rows, sieve_->sift(task.lane(), rows));
+      const ViewBatch rows = views_of(task, claimed, columns, task.lane().arena());
       if (rows.count != 0) give_views(task, rows, consumer);
       return;
     }
     Batch on_device;
     {
       const Arena::Scope scope(task.worker.host_arena());
-      on_device = views_in(task.worker.host_arena()).cells(task.lane());
+      ViewBatch rows = views_of(task, claimed, columns, task.worker.host_arena());
+      if (rows.count == 0) return;
+      on_device = upload(task, *claimed.reader, std::move(rows));
     }
     claimed.batch.reset();
     consumer(task, on_device);
@@ -260,7 +311,6 @@ class TypedSource::TypedScan final : public Scan {
   std::vector<GroupPlace> groups_;
   std::optional<ViewFilter> filter_;
   std::vector<KeyFilter> key_filters_;
-  std::optional<RowSieve> sieve_;
   std::mutex progress_mutex_;
   std::atomic<std::uint64_t> next_position_ = 0;
 };

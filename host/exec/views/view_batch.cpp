@@ -7,17 +7,7 @@ template <typename T>
 const T* gather(const T* values, std::span<const std::int32_t> rows, Arena& arena) {
   if (values == nullptr) return nullptr;
   T* const kept = arena.take<T>(rows.size());
-  // A filter that keeps nearly all rows leaves long runs, which are copied whole.
-  constexpr std::size_t kRun = 8;
-  std::size_t at = 0;
-  for (; at + kRun <= rows.size(); at += kRun) {
-    if (rows[at + kRun - 1] - rows[at] == kRun - 1) {
-      memcpy(kept + at, values + rows[at], kRun * sizeof(T));
-      continue;
-    }
-    for (std::size_t row = at; row < at + kRun; ++row) kept[row] = values[rows[row]];
-  }
-  for (; at < rows.size(); ++at) kept[at] = values[rows[at]];
+  for (std::size_t at = 0; at < rows.size(); ++at) kept[at] = values[rows[at]];
   return kept;
 }
 
@@ -35,6 +25,18 @@ Batch ViewBatch::cells(Lane& lane) const {
   rows.columns.reserve(columns.size());
   for (const ColumnView& view : columns)
     rows.columns.push_back(view.layout == ColumnView::Layout::kCells ? view.cells : lane.cells_of(view, count));
+  return rows;
+}
+
+ViewBatch ViewBatch::slice(std::uint32_t first, std::uint32_t most) const {
+  ViewBatch rows{std::min(most, count - first), columns};
+  for (ColumnView& view : rows.columns) {
+    if (view.layout == ColumnView::Layout::kCells) view.cells += first;
+    if (view.units != nullptr) view.units += first;
+    if (view.are_valid != nullptr) view.are_valid += first;
+    if (view.words != nullptr) view.words += first;
+    if (view.words == nullptr) view.first_position += first;
+  }
   return rows;
 }
 

@@ -10,12 +10,16 @@
 
 namespace saltjoin {
 
+inline ColumnView view_of_cells(Column cells) { return {.cells = cells}; }
+
 struct ViewBatch {
   std::uint32_t count = 0;
   std::vector<ColumnView> columns;
+  bool is_filtered = false;  // The scan has done all the work of the filter above it.
 
   [[nodiscard]] ViewBatch pick(std::span<const std::uint32_t> wanted) const;
   [[nodiscard]] Batch cells(Lane& lane) const;
+  [[nodiscard]] ViewBatch slice(std::uint32_t first, std::uint32_t most) const;
   // Drops all other rows. The list is in rising order, and must outlive the batch.
   void keep(std::span<const std::int32_t> rows, Arena& arena);
 };

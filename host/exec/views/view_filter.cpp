@@ -3,136 +3,105 @@
 #include <algorithm>
 
 namespace saltjoin {
-namespace {
 
-bool reads_only_texts(const Expression& node) {
-  return node.op == Op::kColumn ? is_textual(node.type) : std::ranges::all_of(node.operands, reads_only_texts);
+void ViewFilter::Tally::add(std::uint32_t more_tested, std::uint32_t more_passed) {
+  tested.fetch_add(more_tested, std::memory_order_relaxed);
+  passed.fetch_add(more_passed, std::memory_order_relaxed);
 }
 
-bool is_logic(Op op) { return op == Op::kAnd || op == Op::kOr || op == Op::kNot; }
-
-}  // namespace
-
-// Each function gives the mask of the rows for which a node has the given truth, so that a null is in neither mask. It
-// gives null where it has no loop for the node.
-class ViewFilter::Pass {
- public:
-  Pass(const ViewFilter& filter, Lane& lane, const ViewBatch& rows, const ColumnIds& ids)
-      : filter_(filter), lane_(lane), count_(rows.count), values_(rows, ids, lane.arena()) {}
-
-  std::uint8_t* mask_of(const Expression& node, bool truth) {
-    if (const auto test = filter_.text_tests_.find(&node); test != filter_.text_tests_.end())
-      return of_dictionary(test->second);
-    switch (node.op) {
-      case Op::kNot: return mask_of(node.operands[0], !truth);
-      case Op::kAnd:
-      case Op::kOr:
-        return combined((node.op == Op::kAnd) == truth ? Op::kAnd : Op::kOr, node.operands,
-                        [&](const Expression& operand) { return mask_of(operand, truth); });
-      case Op::kCompare: return of_comparison(node.operands[0], node.comparison, node.operands[1], truth);
-      case Op::kIn: return of_list(node, truth);
-      case Op::kIsNull: return of_nulls(node.operands[0], truth);
-      default: return nullptr;
-    }
-  }
-
- private:
-  std::span<std::uint8_t> new_mask() { return {lane_.arena().take<std::uint8_t>(count_), count_}; }
-
-  template <typename MaskOf>
-  std::uint8_t* combined(Op op, std::span<const Expression> nodes, MaskOf mask_of_one) {
-    std::uint8_t* all = nullptr;
-    for (const Expression& node : nodes) {
-      std::uint8_t* const mask = mask_of_one(node);
-      if (mask == nullptr) return nullptr;
-      if (all != nullptr) cpu::combine(op, all, {mask, count_});
-      all = mask;
-    }
-    return all;
-  }
-
-  std::uint8_t* of_comparison(const Expression& left, Comparison comparison, const Expression& right, bool truth) {
-    if (left.type != right.type && !(is_float(left.type) && is_float(right.type))) return nullptr;
-    std::optional<Units> a = values_.units_of(left);
-    std::optional<Units> b = a ? values_.units_of(right) : std::nullopt;
-    if (!a || !b || !values_.align(*a, *b)) return nullptr;
-    const std::span mask = new_mask();
-    cpu::compare(truth ? comparison : cpu::opposite(comparison), a->operand, b->operand, mask);
-    if (const std::uint8_t* const are_valid = values_.both_valid(*a, *b)) cpu::combine(Op::kAnd, are_valid, mask);
-    return mask.data();
-  }
-
-  // The engine's search is faster for a long list.
-  std::uint8_t* of_list(const Expression& node, bool truth) {
-    constexpr std::size_t kMostItems = 16;
-    const std::span items = std::span(node.operands).subspan(1);
-    if (items.size() > kMostItems) return nullptr;
-    return combined(truth ? Op::kOr : Op::kAnd, items, [&](const Expression& item) {
-      return of_comparison(node.operands[0], Comparison::kEqual, item, truth);
-    });
-  }
-
-  std::uint8_t* of_nulls(const Expression& node, bool truth) {
-    const std::optional<Units> units = values_.units_of(node);
-    if (!units) return nullptr;
-    const std::span mask = new_mask();
-    for (std::uint32_t row = 0; row < count_; ++row)
-      mask[row] = (units->are_valid == nullptr || units->are_valid[row] != 0) != truth ? 1 : 0;
-    return mask.data();
-  }
-
-  // A fault may lie in an entry that no row has, so the rows are then left to the engine.
-  std::uint8_t* of_dictionary(const Compiled& test) {
-    const ColumnView* const view = values_.column(test.columns[0]);
-    if (view == nullptr || view->layout != ColumnView::Layout::kCodes) return nullptr;
-    const auto [kept, incidents] = lane_.filter({view->entries, {view->cells}}, test.program);
-    if (incidents.fault || incidents.bad_values != 0 || incidents.has_rounded) return nullptr;
-    auto* const passes = lane_.arena().take<std::uint8_t>(view->entries);
-    std::fill_n(passes, view->entries, kept.kept_rows == nullptr ? 1 : 0);
-    for (RowCount at = 0; kept.kept_rows != nullptr && at < kept.count; ++at) passes[kept.kept_rows[at]] = 1;
-    const std::span mask = new_mask();
-    std::transform(view->words, view->words + count_, mask.begin(), [=](std::int32_t code) { return passes[code]; });
-    return mask.data();
-  }
-
-  const ViewFilter& filter_;
-  Lane& lane_;
-  std::uint32_t count_;
-  ViewValues values_;
-};
-
-ViewFilter::ViewFilter(std::span<const Expression> conjuncts, EvaluationSettings settings) : conjuncts_(conjuncts) {
-  for (const Expression& conjunct : conjuncts) {
-    may_fail_.push_back(may_fail(conjunct));
-    compile_text_tests(conjunct, true, settings);
-  }
+double ViewFilter::Tally::share_passed() const {
+  return static_cast<double>(passed.load(std::memory_order_relaxed) + 1) /
+         static_cast<double>(tested.load(std::memory_order_relaxed) + 2);
 }
 
-void ViewFilter::compile_text_tests(const Expression& node, bool truth, EvaluationSettings settings) {
-  if (reads_only_texts(node) && columns_of(node).size() == 1) {
-    const Expression test = truth ? node : Expression{.op = Op::kNot, .type = Type::kBool, .operands = {node}};
-    text_tests_.emplace(&node, compile_filter({&test, 1}, settings));
-  } else if (is_logic(node.op)) {
-    for (const Expression& operand : node.operands)
-      compile_text_tests(operand, truth != (node.op == Op::kNot), settings);
-  }
+double ViewFilter::Step::cost_of_dropping() const {
+  constexpr double kProgramCost = 8;
+  constexpr double kKeysCost = 2;
+  const double cost = static_cast<double>(columns.size()) * (lacks_loop        ? kProgramCost
+                                                             : keys != nullptr ? kKeysCost
+                                                                               : 1);
+  return cost / std::max(1 - tally.share_passed(), 1e-3);
 }
 
-ViewFilter::Outcome ViewFilter::apply(Lane& lane, const ViewBatch& rows, const ColumnIds& ids) const {
-  Pass pass(*this, lane, rows, ids);
-  Outcome outcome{.count = rows.count};
-  for (std::size_t at = 0; at < conjuncts_.size(); ++at) {
-    std::uint8_t* const mask = pass.mask_of(conjuncts_[at], true);
-    if (mask == nullptr) {
+// A conjunct that may fail must see all rows that those before it keep, so from there on the order is the written one.
+ViewFilter::ViewFilter(std::span<const Expression> conjuncts, EvaluationSettings settings,
+                       std::span<const KeyFilter> key_filters, ColumnIds ids)
+    : ids_(std::move(ids)) {
+  const auto first_fixed = std::ranges::find_if(conjuncts, may_fail);
+  std::map<ColumnIds, std::vector<Expression>> by_columns;
+  for (const Expression& conjunct : std::span(conjuncts.begin(), first_fixed))
+    by_columns[columns_of(conjunct)].push_back(conjunct);
+  for (auto& [columns, together] : by_columns) add_step(std::move(together), settings);
+  for (const KeyFilter& filter : key_filters) {
+    const auto column = std::ranges::find(ids_, filter.column);
+    if (column == ids_.end()) continue;
+    steps_.emplace_back().columns = {static_cast<std::uint32_t>(column - ids_.begin())};
+    steps_.back().keys = &filter.keys;
+  }
+  free_steps_ = steps_.size();
+  for (const Expression& conjunct : std::span(first_fixed, conjuncts.end())) add_step({conjunct}, settings);
+}
+
+void ViewFilter::add_step(std::vector<Expression> conjuncts, EvaluationSettings settings) {
+  Step& step = steps_.emplace_back();
+  step.may_fail = any_may_fail(conjuncts);
+  for (const ColumnId column : step.condition.emplace(std::move(conjuncts), settings).program().columns)
+    step.columns.push_back(static_cast<std::uint32_t>(std::ranges::find(ids_, column) - ids_.begin()));
+}
+
+double ViewFilter::share_kept() const { return tally_.share_passed(); }
+
+std::vector<ViewFilter::Step*> ViewFilter::next_order() {
+  constexpr std::uint64_t kTrialRows = 1 << 16;
+  std::vector<std::pair<double, Step*>> ranked;
+  for (std::size_t at = 0; at < free_steps_; ++at) {
+    Step& step = steps_[at];
+    // Keys that let most rows pass cost more than they save.
+    if (step.keys == nullptr || step.tally.tested <= kTrialRows || step.tally.share_passed() < 0.75)
+      ranked.emplace_back(step.cost_of_dropping(), &step);
+  }
+  std::ranges::stable_sort(ranked, {}, &std::pair<double, Step*>::first);
+  std::vector<Step*> order;
+  order.reserve(steps_.size());
+  for (const auto& [cost, step] : ranked) order.push_back(step);
+  for (std::size_t at = free_steps_; at < steps_.size(); ++at) order.push_back(&steps_[at]);
+  return order;
+}
+
+bool ViewFilter::decide(Step& step, Lane& lane, LazyRows& rows) const {
+  for (const std::uint32_t column : step.columns) rows.need(column);
+  if (step.keys != nullptr) {
+    rows.keep(step.keys->mask_of(rows.views().columns[step.columns[0]], rows.views().count, lane));
+    return true;
+  }
+  std::uint8_t* const mask = step.condition->mask_of(lane, rows.views(), ids_);
+  step.lacks_loop.store(mask == nullptr, std::memory_order_relaxed);
+  if (mask != nullptr) {
+    rows.keep(mask);
+    return true;
+  }
+  rows.settle();
+  const auto [kept, incidents] =
+      lane.filter(rows.views().pick(step.columns).cells(lane), step.condition->program().program);
+  if (!is_uneventful(incidents)) return false;
+  if (kept.count != rows.count()) rows.keep({reinterpret_cast<const std::int32_t*>(kept.kept_rows), kept.count});
+  return true;
+}
+
+ViewFilter::Outcome ViewFilter::apply(Lane& lane, LazyRows& rows) {
+  Outcome outcome;
+  const std::uint32_t given = rows.count();
+  for (Step* const step : next_order()) {
+    const std::uint32_t before = rows.count();
+    if (before == 0) break;
+    if (!decide(*step, lane, rows)) {
       outcome.is_final = false;
-      // No later conjunct may drop a row in which this one would fail.
-      if (may_fail_[at]) break;
-      continue;
+      if (step->may_fail) break;
     }
-    if (outcome.mask != nullptr) cpu::combine(Op::kAnd, outcome.mask, {mask, rows.count});
-    outcome.mask = mask;
+    step->tally.add(before, rows.count());
+    if (step->keys != nullptr) outcome.dropped_by_keys += before - rows.count();
   }
-  if (outcome.mask != nullptr) outcome.count = cpu::count_set({outcome.mask, rows.count});
+  tally_.add(given, rows.count());
   return outcome;
 }
 

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "engine/engine.hpp"
+#include "typed/flat_rows.hpp"
 
 namespace saltjoin {
 
@@ -16,6 +17,8 @@ void cells_of(const arrow::Array& array, Cell* cells, Arena& arena);
 void cells_of(const arrow::Array& array, std::int64_t first, std::span<Cell> cells, Arena& arena);
 
 std::shared_ptr<arrow::RecordBatch> batch_of(const std::shared_ptr<arrow::Schema>& schema, const Batch& rows,
+                                             arrow::MemoryPool* pool);
+std::shared_ptr<arrow::RecordBatch> batch_of(const std::shared_ptr<arrow::Schema>& schema, const FlatColumns& columns,
                                              arrow::MemoryPool* pool);
 
 }  // namespace saltjoin

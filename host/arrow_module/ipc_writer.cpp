@@ -38,9 +38,18 @@ class IpcWriter final : public TypedWriter {
       : label_(std::move(label)),
         schema_(schema_of(options.columns)),
         write_(std::move(options.write)),
-        codec_(codec) {}
+        codec_(codec),
+        is_flat_(options.has_flat_columns()) {}
   // A writer that is dropped must not complete its file.
   ~IpcWriter() override { output_->connect({}, 0); }
+
+  [[nodiscard]] bool takes_flat_rows() const override { return is_flat_; }
+
+  [[nodiscard]] std::unique_ptr<RowGroupEncoder> flat_row_group(const FlatColumns& columns) const override {
+    auto group = std::make_unique<IpcGroup>(label_, schema_);
+    group->batch = label_.guard([&] { return batch_of(schema_, columns, arrow::system_memory_pool()); });
+    return group;
+  }
 
   [[nodiscard]] std::unique_ptr<RowGroupEncoder> new_row_group() const override {
     return std::make_unique<IpcGroup>(label_, schema_);
@@ -75,6 +84,7 @@ class IpcWriter final : public TypedWriter {
   std::shared_ptr<arrow::Schema> schema_;
   ArrowOutput::Take write_;
   arrow::Compression::type codec_;
+  bool is_flat_;
   std::shared_ptr<ArrowOutput> output_ = std::make_shared<ArrowOutput>();
   std::shared_ptr<arrow::ipc::RecordBatchWriter> file_;
 };

@@ -1,9 +1,9 @@
-// Writes Parquet files. Arrow's writer encodes one row group at a time, so each row group gets a writer of its own,
-// which keeps its pages in memory. When its turn comes it is told its offset in the file, and writes them there. The
-// file's footer is made of all of theirs.
+// Writes Parquet files. Row groups are encoded side by side, and keep their pages in memory. When its turn comes, each
+// is told its offset in the file, and writes them there. The file's footer is made of all of theirs.
 //
-// Such a writer has buffers for all columns at once. If those would not fit the memory, the rows wait in a ColumnSpool
-// instead, and are encoded one column after another.
+// Flat columns are encoded by pages/chunk_writer.hpp. If a table has others, each row group gets one of Arrow's
+// writers. Such a writer has buffers for all columns at once. If those would not fit the memory, the rows wait in a
+// ColumnSpool instead, and are encoded one column after another.
 #include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 #include <parquet/arrow/writer.h>
@@ -16,6 +16,8 @@
 #include "arrow_module/annotations.hpp"
 #include "arrow_module/arrays.hpp"
 #include "arrow_module/formats.hpp"
+#include "arrow_module/pages/chunk_writer.hpp"
+#include "arrow_module/pages/dictionary_choice.hpp"
 #include "arrow_module/parquet_calendar.hpp"
 #include "arrow_module/parquet_footer.hpp"
 #include "arrow_module/recycling_pool.hpp"
@@ -40,6 +42,8 @@ struct ParquetLayout {
     metadata = plain->metadata()->key_value_metadata()->Copy();
     mark_as_gregorian(*metadata);
     is_wide = plain->metadata()->num_columns() * kBufferBytesPerColumn > options.memory_bytes;
+    is_flat = !is_wide && options.has_flat_columns();
+    leaves.Init(parquet_schema);
   }
 
   [[nodiscard]] parquet::WriterProperties::Builder page_properties() const {
@@ -56,32 +60,10 @@ struct ParquetLayout {
   std::unique_ptr<RecyclingPool> pool = std::make_unique<RecyclingPool>();
   std::shared_ptr<parquet::schema::GroupNode> parquet_schema;
   std::shared_ptr<arrow::KeyValueMetadata> metadata;
+  parquet::SchemaDescriptor leaves;
   bool is_wide = false;
+  bool is_flat = false;
 };
-
-// A dictionary that outgrows its page is given up, and hashing its values was then in vain. The number of distinct
-// values is estimated from those that a sample has once and twice, as Chao does.
-bool dictionary_pays(std::span<const Cell> sample, bool has_texts) {
-  constexpr std::uint64_t kMostCachedNumbers = 16 << 10;
-  constexpr std::size_t kLeastRows = 256;
-  if (sample.size() < kLeastRows) return true;
-  std::vector<std::uint64_t> hashes;
-  std::uint64_t bytes = 0;
-  for (const Cell cell : sample) {
-    hashes.push_back(hash_part(0, cell));
-    bytes += cell.size;
-  }
-  std::ranges::sort(hashes);
-  std::array<std::uint64_t, 4> seen{};  // The values that came once, twice and more often.
-  for (auto run = hashes.begin(), end = run; run != hashes.end(); run = end) {
-    end = std::find_if(run, hashes.end(), [&](std::uint64_t hash) { return hash != *run; });
-    ++seen[std::min<std::ptrdiff_t>(end - run, 3)];
-  }
-  const std::uint64_t distinct = seen[1] + seen[2] + seen[3] + seen[1] * seen[1] / (2 * (seen[2] + 1));
-  // With more values than the cache holds, looking up a number costs more than compressing it does.
-  if (!has_texts && distinct > kMostCachedNumbers) return false;
-  return distinct * (bytes / sample.size() + 4) < parquet::DEFAULT_DICTIONARY_PAGE_SIZE_LIMIT;
-}
 
 class ParquetGroup final : public RowGroupEncoder {
  public:
@@ -149,6 +131,34 @@ class ParquetGroup final : public RowGroupEncoder {
   std::unique_ptr<parquet::arrow::FileWriter> writer_;
 };
 
+class FlatGroup final : public RowGroupEncoder {
+ public:
+  FlatGroup(const ParquetLayout& layout, const FlatColumns& columns) : layout_(layout) {
+    for (int leaf = 0; const std::vector<FlatColumn>& pieces : columns)
+      chunks_.push_back(encode_chunk(pieces, *layout.leaves.Column(leaf++), layout.codec, layout.pool.get()));
+  }
+
+  void add(const Batch& /*rows*/) override { throw std::logic_error("a finished row group is given more rows"); }
+
+  // As ParquetGroup::write().
+  std::unique_ptr<parquet::FileMetaData> write(const ArrowOutput::Take& to, std::int64_t& position) const {
+    const auto footer = parquet::FileMetaDataBuilder::Make(&layout_.leaves, layout_.page_properties().build());
+    parquet::RowGroupMetaDataBuilder* const group = footer->AppendRowGroup();
+    std::int64_t plain_bytes = 0;
+    for (const EncodedChunk& chunk : chunks_) {
+      chunk.write(to, position, *group->NextColumnChunk());
+      plain_bytes += chunk.plain_bytes;
+    }
+    group->set_num_rows(chunks_[0].rows);
+    group->Finish(plain_bytes);
+    return footer->Finish();
+  }
+
+ private:
+  const ParquetLayout& layout_;
+  std::vector<EncodedChunk> chunks_;
+};
+
 struct WideGroup final : RowGroupEncoder {
   void add(const Batch& rows) override { block.add(rows); }
 
@@ -164,6 +174,12 @@ class ParquetWriter final : public TypedWriter {
         spool_(std::move(options.temp_dir)),
         part_bytes_(options.part_bytes) {}
 
+  [[nodiscard]] bool takes_flat_rows() const override { return layout_.is_flat; }
+
+  [[nodiscard]] std::unique_ptr<RowGroupEncoder> flat_row_group(const FlatColumns& columns) const override {
+    return layout_.label.guard([&] { return std::make_unique<FlatGroup>(layout_, columns); });
+  }
+
   [[nodiscard]] std::unique_ptr<RowGroupEncoder> new_row_group() const override {
     if (layout_.is_wide) return std::make_unique<WideGroup>();
     return std::make_unique<ParquetGroup>(layout_);
@@ -176,7 +192,10 @@ class ParquetWriter final : public TypedWriter {
       if (spool_.is_full() || (part_bytes_ != 0 && spool_.bytes() >= part_bytes_ / kLeastGroupsPerPart)) write_spool();
       return;
     }
-    layout_.label.guard([&] { footer_.add_row_groups(*static_cast<ParquetGroup&>(group).write(write_, position_)); });
+    layout_.label.guard([&] {
+      footer_.add_row_groups(layout_.is_flat ? *static_cast<FlatGroup&>(group).write(write_, position_)
+                                             : *static_cast<ParquetGroup&>(group).write(write_, position_));
+    });
   }
 
   void end_file() override {

@@ -32,7 +32,18 @@ class ResultGroup final : public RowGroupEncoder {
 class ResultWriter final : public TypedWriter {
  public:
   ResultWriter(FileLabel label, const WriterOptions& options)
-      : label_(std::move(label)), schema_(schema_of(options.columns)), stream_(*options.stream) {}
+      : label_(std::move(label)),
+        schema_(schema_of(options.columns)),
+        stream_(*options.stream),
+        is_flat_(options.has_flat_columns()) {}
+
+  [[nodiscard]] bool takes_flat_rows() const override { return is_flat_; }
+
+  [[nodiscard]] std::unique_ptr<RowGroupEncoder> flat_row_group(const FlatColumns& columns) const override {
+    auto group = std::make_unique<ResultGroup>(label_, schema_);
+    group->batches.push_back(label_.guard([&] { return batch_of(schema_, columns, arrow::default_memory_pool()); }));
+    return group;
+  }
 
   [[nodiscard]] std::unique_ptr<RowGroupEncoder> new_row_group() const override {
     return std::make_unique<ResultGroup>(label_, schema_);
@@ -60,6 +71,7 @@ class ResultWriter final : public TypedWriter {
   FileLabel label_;
   std::shared_ptr<arrow::Schema> schema_;
   ResultStream& stream_;
+  bool is_flat_;
 };
 
 }  // namespace

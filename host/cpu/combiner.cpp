@@ -13,7 +13,7 @@ namespace saltjoin::cpu {
 namespace {
 
 // A group here begins with its hash, and its key follows it.
-class GroupTable final : public Combiner {
+class GroupTable final : public Combiner, HostGroups {
  public:
   explicit GroupTable(GroupPlan plan) : plan_(std::move(plan)) {}
 
@@ -48,13 +48,62 @@ class GroupTable final : public Combiner {
     memory_ = std::make_unique<Memory>(plan_);
   }
 
+  HostGroups* as_host_groups() override { return this; }
+
  private:
+  [[nodiscard]] std::uint64_t count() const override { return memory_->hashed.size(); }
+
+  void merge_into(HostGroups& earlier, std::uint64_t first, std::uint64_t end) override {
+    Memory& own = *memory_;
+    Memory& other = *static_cast<GroupTable&>(earlier).memory_;
+    if (other.hashed.empty()) return;
+    const std::size_t key_offset = own.groups.group_bytes();
+    PrefetchGroup<char**> places;
+    PrefetchGroup<Bucket*> homes;
+    while (first < end) {
+      std::size_t count = 0;
+      for (; first < end && count < places.size(); ++first) {
+        places[count] = &own.hashed[first];
+        if (*places[count] == nullptr) continue;
+        homes[count] = other.buckets.home(member<std::uint64_t>(*places[count], 0));
+        ++count;
+      }
+      prefetch_all(std::span(homes.data(), count));
+      const auto fetch = [&](const std::uint64_t* word) {
+        prefetch(group_at(word));
+        prefetch(group_at(word) + key_offset);
+      };
+      for (std::size_t at = 0; at < count; ++at) {
+        if (const std::uint64_t* guess = Buckets::guess(homes[at], member<std::uint64_t>(*places[at], 0), fetch))
+          fetch(guess);
+      }
+      for (char** const place : std::span(places).first(count)) {
+        const std::uint64_t* word =
+            other.buckets.find(member<std::uint64_t>(*place, 0), [&](const std::uint64_t* rival) {
+              return same_key(RecordKey{group_at(rival) + key_offset}, RecordKey{*place + key_offset}, plan_.key.parts);
+            });
+        if (word != nullptr) other.groups.merge(group_at(word), std::exchange(*place, nullptr), own.wides);
+      }
+    }
+  }
+
+  void read(Arena& arena, std::uint64_t first, std::uint64_t end,
+            const std::function<void(const Batch&)>& take) override {
+    const Arena::Scope scope(arena);
+    auto* const left = arena.take<Groups::Keyed>(end - first);
+    std::size_t count = 0;
+    for (; first < end; ++first) {
+      if (char* const group = memory_->hashed[first]) left[count++] = {group, group + memory_->groups.group_bytes()};
+    }
+    if (count != 0) take(memory_->groups.partials(arena, {left, count}));
+  }
+
   struct Memory {
     explicit Memory(const GroupPlan& plan) : groups(plan, wides) {}
 
     WideTotals wides;
     Groups groups;
-    std::deque<char*> hashed;
+    std::deque<char*> hashed;  // A group that was merged into another table leaves a null.
     Block bucket_block;
     Buckets buckets;
     std::uint64_t capacity = 0;

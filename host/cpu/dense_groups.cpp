@@ -35,6 +35,7 @@ class alignas(64) SlotWriter {
       : plan_(plan),
         ids_(ids),
         holder_(std::uint64_t{worker + 1} << kAddressBits),
+        wides_(wides),
         groups_(plan, wides),
         stride_(groups_.group_bytes() <= kLineBytes ? std::bit_ceil(groups_.group_bytes()) : groups_.group_bytes()),
         discarded_(stride_ / sizeof(std::uint64_t)) {}
@@ -64,7 +65,7 @@ class alignas(64) SlotWriter {
     std::erase_if(side_slots_, [&](SideSlot& side) {
       std::uint64_t head = head_of(side.slot).load(std::memory_order_relaxed) & kAddressMask;
       if (!head_of(side.slot).compare_exchange_strong(head, head | holder_, std::memory_order_acquire)) return false;
-      groups_.merge(side.slot, side.group());
+      groups_.merge(side.slot, side.group(), wides_);
       unlock_slot(side.slot);
       return true;
     });
@@ -141,6 +142,7 @@ class alignas(64) SlotWriter {
   const GroupPlan& plan_;
   DenseGroupIds ids_;
   std::uint64_t holder_;
+  WideTotals& wides_;
   Groups groups_;
   std::size_t stride_;                    // A small slot is padded, so that it lies on one cache line.
   std::vector<std::uint64_t> discarded_;  // Rows without a position are added here, so that their values are checked.

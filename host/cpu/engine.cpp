@@ -3,26 +3,10 @@
 #include "cpu/cells.hpp"
 #include "cpu/found.hpp"
 #include "cpu/stages.hpp"
+#include "cpu/view_cells.hpp"
 
 namespace saltjoin::cpu {
 namespace {
-
-// Whether a text is not empty, and has none of the bytes that any format would quote or escape.
-bool is_plain_text(Cell text, char delimiter) {
-  const auto any_below = [](std::uint64_t word, std::uint64_t byte) {
-    return (word - byte * 0x0101010101010101) & ~word & 0x8080808080808080;
-  };
-  const auto any_is = [&](std::uint64_t word, char byte) {
-    return any_below(word ^ static_cast<unsigned char>(byte) * std::uint64_t{0x0101010101010101}, 1);
-  };
-  std::uint64_t found = 0;
-  for (std::uint32_t at = 0; at < text.size; at += 8) {
-    const auto word = load_unaligned<std::uint64_t>(text.data + at);
-    const std::uint64_t within = ~std::uint64_t{0} >> (64 - 8 * lesser(text.size - at, 8U));
-    found |= (any_below(word, ' ') | any_is(word, '"') | any_is(word, '\\') | any_is(word, delimiter)) & within;
-  }
-  return text.size != 0 && found == 0;
-}
 
 class CpuLane final : public Lane {
  public:
@@ -42,12 +26,7 @@ class CpuLane final : public Lane {
   }
 
   Column cells_of(const ColumnView& view, std::uint32_t count) override {
-    switch (view.layout) {
-      case ColumnView::Layout::kUnits: return cells_of_units(view, count);
-      case ColumnView::Layout::kDays: return cells_of_days(view, count);
-      case ColumnView::Layout::kCodes: return cells_in_layout<ColumnView::Layout::kCodes>(view, count);
-      default: return cells_in_layout<ColumnView::Layout::kPositions>(view, count);
-    }
+    return view_cells_.make(arena_, view, count);
   }
 
   Column missing(std::uint32_t count) override {
@@ -67,22 +46,7 @@ class CpuLane final : public Lane {
   }
 
   Converted convert(Column values, std::uint32_t count, const Conversion& how) override {
-    TextPool pool(arena_);
-    Converted converted;
-    const bool writes_texts = how.kind == Conversion::Kind::kOutputText && !is_held_as_decimal(how.type);
-    converted.cells = fill(count, [&](std::uint32_t row) {
-      const bool is_its_text = writes_texts && (how.type != Type::kDate || !is_far_date(values[row]));
-      if (is_its_text && is_plain_text(values[row], how.format.delimiter))
-        return Cell{values[row].data, values[row].size, 0};
-      char* buffer = pool.take(conversion_bytes(values[row], how));
-      Precision precision = Precision::kAsAsked;
-      const Cell cell = saltjoin::convert(values[row], how, buffer, precision);
-      pool.keep_until(buffer);
-      converted.has_rounded |= precision == Precision::kRounded;
-      converted.has_overflow |= precision == Precision::kOverflow;
-      return cell;
-    });
-    return converted;
+    return cpu::convert(arena_, values, count, how);
   }
 
   Batch sample(const Batch& rows, std::uint32_t first, std::uint32_t stride) override {
@@ -149,52 +113,6 @@ class CpuLane final : public Lane {
   std::unique_ptr<Combiner> combiner(const GroupPlan& plan) override { return make_combiner(plan); }
 
  private:
-  // With the layout as a constant, the loop has no branch on it.
-  template <ColumnView::Layout kLayout>
-  [[gnu::flatten]] Column cells_in_layout(ColumnView view, std::uint32_t count) {
-    view.layout = kLayout;
-    char* const space = arena_.take_bytes(std::size_t{count} * cell_bytes(kLayout));
-    return fill(count, [=](std::uint32_t row) { return cell_of_view(view, row, space); });
-  }
-
-  static Column with_nulls(Cell* cells, const ColumnView& view, std::uint32_t count) {
-    for (std::uint32_t row = 0; view.are_valid != nullptr && row < count; ++row) {
-      cells[row].size *= view.are_valid[row];
-      cells[row].flags = kNull * (1U - view.are_valid[row]);
-    }
-    return cells;
-  }
-
-  Column cells_of_units(const ColumnView& view, std::uint32_t count) {
-    Cell* const cells = arena_.take<Cell>(count);
-    char* to = arena_.take_bytes(std::size_t{count} * kShortDecimalBytes);
-    const auto scale = static_cast<char>(view.scale);
-    const std::int64_t* const units = view.units;
-    for (std::uint32_t row = 0; row < count; ++row, to += kShortDecimalBytes) {
-      store_unaligned(to, units[row]);
-      to[kShortDecimalBytes - 1] = scale;
-      cells[row] = {to, kShortDecimalBytes, 0};
-    }
-    return with_nulls(cells, view, count);
-  }
-
-  // The days of a column are few, so each is printed once.
-  Column cells_of_days(const ColumnView& view, std::uint32_t count) {
-    constexpr std::uint32_t kKnownDays = 4096;
-    if (known_days_.empty()) known_days_.resize(kKnownDays);
-    Cell* const cells = arena_.take<Cell>(count);
-    char* to = arena_.take_bytes(std::size_t{count} * kDateBytes);
-    KnownDay* const all = known_days_.data();
-    const std::int32_t* const days = view.words;
-    for (std::uint32_t row = 0; row < count; ++row, to += kDateBytes) {
-      KnownDay& known = all[static_cast<std::uint32_t>(days[row]) % kKnownDays];
-      if (known.day != days[row]) write_date_cell(date_of_day(known.day = days[row]), known.text.data());
-      store_unaligned(to, known);
-      cells[row] = {to, kDateBytes, 0};
-    }
-    return with_nulls(cells, view, count);
-  }
-
   template <typename CellOf>
   Column fill(std::uint32_t count, CellOf cell_of) {
     Cell* cells = arena_.take<Cell>(count);
@@ -202,13 +120,8 @@ class CpuLane final : public Lane {
     return cells;
   }
 
-  struct KnownDay {
-    std::array<char, 12> text{"1970-01-01"};
-    std::int32_t day = 0;
-  };
-
   Arena arena_;
-  std::vector<KnownDay> known_days_;
+  ViewCells view_cells_;
 };
 
 class CpuEngine final : public Engine {

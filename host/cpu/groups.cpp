@@ -206,7 +206,7 @@ void Groups::add_extremes(const Slice& slice) {
   }
 }
 
-void Groups::merge(char* group, char* other) {
+void Groups::merge(char* group, char* other, WideTotals& others_wides) {
   const auto is_earlier = [&](std::size_t offset) {
     return std::ranges::lexicographical_compare(row_id_at(other, offset), row_id_at(group, offset));
   };
@@ -222,7 +222,7 @@ void Groups::merge(char* group, char* other) {
       auto& more = member<Total>(other, offset);
       add_short(total, {more.small, more.scale}, WideOf{&wides_});
       total.count += more.count;
-      if (more.wide != 0) wides_.of(total).add(wides_.of(more));
+      if (more.wide != 0) wides_.of(total).add(others_wides.of(more));
     } else if (const auto& rival = member<Extreme>(other, offset); rival.text != nullptr) {
       auto& best = member<Extreme>(group, offset);
       const double order =

@@ -95,7 +95,7 @@ class Groups {
   void add_rows(const Batch& rows, std::uint32_t first, std::span<char* const> groups, Combined& combined);
   void add_partials(const Batch& partials, std::uint32_t first, std::span<char* const> groups);
   // Adds `other` to `group`, but for the first word. The group may then point to the other's texts.
-  void merge(char* group, char* other);
+  void merge(char* group, char* other, WideTotals& others_wides);
   // Gives these groups as rows of partial aggregates. The groups cannot be used again.
   Batch partials(Arena& arena, std::span<const Keyed> groups);
 

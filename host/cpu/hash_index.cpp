@@ -1,25 +1,21 @@
 // The CPU's join index: a hash table of distinct keys, each with its record or a list of its records.
 //
-// The table is cut into shards by hash, and workers build them side by side. A first pass hashes each page's rows and
-// orders them by shard, so that each shard then visits only its own rows.
+// The table is cut into shards by hash, and workers build them side by side.
 #include "cpu/hash_index.hpp"
 
-#include <atomic>
 #include <numeric>
 #include <utility>
 
 #include "cpu/buckets.hpp"
 #include "cpu/cells.hpp"
 #include "cpu/found.hpp"
-#include "cpu/page_shares.hpp"
+#include "cpu/hashed_pages.hpp"
+#include "cpu/perfect_index.hpp"
 #include "cpu/prefetch.hpp"
 #include "cpu/stages.hpp"
 
 namespace saltjoin::cpu {
 namespace {
-
-// Picks the shard by bits of the hash that neither a bucket's position nor its tag uses.
-std::size_t shard_of(std::uint64_t hash, std::size_t shards) { return (hash >> 8 & 0xFFFF) * shards >> 16; }
 
 // Adds records in order. While it works, the word of a repeated key holds the key's number in `repeated_`.
 class ShardBuilder {
@@ -99,38 +95,16 @@ class ShardBuilder {
 
 class Table final : public HashIndex {
  public:
-  Table(std::span<const RowPage> pages, const KeyPlan& key, const Parallel& parallel) : key_(key) {
-    const PageShares shares(pages, parallel);
-    const RowCount rows = shares.rows();
-    const std::size_t shards = shares.count();
-    reach_ = reach_of(pages);
-    shards_.resize(shards);
-
-    const Block hashed_block = allocate_host(rows * sizeof(HashedRow));
-    std::vector<std::span<HashedRow>> hashed;  // For each page.
-    auto* next = reinterpret_cast<HashedRow*>(hashed_block.get());
-    for (const RowPage& page : pages) hashed.emplace_back(std::exchange(next, next + page.rows), page.rows);
-    std::vector<std::atomic<RowCount>> shard_rows(shards);
-    shares.run([&](std::size_t share, std::span<const RowPage> own) {
-      std::vector<RowCount> counts(shards);
-      std::vector<HashedRow> unordered;
-      std::size_t number = shares.first_page(share);
-      for (const RowPage& page : own) hash_page(page, key, hashed[number++], unordered, counts);
-      for (std::size_t shard = 0; shard < shards; ++shard) shard_rows[shard] += counts[shard];
-    });
-    null_keys = rows - std::accumulate(shard_rows.begin(), shard_rows.end(), RowCount{0});
-
-    allocate_buckets(shard_rows);
+  Table(const HashedPages& hashed, const KeyPlan& key, const Parallel& parallel)
+      : key_(key), shards_(hashed.shard_rows().size()), reach_(reach_of(hashed.pages())) {
+    const std::size_t shards = shards_.size();
+    null_keys = hashed.null_keys();
+    allocate_buckets(hashed.shard_rows());
     lists_.resize(shards);
     std::vector<RowCount> duplicates(shards);
     parallel.run(shards, [&](std::size_t shard) {
       ShardBuilder builder(shards_[shard], key.parts);
-      const auto shard_of_row = [&](const HashedRow& row) { return shard_of(row.hash, shards); };
-      for (std::size_t page = 0; page < pages.size(); ++page) {
-        const auto first = std::ranges::lower_bound(hashed[page], shard, {}, shard_of_row);
-        const auto end = std::ranges::upper_bound(first, hashed[page].end(), shard, {}, shard_of_row);
-        for (const HashedRow& row : std::span(first, end)) builder.queue(row.hash, pages[page].bytes.data + row.offset);
-      }
+      hashed.for_each_in(shard, [&](std::uint64_t hash, const char* record) { builder.queue(hash, record); });
       lists_[shard] = builder.finish(duplicates[shard]);
     });
     duplicate_keys = std::accumulate(duplicates.begin(), duplicates.end(), RowCount{0});
@@ -146,7 +120,7 @@ class Table final : public HashIndex {
     std::vector<std::uint64_t*> words = used_words();
     if (words.size() > bucket_count_) return words;
     std::vector<std::uint64_t> hashes;
-    std::vector<std::atomic<RowCount>> shard_keys(shards_.size());
+    std::vector<RowCount> shard_keys(shards_.size());
     for (const std::uint64_t* word : words) {
       hashes.push_back(hash_key(RecordKey{Found(*word).record(0)}, key_));
       ++shard_keys[shard_of(hashes.back(), shards_.size())];
@@ -160,37 +134,6 @@ class Table final : public HashIndex {
   }
 
  private:
-  struct [[gnu::packed]] HashedRow {
-    std::uint64_t hash;
-    std::uint32_t offset;  // Of its record in the page.
-  };
-
-  // Fills `hashed` with the rows whose key is not null, by shard and then in order, and shortens it to those.
-  static void hash_page(RowPage page, const KeyPlan& key, std::span<HashedRow>& hashed,
-                        std::vector<HashedRow>& unordered, std::span<RowCount> shard_rows) {
-    const std::size_t shards = shard_rows.size();
-    if (shards > 1) unordered.resize(std::max<std::size_t>(unordered.size(), page.rows));
-    HashedRow* const rows = shards > 1 ? unordered.data() : hashed.data();
-    std::size_t count = 0;
-    for (std::uint32_t row = 0; row < page.rows; ++row) {
-      const char* record = record_of(page.bytes.data, row);
-      rows[count] = {hash_key(RecordKey{record}, key), static_cast<std::uint32_t>(record - page.bytes.data)};
-      count += is_null_key(RecordKey{record}, key) ? 0 : 1;
-    }
-    hashed = hashed.first(count);
-    if (shards == 1) {
-      shard_rows[0] += count;
-      return;
-    }
-    std::vector<std::uint32_t> starts(shards + 1);
-    for (const HashedRow& row : std::span(rows, count)) ++starts[shard_of(row.hash, shards) + 1];
-    for (std::size_t shard = 0; shard < shards; ++shard) {
-      shard_rows[shard] += starts[shard + 1];
-      starts[shard + 1] += starts[shard];
-    }
-    for (const HashedRow& row : std::span(rows, count)) hashed[starts[shard_of(row.hash, shards)]++] = row;
-  }
-
   [[nodiscard]] std::vector<std::uint64_t*> used_words() const {
     std::vector<std::uint64_t*> words;
     for (Bucket& bucket : std::span(reinterpret_cast<Bucket*>(buckets_.get()), bucket_count_)) {
@@ -200,7 +143,7 @@ class Table final : public HashIndex {
   }
 
   // One block serves all shards, so that small shards lie on huge pages too.
-  void allocate_buckets(std::span<const std::atomic<RowCount>> shard_rows) {
+  void allocate_buckets(std::span<const RowCount> shard_rows) {
     bucket_count_ = 0;
     for (const RowCount rows : shard_rows) bucket_count_ += Buckets::buckets_for(rows);
     buckets_ = allocate_zeroed(bucket_count_ * sizeof(Bucket));
@@ -265,6 +208,8 @@ class Prober {
         if (guesses[at] != nullptr && (kOnePart ? same_value(read_cell(record), first_part[row])
                                                 : record_has_key(record, self.columns_, self.key_.parts, row))) {
           found[row] = note_match(guesses[at], Found(found[row]), self.mark_, matches);
+        } else if (guesses[at] == nullptr && homes[at]->used < Bucket::kWords) {
+          found[row] = note_miss(is_null_key(ColumnKey{self.columns_, row}, self.key_), matches);
         } else {
           found[row] = self.search(hashes[at], row, matches);
         }
@@ -305,7 +250,12 @@ void Table::probe(const Batch& rows, const KeyPlan& key, Mark mark, Matches& mat
 
 std::unique_ptr<Index> build_table(std::span<const RowPage> pages, const IndexPlan& plan, const Parallel& parallel) {
   if (std::unique_ptr<CpuIndex> direct = build_direct_index(pages, plan, parallel)) return direct;
-  return std::make_unique<Table>(pages, plan.key, parallel);
+  const PageShares shares(pages, parallel);
+  const std::optional<PerfectLayout> perfect = perfect_layout_for(shares, plan);
+  const HashedPages hashed(shares, plan.key, perfect ? perfect->shards : shares.count());
+  if (std::unique_ptr<CpuIndex> index = perfect ? build_perfect_index(hashed, plan, *perfect, parallel) : nullptr)
+    return index;
+  return std::make_unique<Table>(hashed, plan.key, parallel);
 }
 
 Matches probe(Arena& arena, const Batch& rows, const KeyPlan& key, const Index* index, Mark mark,

@@ -14,6 +14,7 @@
 #include "cpu/hash_index.hpp"
 #include "cpu/ids.hpp"
 #include "cpu/prefetch.hpp"
+#include "cpu/slot_state.hpp"
 
 namespace saltjoin::cpu {
 
@@ -62,13 +63,6 @@ class InlineIndex final : public CpuIndex {
   }
 
  private:
-  // The bits of a slot's state.
-  static constexpr std::uint8_t kEmpty = 0;
-  static constexpr std::uint8_t kInside = 1;
-  static constexpr std::uint8_t kMarked = Found::kMarkBit;
-  static constexpr std::uint8_t kOutside = 4;
-  static constexpr std::size_t kAddressBytes = 7;
-
   struct Slots {
     char* first;
     std::size_t bytes;
@@ -77,19 +71,10 @@ class InlineIndex final : public CpuIndex {
     [[nodiscard]] char* of(Cell key) const { return first + range.place_of(Numbering::id_of(key)) * bytes; }
   };
 
-  static std::atomic_ref<std::uint8_t> state_of(char* slot) {
-    return std::atomic_ref(*reinterpret_cast<std::uint8_t*>(slot));
-  }
-
-  // False if another worker was first. Whoever copies a cell of the slot before this one reads this byte as slack,
-  // and ignores it, which the sanitizer cannot know.
-  [[gnu::no_sanitize_thread]] static bool set_mark(char* slot, std::uint8_t marked_state) {
-    return (__atomic_exchange_n(slot, static_cast<char>(marked_state), __ATOMIC_RELAXED) & kMarked) == 0;
-  }
-
   // A slot is read a few rows after it was asked for. Finding the slots in between costs no time then.
   [[gnu::flatten]] void probe_group(std::span<const Cell> keys, const KeyPlan& key, Mark mark, Matches& matches,
                                     std::uint64_t* __restrict found) const {
+    using namespace slot_state;
     constexpr std::size_t kRowsUnderWay = 32;
     const Slots all = slots_;
     PrefetchGroup<char*> slots;
@@ -100,13 +85,9 @@ class InlineIndex final : public CpuIndex {
       if (state == kEmpty) return note_miss(is_null_key(CellsKey{&keys[row]}, one_part(key)), matches);
       if ((state & kMarked) == 0 && mark == Mark::kYes && set_mark(slots[row], state |= kMarked))
         ++matches.newly_marked;
-      // Which records fit cannot be predicted, so this takes no branch on it.
-      const std::uint64_t is_outside = state / kOutside;
-      const std::uint64_t address = address_in(slots[row]);
-      const auto inside = reinterpret_cast<std::uint64_t>(slots[row] + 1);
-      const Found cells((inside ^ ((inside ^ address) & (0 - is_outside))) << 2 | (state & kMarked));
+      const Found cells = content_of(slots[row], state);
       outside[outside_count] = cells.address();
-      outside_count += is_outside;
+      outside_count += state / kOutside;
       return cells.word();
     };
     for (std::size_t row = 0; row < keys.size() + kRowsUnderWay; ++row) {
@@ -116,11 +97,8 @@ class InlineIndex final : public CpuIndex {
     prefetch_all(std::span(outside.data(), outside_count), all.bytes + all.bytes / 4);
   }
 
-  static std::uint64_t address_in(const char* slot) {
-    return load_unaligned<std::uint32_t>(slot + 1) | std::uint64_t{load_unaligned<std::uint32_t>(slot + 4)} << 24;
-  }
-
   bool copy_records(RowPage page, std::uint32_t width) const {
+    using namespace slot_state;
     const auto slot_of = [&](Cell key) { return slots_.of(key); };
     return place_records(page, slot_of, [&](char* slot, const char* record) {
       const std::string_view cells = cells_after_key(record, width);

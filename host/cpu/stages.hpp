@@ -11,6 +11,7 @@ Parsed parse(Arena& arena, Text text, const ParsePlan& plan, bool cr_ends_rows);
 std::optional<Batch> fast_parse(Arena& arena, Text text, const ParsePlan& plan, const RowRules& rules,
                                 std::uint32_t* structurals);
 
+Converted convert(Arena& arena, Column values, std::uint32_t count, const Conversion& how);
 Evaluated evaluate(Arena& arena, const Batch& rows, const Program& program);
 Filtered filter(Arena& arena, const Batch& rows, const Program& program);
 Batch gather_kept(Arena& arena, const Batch& rows, const Selection& selection, RowCount first, std::uint32_t count);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine/arena.hpp"
 #include "engine/batch.hpp"
 #include "row/measure.hpp"
 
@@ -26,6 +27,19 @@ struct Combined {
   std::optional<BadValue> bad_value;  // The first by row id.
 };
 
+// A combiner that has taken all its rows. Workers may call these side by side, for different ranges of its groups.
+class HostGroups {
+ public:
+  virtual ~HostGroups() = default;
+
+  [[nodiscard]] virtual std::uint64_t count() const = 0;
+  // Moves those of the groups that `earlier` has too into that one, which this one must then outlive.
+  virtual void merge_into(HostGroups& earlier, std::uint64_t first, std::uint64_t end) = 0;
+  // Hands over the partials of the groups that are left. Each may be read once.
+  virtual void read(Arena& arena, std::uint64_t first, std::uint64_t end,
+                    const std::function<void(const Batch&)>& take) = 0;
+};
+
 // Reduces rows to one partial for each group. On a device it belongs to its lane; on the host any one worker at a time
 // may use it.
 class Combiner {
@@ -37,6 +51,8 @@ class Combiner {
   [[nodiscard]] virtual std::uint64_t bytes() const = 0;
   // Hands over all partials, at most `slice_rows` at a time, and starts afresh.
   virtual void drain(std::uint32_t slice_rows, const std::function<void(const Batch&)>& take) = 0;
+  // Null unless it is a table in host memory.
+  virtual HostGroups* as_host_groups() { return nullptr; }
 };
 
 // A promise that rows with the same position in this column of their row id are in one group.

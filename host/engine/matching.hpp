@@ -14,6 +14,10 @@ struct IndexPlan {
   std::uint32_t width = 0;  // Of the records.
   KeyPlan key;
   bool will_be_ordered = false;  // By Engine::sort_key_runs().
+  // It is too large for the cache and will be probed often, and there is kCopyBytesPerRow of memory to spare, beside
+  // what its records take once more.
+  bool may_copy_records = false;
+  static constexpr std::uint64_t kCopyBytesPerRow = 32;
 };
 
 // The distinct keys of some records, each with its rows in order and a mark. Many lanes may probe it at once.
@@ -23,7 +27,8 @@ class Index {
 
   RowCount null_keys = 0;  // Rows that it left out.
   RowCount duplicate_keys = 0;
-  OrderedRows ordered;  // After Engine::sort_key_runs(). Each row then has a mark of its own.
+  bool holds_records = false;  // It has copied them, and no longer needs their pages.
+  OrderedRows ordered;         // After Engine::sort_key_runs(). Each row then has a mark of its own.
 
   [[nodiscard]] bool is_ordered() const { return ordered.conditions != 0; }
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "exec/views/text_views.hpp"
 #include "job/message.hpp"
 #include "plan/program.hpp"
 #include "typed/stored.hpp"
@@ -45,18 +46,26 @@ void Cast::produce(const ColumnIds& columns, ScanHints hints, const Consumer& co
 void Cast::pass_on(Task& task, const Batch& rows, const ColumnIds& columns, const Consumer& consumer) {
   const auto timing = task.time(Stage::kParse);
   const Arena::Scope scope(task.lane().arena());
-  Batch fitted = rows.first_columns(rows.width() - 1);
+  const bool makes_views = !runtime_.engine.device_bytes();
+  ViewBatch fitted{rows.count, {}};
   for (std::size_t at = 0; at < columns.size(); ++at) {
+    ColumnView& view = fitted.columns.emplace_back(view_of_cells(rows.columns[at]));
     if (!node_.columns.contains(columns[at])) continue;
     const Conversion how = conversion_for(columns[at]);
-    Converted values = task.lane().convert(rows.columns[at], rows.count, how);
-    if (values.has_overflow) return refuse(task, rows, columns, consumer);
-    if (node_.columns.at(columns[at]).as_key && is_held_as_decimal(how.declared.type)) {
-      values = task.lane().convert(values.cells, rows.count, {Conversion::Kind::kKey, how.declared.type});
+    const bool needs_key = node_.columns.at(columns[at]).as_key && is_held_as_decimal(how.declared.type);
+    const std::optional<ColumnView> parsed = makes_views && !(needs_key && how.declared.scale != 0)
+                                                 ? view_of_fields({view.cells, rows.count}, how, task.lane().arena())
+                                                 : std::nullopt;
+    if (parsed) {
+      view = *parsed;
+      continue;
     }
-    fitted.columns[at] = values.cells;
+    Converted values = task.lane().convert(view.cells, rows.count, how);
+    if (values.has_overflow) return refuse(task, rows, columns, consumer);
+    if (needs_key) values = task.lane().convert(values.cells, rows.count, {Conversion::Kind::kKey, how.declared.type});
+    view.cells = values.cells;
   }
-  consumer(task, fitted);
+  makes_views ? give_views(task, fitted, consumer) : consumer(task, fitted.cells(task.lane()));
 }
 
 // The rows before the bad value are passed on first, because one of them may fail later, or be the last that --limit

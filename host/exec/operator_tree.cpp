@@ -157,8 +157,9 @@ void OperatorTree::write(const Plan& plan) {
   Operator& rows = build(plan, order != nullptr ? plan.root.inputs[0] : plan.root);
   const RowTraits traits = rows.open();
   if (order != nullptr && must_sort(*order, traits)) sink.sort_by(*order, traits.order);
-  rows.run(sink.columns(), {context_.runtime.budget.batch_bytes, sink.ranges()},
-           [&](Task& task, const Batch& batch) { sink.take(task, batch); });
+  rows.run(
+      sink.columns(), {context_.runtime.budget.batch_bytes, sink.ranges()},
+      [&](Task& task, const Batch& batch) { sink.take(task, batch); }, std::bind_front(&OutputSink::take_views, &sink));
   sink.finish();
   context_.counters.given_types = given_types(plan.result);
 }

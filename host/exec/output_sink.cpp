@@ -8,6 +8,7 @@
 #include "job/file_format.hpp"
 #include "job/message.hpp"
 #include "json/tokens.hpp"
+#include "typed/typed_target.hpp"
 
 namespace saltjoin {
 
@@ -105,7 +106,57 @@ void OutputSink::count(Task& task, std::uint64_t rows, std::uint64_t bytes) cons
   task.worker.count_later(counters_->bytes_written, bytes);
 }
 
+// Null unless the rows can go to the target column by column. A sort and a device make records.
+const TypedTarget* OutputSink::flat_target() {
+  std::call_once(has_asked_for_flat_rows_, [this] {
+    auto* const typed = dynamic_cast<TypedTarget*>(&target_);
+    const bool is_plain = !sort_ && !runtime_.engine.device_bytes() && output_.fill.empty();
+    if (typed != nullptr && is_plain && typed->switch_to_flat_rows()) flat_target_ = typed;
+  });
+  return flat_target_;
+}
+
+bool OutputSink::take_views(Task& task, const ViewBatch& rows) {
+  const TypedTarget* const target = flat_target();
+  if (target == nullptr) return false;
+  const auto timing = task.time(Stage::kFormat);
+  Lane& lane = task.lane();
+  const Arena::Scope scope(lane.arena());
+  ViewBatch stored = rows;
+  for (std::uint32_t column = 0; column < columns_.size(); ++column) {
+    const std::optional<Conversion>& how = columns_[column].conversion;
+    if (!how && target->comes_as_stored(column)) continue;
+    Column values = rows.pick({&column, 1}).cells(lane).columns[0];
+    if (how) values = lane.convert(values, rows.count, *how).cells;
+    Cell* const cells = lane.arena().take<Cell>(rows.count);
+    std::copy_n(values, rows.count, cells);
+    target->to_stored(column, {cells, rows.count}, lane.arena());
+    stored.columns[column] = view_of_cells(cells);
+  }
+  write_flat_rows(task, stored, *target);
+  return true;
+}
+
+void OutputSink::write_flat_rows(Task& task, const ViewBatch& stored, const TypedTarget& target) {
+  const std::uint64_t most = most_flat_bytes(stored.columns, target.types(), stored.count);
+  if (most > runtime_.budget.block_bytes / 2 && stored.count > 1) {
+    write_flat_rows(task, stored.slice(0, stored.count / 2), target);
+    return write_flat_rows(task, stored.slice(stored.count / 2, stored.count), target);
+  }
+  check_record_size(most);
+  char* const space = output_space(task, most).data();
+  const std::size_t bytes = write_flat(stored.columns, target.types(), stored.count, space) - space;
+  task.commit(bytes);
+  count(task, stored.count, bytes);
+}
+
 void OutputSink::take(Task& task, const Batch& rows) {
+  if (flat_target() != nullptr) {
+    ViewBatch views{rows.count, std::vector<ColumnView>(rows.width())};
+    std::ranges::transform(rows.columns, views.columns.begin(), view_of_cells);
+    take_views(task, views);
+    return;
+  }
   const auto timing = task.time(Stage::kFormat);
   const Arena::Scope conversions(task.lane().arena());
   const Batch texts = converted(task, rows, columns_);

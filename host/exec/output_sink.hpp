@@ -1,4 +1,5 @@
-// Writes rows as lines of delimited text, or as records for a typed file. It sorts them first if that is asked for.
+// Writes rows as lines of delimited text, or as flat rows or records for a typed file. It sorts them first if that is
+// asked for.
 #pragma once
 
 #include <cstdint>
@@ -13,6 +14,8 @@
 
 namespace saltjoin {
 
+class TypedTarget;
+
 class OutputSink final : public Sink, RangeSink {
  public:
   // Opens the target. It adds what it writes to `counters`, unless that is null.
@@ -22,6 +25,8 @@ class OutputSink final : public Sink, RangeSink {
   [[nodiscard]] ColumnIds columns() const override { return sources_of(columns_); }
   RangeSink* ranges() override { return writes_parts() && !sort_ ? this : nullptr; }
   void take(Task& task, const Batch& rows) override;
+  // As a ViewConsumer.
+  bool take_views(Task& task, const ViewBatch& rows);
   void finish() override;
 
  private:
@@ -38,6 +43,8 @@ class OutputSink final : public Sink, RangeSink {
   void add_record_fills();
   std::span<char> output_space(Task& task, std::size_t least);
   void count(Task& task, std::uint64_t rows, std::uint64_t bytes) const;
+  [[nodiscard]] const TypedTarget* flat_target();
+  void write_flat_rows(Task& task, const ViewBatch& stored, const TypedTarget& target);
   void write_rows(Task& task, const Batch& texts);
   void write_in_parts(std::size_t parts, bool uses_engine, const Executor::Work& write_part);
   [[nodiscard]] std::size_t parts_for(std::uint64_t sorted_bytes) const;
@@ -56,6 +63,8 @@ class OutputSink final : public Sink, RangeSink {
   std::optional<ExternalSort> sort_;
   std::optional<DeviceSort> device_sort_;  // It passes on to `sort_` what does not fit.
   std::vector<Target*> range_parts_;
+  std::once_flag has_asked_for_flat_rows_;
+  const TypedTarget* flat_target_ = nullptr;
   std::once_flag has_worker_parts_;
   std::vector<Target*> worker_parts_;  // In any order, each worker writes parts of its own.
 };

@@ -16,6 +16,7 @@ struct ColumnView {
     kDays,       // Dates, as `words` that count the days since 1970.
     kCodes,      // Texts, as `words` that index the `entries` cells of a dictionary. A null is an entry too.
     kPositions,  // Each is `first_position` plus its word, or plus its row if there are no `words`.
+    kStored,     // Numbers that are only carried, as `units` or `words`. Each cell has `scale` bytes.
   };
 
   Layout layout = Layout::kCells;
@@ -32,6 +33,7 @@ struct ColumnView {
 SJ_HOST_DEVICE constexpr std::uint32_t cell_bytes(ColumnView::Layout layout) {
   return layout == ColumnView::Layout::kUnits       ? kShortDecimalBytes
          : layout == ColumnView::Layout::kDays      ? kDateBytes
+         : layout == ColumnView::Layout::kStored    ? 2 * sizeof(std::int64_t)
          : layout == ColumnView::Layout::kPositions ? sizeof(std::uint64_t)
                                                     : 0;
 }
@@ -48,6 +50,12 @@ SJ_HOST_DEVICE inline Cell cell_of_view(const ColumnView& view, std::uint32_t ro
       return position_cell(
           view.first_position + (view.words == nullptr ? row : static_cast<std::uint32_t>(view.words[row])),
           *reinterpret_cast<std::uint64_t*>(to));
+    case ColumnView::Layout::kStored: {
+      auto* const halves = reinterpret_cast<std::int64_t*>(to);
+      halves[0] = view.units != nullptr ? view.units[row] : view.words[row];
+      halves[1] = halves[0] >> 63;
+      return {to, view.scale, 0};
+    }
     default: return view.cells[row];
   }
 }

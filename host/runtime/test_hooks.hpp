@@ -17,6 +17,7 @@ struct TestHooks {
   unsigned hash_bits = 64;  // Fewer bits make keys collide.
   // If not zero, the budget for each of indexes, partitions, sorts and groups. Small data then spills.
   std::uint64_t row_memory = 0;
+  bool copies_records_at_once = false;          // However few rows an index has.
   bool uses_dense_groups_at_once = false;       // Groups are kept in a dense array however few they are.
   bool auto_prefers_gpu = false;                // `--device auto` takes a GPU even for a small job.
   bool trusts_card = false;                     // No self-test is run, and no verdict is read or withdrawn.

@@ -170,12 +170,13 @@ void PartitionedRows::restore_order() {
 }
 
 IndexedRows::IndexedRows(Runtime& runtime, const Executor& executor, const PageList& page_list, const KeyPlan& key,
-                         const ConditionPlan& conditions)
+                         const ConditionPlan& conditions, bool may_copy_records)
     : buffer_(runtime.engine, runtime.engine.device_bytes() ? MemorySpace::kDevice : MemorySpace::kHost) {
   const std::vector<RowPage> pages = runtime.engine.device_bytes()
                                          ? page_list.fetch_to_device(executor.leader(), buffer_)
                                          : page_list.fetch(executor.leader(), buffer_);
-  index_ = executor.index(runtime.engine, pages, {page_list.width, key}, conditions);
+  index_ = executor.index(runtime.engine, pages,
+                          {.width = page_list.width, .key = key, .may_copy_records = may_copy_records}, conditions);
 }
 
 }  // namespace saltjoin

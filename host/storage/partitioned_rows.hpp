@@ -81,7 +81,7 @@ class PartitionedRows {
 class IndexedRows {
  public:
   IndexedRows(Runtime& runtime, const Executor& executor, const PageList& page_list, const KeyPlan& key,
-              const ConditionPlan& conditions = {});
+              const ConditionPlan& conditions = {}, bool may_copy_records = false);
 
   [[nodiscard]] const Index& index() const { return *index_; }
 

@@ -17,6 +17,7 @@
 #include "job/column_type.hpp"
 #include "job/file_format.hpp"
 #include "saltjoin/error.hpp"
+#include "typed/flat_rows.hpp"
 #include "typed/row_ranges.hpp"
 
 struct ArrowArrayStream;
@@ -158,7 +159,12 @@ class RowGroupEncoder {
 class TypedWriter {
  public:
   virtual ~TypedWriter() = default;
-  // Many threads may fill row groups side by side.
+  // Whether its row groups can be made of flat rows. Otherwise they are filled with cells.
+  [[nodiscard]] virtual bool takes_flat_rows() const { return false; }
+  // Many threads may make and fill row groups side by side. One of flat rows is finished, and needs them no longer.
+  [[nodiscard]] virtual std::unique_ptr<RowGroupEncoder> flat_row_group(const FlatColumns& /*columns*/) const {
+    return nullptr;
+  }
   [[nodiscard]] virtual std::unique_ptr<RowGroupEncoder> new_row_group() const = 0;
   // One thread at a time calls these two. A file may have no row group.
   virtual void append(RowGroupEncoder& group) = 0;
@@ -175,6 +181,10 @@ struct WriterOptions {
   std::uint64_t part_bytes = 0;    // The size at which a file is ended, if any.
   std::string temp_dir;            // A long footer and the rows of a wide table wait there.
   ResultStream* stream = nullptr;  // If set, it takes record batches, and `write` gets nothing.
+
+  [[nodiscard]] bool has_flat_columns() const {
+    return std::ranges::all_of(columns, [](const NamedColumn& column) { return can_be_flat(column.type); });
+  }
 };
 
 class ArrowModule {

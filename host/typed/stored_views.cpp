@@ -119,6 +119,14 @@ std::optional<ColumnView> view_of_values(const ColumnType& type, const FixedValu
   return view.units == nullptr ? std::nullopt : std::optional(view);
 }
 
+std::optional<ColumnView> view_of_stored(const ColumnType& type, const FixedValues& stored, std::uint32_t rows,
+                                         Arena& arena) {
+  ColumnView view{.layout = ColumnView::Layout::kStored, .are_valid = stored.are_valid, .scale = type.bits / 8};
+  if (stored.width == sizeof(std::int32_t)) view.words = as_stored<std::int32_t>(stored, {}, rows, arena);
+  if (stored.width == sizeof(std::int64_t)) view.units = as_stored<std::int64_t>(stored, {}, rows, arena);
+  return view.words != nullptr || view.units != nullptr ? std::optional(view) : std::nullopt;
+}
+
 // The entries are made again for each batch, so there must not be many more of them than rows.
 std::optional<ColumnView> view_of_codes(const TypedBatch& batch, std::size_t column, const FixedValues& codes,
                                         std::uint32_t rows, Arena& arena) {

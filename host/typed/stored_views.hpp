@@ -19,6 +19,10 @@ FixedValues fixed_values_of(const ColumnType& type, std::span<const Cell> stored
 std::optional<ColumnView> view_of_values(const ColumnType& type, const FixedValues& stored, std::uint32_t rows,
                                          Arena& arena);
 
+// For a column that stays in its stored form. None unless its values are of 32 or 64 bits.
+std::optional<ColumnView> view_of_stored(const ColumnType& type, const FixedValues& stored, std::uint32_t rows,
+                                         Arena& arena);
+
 // For a text column with a dictionary. Its entries are in the stored form, and the last is a null.
 std::optional<ColumnView> view_of_codes(const TypedBatch& batch, std::size_t column, const FixedValues& codes,
                                         std::uint32_t rows, Arena& arena);

@@ -68,11 +68,25 @@ void TypedTarget::open_writer() {
                         .temp_dir = options_.temp_dir,
                         .stream = options_.stream};
   for (const RecordColumn& column : options_.columns) options.columns.push_back(column.column);
+  types_.clear();
+  for (const NamedColumn& column : options.columns) types_.push_back(column.type);
   options.write = [this](std::string_view bytes) {
     file_bytes_ += bytes.size();
     file_.append(bytes);
   };
   writer_ = arrow_module(options_.name, options_.format).writer(std::move(options));
+}
+
+bool TypedTarget::switch_to_flat_rows() {
+  const auto is_inferred = [](const RecordColumn& column) { return column.inferred.has_value(); };
+  gets_flat_rows_ = writer_->takes_flat_rows() && held_ == nullptr && options_.positions == 0 &&
+                    std::ranges::none_of(options_.columns, is_inferred);
+  return gets_flat_rows_;
+}
+
+bool TypedTarget::comes_as_stored(std::size_t column) const {
+  const RecordColumn& record = options_.columns[column];
+  return record.is_stored && !record.inferred && !wide_types_[column] && !has_guessed_texts(record.column.type);
 }
 
 void TypedTarget::append(std::string_view records) {
@@ -172,7 +186,9 @@ std::unique_ptr<RowGroupEncoder> TypedTarget::row_group_of(std::string_view reco
   constexpr std::size_t kSliceCells = 12 << 10;
   const std::size_t width = options_.columns.size();
   const std::size_t most_rows = std::max<std::size_t>(kSliceCells / width, 64);
-  std::unique_ptr<RowGroupEncoder> group = writer_->new_row_group();
+  if (gets_flat_rows_) return writer_->flat_row_group(read_flat({&records, 1}, width));
+  std::unique_ptr<RowGroupEncoder> group = writer_->takes_flat_rows() ? nullptr : writer_->new_row_group();
+  FlatBuffer flat(group == nullptr ? records.size() : 0);
   std::vector<Cell> cells(most_rows * width);
   Arena arena(allocate_host, kLeastGroupBytes);
   for (const char *at = records.data(), *end = at + records.size(); at != end;) {
@@ -187,8 +203,9 @@ std::unique_ptr<RowGroupEncoder> TypedTarget::row_group_of(std::string_view reco
       if (!to_stored(column, own, arena)) return nullptr;
       rows.columns.push_back(own.data());
     }
-    group->add(rows);
+    group != nullptr ? group->add(rows) : flat.add(rows, types_);
   }
+  if (group == nullptr) return writer_->flat_row_group(flat.columns(width));
   group->finish();
   return group;
 }
@@ -200,7 +217,6 @@ void TypedTarget::check_text(const std::string& column, const ColumnType& type, 
                    type.is_guess ? "--types x:binary keeps its bytes" : "give its input's --encoding"));
 }
 
-// False if a value does not fit an inferred type.
 bool TypedTarget::to_stored(std::size_t column, std::span<Cell> cells, Arena& arena) const {
   const RecordColumn& record = options_.columns[column];
   if (record.inferred) return store_inferred(*record.inferred, cells, arena);

@@ -1,5 +1,5 @@
-// Turns blocks of records into Parquet, ORC or Arrow files. It gathers the blocks of a row group, has a thread of its
-// own encode each row group, and writes them in order.
+// Turns blocks of records, or of flat rows, into Parquet, ORC or Arrow files. It gathers the blocks of a row group, has
+// a thread of its own encode each row group, and writes them in order.
 #pragma once
 
 #include <cstdint>
@@ -39,7 +39,16 @@ class TypedTarget final : public Target {
   // `file` takes the encoded bytes.
   TypedTarget(Options options, Target& file, Warnings& warnings);
 
-  // Takes whole records.
+  // Before the first rows: asks it to take flat rows in place of records. False if it cannot.
+  bool switch_to_flat_rows();
+  // Those of the stored values.
+  [[nodiscard]] std::span<const ColumnType> types() const { return types_; }
+  // Whether a column's cells are those values as they come. If not, any thread may make them so, in place. That is
+  // false if a value does not fit an inferred type.
+  [[nodiscard]] bool comes_as_stored(std::size_t column) const;
+  bool to_stored(std::size_t column, std::span<Cell> cells, Arena& arena) const;
+
+  // Takes whole records, or whole flat rows.
   void append(std::string_view records) override;
   void finish() override;
 
@@ -71,7 +80,6 @@ class TypedTarget final : public Target {
   void write_next();
   [[nodiscard]] std::unique_ptr<RowGroupEncoder> row_group_of(std::string_view records) const;
   void survey(std::string_view records);
-  [[nodiscard]] bool to_stored(std::size_t column, std::span<Cell> cells, Arena& arena) const;
   void check_text(const std::string& column, const ColumnType& type, Cell text) const;
 
   Options options_;
@@ -88,6 +96,8 @@ class TypedTarget final : public Target {
 
   std::optional<MisfitSurvey> survey_;
   std::unique_ptr<TypedWriter> writer_;
+  std::vector<ColumnType> types_;
+  bool gets_flat_rows_ = false;
   std::uint64_t file_bytes_ = 0;
   std::string gathered_;
   std::deque<std::future<Encoded>> encoding_;  // Last, because its threads use the rest.

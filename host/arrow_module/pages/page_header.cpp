@@ -2,10 +2,20 @@
 
 #include <limits>
 
-#include "arrow_module/errors.hpp"
+#include "arrow_module/varint.hpp"
 
 namespace saltjoin {
 namespace {
+
+enum HeaderField : std::uint8_t {
+  kPageType = 1,
+  kPlainSize,
+  kStoredSize,
+  kPageChecksum,
+  kDataHeader,
+  kDictionaryHeader = 7,
+  kDataHeaderV2
+};
 
 std::uint32_t read_page_count(ThriftCursor& cursor) {
   const std::int64_t count = cursor.integer();
@@ -50,26 +60,43 @@ PageHeader::Kind page_kind_of(std::int64_t number) {
 }  // namespace
 
 PageHeader read_page_header(ThriftCursor& cursor) {
-  enum FieldId : std::uint8_t { kType = 1, kPlainBytes, kStoredBytes, kChecksum, kData, kDictionary = 7, kDataV2 };
   PageHeader page;
   int required = 0;
   cursor.for_each_field([&](std::int64_t id, ThriftCursor::Wire type) {
-    if (type != (id <= kChecksum ? ThriftCursor::kI32 : ThriftCursor::kStruct)) return false;
-    required += id >= kType && id <= kStoredBytes ? 1 : 0;
+    if (type != (id <= kPageChecksum ? ThriftCursor::kI32 : ThriftCursor::kStruct)) return false;
+    required += id >= kPageType && id <= kStoredSize ? 1 : 0;
     switch (id) {
-      case kType: page.kind = page_kind_of(cursor.integer()); return true;
-      case kPlainBytes: page.plain_bytes = read_page_count(cursor); return true;
-      case kStoredBytes: page.stored_bytes = read_page_count(cursor); return true;
-      case kChecksum: page.checksum = static_cast<std::uint32_t>(cursor.integer()); return true;
-      case kData:
-      case kDictionary: read_first_version(cursor, page); return true;
-      case kDataV2: read_second_version(cursor, page); return true;
+      case kPageType: page.kind = page_kind_of(cursor.integer()); return true;
+      case kPlainSize: page.plain_bytes = read_page_count(cursor); return true;
+      case kStoredSize: page.stored_bytes = read_page_count(cursor); return true;
+      case kPageChecksum: page.checksum = static_cast<std::uint32_t>(cursor.integer()); return true;
+      case kDataHeader:
+      case kDictionaryHeader: read_first_version(cursor, page); return true;
+      case kDataHeaderV2: read_second_version(cursor, page); return true;
       default: return false;
     }
   });
-  if (required != kStoredBytes) throw_damaged("a page has no header");
+  if (required != kStoredSize) throw_damaged("a page has no header");
   page.begin = cursor.position();
   return page;
+}
+
+// Each number is the field after the one before it.
+std::string page_header_bytes(const PageHeader& page) {
+  std::string bytes;
+  const auto add_numbers = [&](std::initializer_list<std::int64_t> numbers) {
+    for (const std::int64_t number : numbers) {
+      bytes += static_cast<char>(1 << 4 | ThriftCursor::kI32);
+      append_varint(bytes, zigzag(static_cast<std::uint32_t>(number)));
+    }
+  };
+  add_numbers({static_cast<std::int64_t>(page.kind), page.plain_bytes, page.stored_bytes, page.checksum.value_or(0)});
+  const bool is_data = page.kind == PageHeader::Kind::kData;
+  bytes +=
+      static_cast<char>(((is_data ? kDataHeader : kDictionaryHeader) - kPageChecksum) << 4 | ThriftCursor::kStruct);
+  add_numbers({page.rows, page.encoding});
+  if (is_data) add_numbers({page.level_encoding, page.level_encoding});
+  return bytes.append(2, '\0');
 }
 
 }  // namespace saltjoin

@@ -34,5 +34,7 @@ struct PageHeader {
 };
 
 PageHeader read_page_header(ThriftCursor& cursor);
+// For a dictionary or a page of version 1, which has a checksum.
+std::string page_header_bytes(const PageHeader& page);
 
 }  // namespace saltjoin

@@ -83,7 +83,7 @@ void Aggregate::add_rows(HashAggregate& groups) {
     if (node_.drops_null_groups || !node_.distinct_measures.empty()) return false;
     const auto timing = task.time(Stage::kAggregate);
     const Arena::Scope scope(task.lane().arena());
-    const std::optional<ViewTotals> totals = totals_of_views(task.lane().arena(), rows, plan_);
+    const std::optional<ViewTotals> totals = totals_of_views(task.lane(), rows, plan_);
     if (!totals) return false;
     groups.add_partials(task, totals->partials);
     note_scales(task, totals->scales);

@@ -62,26 +62,33 @@ void HashAggregate::switch_to_dense(Task& task) {
   }
 }
 
-Combined HashAggregate::add(Task& task, const Batch& rows) {
+template <typename ToArray, typename ToTable>
+void HashAggregate::add_to_either(Task& task, ToArray to_array, ToTable to_table) {
   const auto timing = task.time(Stage::kAggregate);
   WorkerState& state = workers_[task.worker.id];
   if (dense_pays_.load(std::memory_order_relaxed)) switch_to_dense(task);
-  Combined combined;
   if (state.dense == DenseUse::kNow) {
-    combined = dense_->add_rows(task.lane(), task.worker.id, rows, combiner_of(task));
+    to_array();
     if (dense_->text_bytes(task.worker.id) > worker_bytes_) state.dense = DenseUse::kNoLonger;
   } else {
-    combined = combiner_of(task).add_rows(rows);
+    to_table();
     if (dense_ != nullptr && state.combiner->bytes() > dense_pays_bytes_) dense_pays_ = true;
   }
   flush_if_full(task);
+}
+
+Combined HashAggregate::add(Task& task, const Batch& rows) {
+  Combined combined;
+  add_to_either(
+      task, [&] { combined = dense_->add_rows(task.lane(), task.worker.id, rows, combiner_of(task)); },
+      [&] { combined = combiner_of(task).add_rows(rows); });
   return combined;
 }
 
 void HashAggregate::add_partials(Task& task, const Batch& partials) {
-  const auto timing = task.time(Stage::kAggregate);
-  combiner_of(task).add_partials(partials);
-  flush_if_full(task);
+  add_to_either(
+      task, [&] { dense_->add_partials(task.lane(), task.worker.id, partials, combiner_of(task)); },
+      [&] { combiner_of(task).add_partials(partials); });
 }
 
 void HashAggregate::flush_if_full(Task& task) {
@@ -181,6 +188,35 @@ void HashAggregate::finish_dense(const Consumer& take) {
   });
 }
 
+// Each group is looked up in all earlier tables, so this pays only while those are few.
+bool HashAggregate::merge_in_place(const Consumer& take) {
+  constexpr std::size_t kMostTables = 4;
+  std::vector<HostGroups*> tables;
+  for (const WorkerState& state : workers_) {
+    if (state.combiner != nullptr) tables.push_back(state.combiner->as_host_groups());
+  }
+  if (tables.size() > kMostTables || std::ranges::count(tables, nullptr) != 0) return false;
+  const std::uint64_t each = std::min(runtime_.budget.slice_rows(plan_.width()), 2048U);
+  const auto in_ranges = [&](const HostGroups& table, auto work) {
+    Executor(runtime_.pool).for_each(divide_up(table.count(), each), [&](Task& task, std::size_t range) {
+      const auto timing = task.time(Stage::kAggregate);
+      work(task, range * each, std::min((range + 1) * each, table.count()));
+    });
+  };
+  for (std::size_t later = 1; later < tables.size(); ++later) {
+    in_ranges(*tables[later], [&](Task& /*task*/, std::uint64_t first, std::uint64_t end) {
+      for (HostGroups* const earlier : std::span(tables).first(later)) tables[later]->merge_into(*earlier, first, end);
+    });
+  }
+  for (HostGroups* const table : tables) {
+    in_ranges(*table, [&](Task& task, std::uint64_t first, std::uint64_t end) {
+      table->read(task.lane().arena(), first, end, [&](const Batch& groups) { take(task, groups); });
+    });
+  }
+  for (WorkerState& state : workers_) state.combiner.reset();
+  return true;
+}
+
 void HashAggregate::finish(const Consumer& take) {
   if (dense_pays_) finish_dense(take);
   dense_.reset();
@@ -190,6 +226,7 @@ void HashAggregate::finish(const Consumer& take) {
     bytes += state.combiner == nullptr ? 0 : state.combiner->bytes();
     holders += state.combiner == nullptr ? 0 : 1;
   }
+  if (!partials_ && merge_in_place(take)) return;
   if (!partials_ && holders > 1) partials_.emplace(runtime_, plan_.width(), partitions_for(bytes));
   if (holders == 0 && !partials_) return;
   runtime_.pool.on_each_lane([&](Task& task) {

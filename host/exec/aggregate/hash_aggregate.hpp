@@ -1,5 +1,6 @@
 // Hash aggregation in two stages. Each worker first combines its own rows, so a hot group has an accumulator for each
 // worker. The workers' partial results then meet in partitions, by the hash of their group, and may spill there.
+// A few tables that fit the memory are merged where they lie instead.
 //
 // Two things keep memory from growing with the number of workers. Where a lookup row decides the group, all workers
 // share one dense array, indexed by that row's position. Otherwise, on many cores, a worker's own table stays small,
@@ -41,6 +42,9 @@ class HashAggregate {
   };
 
   Combiner& combiner_of(Task& task);
+  template <typename ToArray, typename ToTable>
+  void add_to_either(Task& task, ToArray to_array, ToTable to_table);
+  bool merge_in_place(const Consumer& take);
   void switch_to_dense(Task& task);
   void finish_dense(const Consumer& take);
   void flush_if_full(Task& task);

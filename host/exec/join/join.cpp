@@ -192,11 +192,14 @@ void Join::read_build_side() {
     stored.read(Executor(runtime_.pool), budget.wide_batch_bytes, keep);
     return build_rows_.reset();
   }
-  index_memory_.emplace(runtime_.operator_memory, need);
+  const std::uint64_t copy_bytes = stored.bytes + stored.rows * IndexPlan::kCopyBytesPerRow;
+  const bool may_copy = copying_pays(node_, runtime_, stored.rows) && need + copy_bytes <= free_bytes_ / 2;
+  index_memory_.emplace(runtime_.operator_memory, need + (may_copy ? copy_bytes : 0));
   build_rows_->restore_order();
   const Executor pool(runtime_.pool);
   if (LeadChoice::is_open(conditions_.plan())) lead_choice_.emplace(runtime_, pool, stored, conditions_.plan());
-  index_ = matcher_.index(pool, stored, lead_choice_ ? lead_choice_->lead() : 0);
+  index_ = may_copy ? std::make_unique<IndexedRows>(runtime_, pool, stored, matcher_.key, ConditionPlan{}, true)
+                    : matcher_.index(pool, stored, lead_choice_ ? lead_choice_->lead() : 0);
   lead_is_open_ = lead_choice_ && index_->index().is_ordered();
   // With conditions a key is meant to repeat.
   if (!node_.has_own_conditions()) counters_.duplicate_keys = index_->index().duplicate_keys;
@@ -250,6 +253,9 @@ void Join::produce(const ColumnIds& columns, ScanHints hints, const Consumer& co
   conditions_.watch(parts_.places, probe_columns, index_ && input_traits_[kProbe].is_in_order);
   SJ_ASSERT(build_columns_.width() == stored_width, "a join is asked for a column that it did not keep");
   if (!node_.only_counts) matcher_.consumer = consumer;
+  matcher_.give_views = [&](Task& task, const ViewBatch& rows) { give_views(task, rows, consumer); };
+  if (index_ && index_->index().holds_records && !matcher_.reads_build_rows_again())
+    build_rows_.emplace(runtime_, stored_width, 1);
   constexpr std::uint32_t kRowsForPartitions = 16384;
   if (hints.goes_to_partitions) matcher_.slice_rows = std::max(matcher_.slice_rows, kRowsForPartitions);
 
@@ -269,9 +275,17 @@ void Join::produce(const ColumnIds& columns, ScanHints hints, const Consumer& co
     hints.ranges = nullptr;
     hints.allows_long_tasks = false;
   }
+  const bool takes_views = index_ && !index_->index().is_ordered() && horizon == nullptr &&
+                           node_.null_keys != NullKeys::kDrop && !parts_.unmatched[kProbe] && !node_.only_counts;
+  const ViewConsumer take_views = [&](Task& task, const ViewBatch& rows) {
+    task.worker.count_later(counters_of(counters_, node_.sides[kProbe]).rows, rows.count);
+    matcher_.probe(task, rows, index_->index());
+    return true;
+  };
   try {
-    parts_.inputs[kProbe]->run(probe_columns.columns(), hints,
-                               [&](Task& task, const Batch& rows) { admit(task, rows, kProbe, take); });
+    parts_.inputs[kProbe]->run(
+        probe_columns.columns(), hints, [&](Task& task, const Batch& rows) { admit(task, rows, kProbe, take); },
+        takes_views ? take_views : nullptr);
   } catch (const EnoughRows&) {
     // The operators above may still have a fault to raise, and the sort has its rows to give.
     if (!matcher_.stops_at_horizon || !horizon->is_known()) throw;

@@ -83,8 +83,6 @@ void Matcher::probe_up_to_horizon(Task& task, const Batch& rows, const Index& in
 void Matcher::probe_slice(Task& task, const Batch& rows, const Index& index, Pass pass) const {
   Lane& lane = task.lane();
   const Arena::Scope scope(lane.arena());
-  const JoinSide& side = node.sides[kProbe];
-  SideCounters& probed = counters_of(counters, side);
   if (runtime.hooks.on_probe) runtime.hooks.on_probe(rows.count, index.ordered.lead);
   const Matches by_key = lane.probe(rows, key, &index, index.is_ordered() ? Mark::kNo : Mark::kYes);
   const Matches matches =
@@ -97,6 +95,18 @@ void Matcher::probe_slice(Task& task, const Batch& rows, const Index& index, Pas
     }
     conditions.note_mixed_pairs(task, rows, by_key, matches.mixed_pairs);
   }
+  const Selection selection = settle(task, rows, by_key, matches, pass);
+  if (!consumer) return;
+  expand_selection(runtime.budget, task, rows.pick(sides[kProbe].joined), selection, sides[kBuild].joined,
+                   [&](Task& /*task*/, const Batch& joined) { consumer(task, joined.pick(output)); });
+  if (stops_at_horizon && horizon->is_known()) throw EnoughRows();
+}
+
+// Counts what the rows have found, sends those without a match where they must go, and selects those that go on.
+Selection Matcher::settle(Task& task, const Batch& rows, const Matches& by_key, const Matches& matches,
+                          Pass pass) const {
+  const JoinSide& side = node.sides[kProbe];
+  SideCounters& probed = counters_of(counters, side);
   const bool is_last_chance = pass.settles && pass.undecided == nullptr;
   task.worker.count_later(counters_of(counters, node.sides[kBuild]).matched, matches.newly_marked);
   if (pass.settles) task.worker.count_later(probed.matched, matches.matched);
@@ -113,19 +123,64 @@ void Matcher::probe_slice(Task& task, const Batch& rows, const Index& index, Pas
   Emit emit{.pairs = node.makes_pairs};
   emit.marked = emit.unmarked = node.makes_pairs ? pass.pairs : side.keeps_matched && pass.settles;
   emit.null_keys = emit.unmatched = is_last_chance && side.keeps_unmatched;
-  const Selection selection = lane.select(matches, emit);
+  const Selection selection = task.lane().select(matches, emit);
   count_joined(task, selection.count);
-  if (!consumer) return;
-  expand_selection(runtime.budget, task, rows.pick(sides[kProbe].joined), selection, sides[kBuild].joined,
-                   [&](Task& /*task*/, const Batch& joined) { consumer(task, joined.pick(output)); });
-  if (stops_at_horizon && horizon->is_known()) throw EnoughRows();
+  return selection;
+}
+
+void Matcher::probe(Task& task, const ViewBatch& rows, const Index& index) const {
+  const auto timing = task.time(Stage::kJoin);
+  Lane& lane = task.lane();
+  const auto each = static_cast<std::uint32_t>(divide_up(rows.count, divide_up(rows.count, slice_rows)));
+  const ViewBatch key_parts{rows.count, {rows.columns.begin(), rows.columns.begin() + key.parts}};
+  const ViewBatch joined = rows.pick(sides[kProbe].joined);
+  for (std::uint32_t first = 0; first < rows.count; first += each) {
+    const Arena::Scope scope(lane.arena());
+    const Batch keys = key_parts.slice(first, each).cells(lane);
+    if (runtime.hooks.on_probe) runtime.hooks.on_probe(keys.count, 0);
+    const Matches matches = lane.probe(keys, key, &index, Mark::kYes);
+    expand_views(task, joined.slice(first, each), settle(task, keys, matches, matches, {}));
+  }
+}
+
+void Matcher::expand_views(Task& task, const ViewBatch& rows, const Selection& selection) const {
+  Lane& lane = task.lane();
+  const RowCount most = runtime.budget.slice_rows(output.size());
+  for (RowCount first = 0, row = 0; first < selection.count; first += most) {
+    task.check();
+    const Arena::Scope scope(lane.arena());
+    const auto count = static_cast<std::uint32_t>(std::min(most, selection.count - first));
+    ViewBatch joined = rows;
+    if (selection.kept_rows != nullptr) {
+      joined.keep({reinterpret_cast<const std::int32_t*>(selection.kept_rows) + first, count}, lane.arena());
+    } else if (selection.starts != nullptr) {
+      auto* const sources = lane.arena().take<std::int32_t>(count);
+      for (std::uint32_t out = 0; out < count; ++out) {
+        while (selection.starts[row + 1] <= first + out) ++row;
+        sources[out] = static_cast<std::int32_t>(row);
+      }
+      joined.keep({sources, count}, lane.arena());
+    } else if (count != rows.count) {
+      joined = rows.slice(static_cast<std::uint32_t>(first), count);
+    }
+    if (!sides[kBuild].joined.empty()) {
+      for (const Column cells : lane.expand({rows.count, {}}, selection, first, count, sides[kBuild].joined).columns)
+        joined.columns.push_back(view_of_cells(cells));
+    }
+    give_views(task, joined.pick(output));
+  }
+}
+
+bool Matcher::reads_build_rows_again() const {
+  const JoinSide& side = node.sides[kBuild];
+  return side.keeps_unmatched || side.keeps_matched || sides[kBuild].unmatched_sink != nullptr;
 }
 
 // The index's rows are probed against the index itself, which tells for each whether it has been marked.
 void Matcher::settle_build_rows(const Executor& executor, const PageList& rows, const Index& index) const {
   const JoinSide& side = node.sides[kBuild];
   add_shared(counters_of(counters, side).null_keys, index.null_keys);
-  if (!side.keeps_unmatched && !side.keeps_matched && sides[kBuild].unmatched_sink == nullptr) return;
+  if (!reads_build_rows_again()) return;
   rows.read(executor, runtime.budget.batch_bytes, [&](Task& task, const Batch& batch) {
     const auto timing = task.time(Stage::kJoin);
     Matches matches = task.lane().probe(batch, key, &index, Mark::kNo);

@@ -50,6 +50,9 @@ struct Matcher {
   [[nodiscard]] std::unique_ptr<IndexedRows> index(const Executor& executor, const PageList& rows,
                                                    std::uint32_t lead) const;
   void probe(Task& task, const Batch& rows, const Index& index, Pass pass) const;
+  // For an index that is not ordered, if no file takes the probe rows without a match. Only their keys become cells.
+  void probe(Task& task, const ViewBatch& rows, const Index& index) const;
+  [[nodiscard]] bool reads_build_rows_again() const;
   // Settles the index's own rows, after all probe rows have met it. `rows` leaves out the copies of hot keys.
   void settle_build_rows(const Executor& executor, const PageList& rows, const Index& index) const;
 
@@ -62,6 +65,7 @@ struct Matcher {
   std::array<SideColumns, 2> sides;
   std::vector<std::uint32_t> output;  // Picks from the probe side's joined columns followed by the build side's.
   Consumer consumer;                  // Empty: the rows are only counted.
+  std::function<void(Task&, const ViewBatch&)> give_views;
   std::uint32_t slice_rows = runtime.budget.probe_rows;  // The rows that it probes at a time.
   const Horizon* horizon = nullptr;                      // May be null.
   std::uint32_t first_position = 0;  // With a horizon, the column of the probe rows' positions in the first input.
@@ -71,6 +75,8 @@ struct Matcher {
   [[nodiscard]] bool has_long_keys(const Executor& executor, const PageList& rows, const Index& index) const;
   void probe_up_to_horizon(Task& task, const Batch& rows, const Index& index, Pass pass) const;
   void probe_slice(Task& task, const Batch& rows, const Index& index, Pass pass) const;
+  Selection settle(Task& task, const Batch& rows, const Matches& by_key, const Matches& matches, Pass pass) const;
+  void expand_views(Task& task, const ViewBatch& rows, const Selection& selection) const;
   [[nodiscard]] ConditionSearch search_for(Pass pass) const;
   void count_joined(Task& task, RowCount rows) const;
   void write_unmatched(Task& task, const Batch& rows, const Matches& matches, Emit emit, Side side) const;

@@ -46,4 +46,17 @@ bool can_filter_by_probe_keys(const JoinNode& join, std::uint64_t free_bytes) {
   return join.sides[kProbe].expected_bytes.value_or(free_bytes) <= free_bytes / 8;
 }
 
+// A scan that is handed the keys drops most of the rows that would have been probed.
+bool copying_pays(const JoinNode& join, const Runtime& runtime, RowCount rows) {
+  constexpr RowCount kLeastRows = 1 << 18;
+  constexpr std::uint64_t kLeastSizeRatio = 3;
+  if (runtime.engine.device_bytes() || !join.conditions.empty()) return false;
+  if (runtime.hooks.copies_records_at_once) return true;
+  const std::optional<std::uint64_t> probed = join.sides[kProbe].expected_bytes;
+  const std::optional<std::uint64_t> built = join.sides[kBuild].expected_bytes;
+  const bool is_whole_table = join.sides[kBuild].most_rows.value_or(rows) < 2 * rows;
+  return rows >= kLeastRows && (!join.filters_probe_scan || is_whole_table) &&
+         (!probed || !built || *probed >= kLeastSizeRatio * *built);
+}
+
 }  // namespace saltjoin

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "plan/plan.hpp"
-#include "runtime/budget.hpp"
+#include "runtime/runtime.hpp"
 
 namespace saltjoin {
 
@@ -27,5 +27,8 @@ JoinStrategy choose_strategy(const JoinNode& join, const Budget& budget, std::ui
 
 // Whether the join will use its third input, to drop the build rows that cannot match.
 bool can_filter_by_probe_keys(const JoinNode& join, std::uint64_t free_bytes);
+
+// Whether an index of so many rows is large enough, and will be probed often enough, to be worth copying their records.
+bool copying_pays(const JoinNode& join, const Runtime& runtime, RowCount rows);
 
 }  // namespace saltjoin

@@ -235,12 +235,13 @@ std::optional<ColumnView> PartReader::view_as_stored(const FieldRequest& request
                                                      RowList listed, Arena& arena) const {
   const ColumnType& type = type_of(request.first);
   const bool is_text = type.kind == ColumnType::Kind::kText;
-  if (!is_text && (form_of(request) != Form::kValue || !is_viewed_as_stored(type))) return std::nullopt;
+  const Form form = form_of(request);
+  if (!is_text && ((form != Form::kValue && form != Form::kStored) || !is_viewed_as_stored(type))) return std::nullopt;
   if (file_->columns[*in_file_[request.first]].type != type) return std::nullopt;
   const std::optional<FixedValues> stored = batch.fixed_values(slot_of(request), listed, arena);
   if (!stored || stored->entries.has_value() != is_text) return std::nullopt;
   const auto count = static_cast<std::uint32_t>(listed.empty() ? batch.rows : listed.size());
-  if (!is_text) return view_of_values(type, *stored, count, arena);
+  if (!is_text) return (form == Form::kValue ? view_of_values : view_of_stored)(type, *stored, count, arena);
   const std::optional<ColumnView> codes = view_of_codes(batch, slot_of(request), *stored, count, arena);
   if (codes) project(request, {const_cast<Cell*>(codes->cells), codes->entries}, arena);
   return codes;

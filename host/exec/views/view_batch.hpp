@@ -20,7 +20,7 @@ struct ViewBatch {
   [[nodiscard]] ViewBatch pick(std::span<const std::uint32_t> wanted) const;
   [[nodiscard]] Batch cells(Lane& lane) const;
   [[nodiscard]] ViewBatch slice(std::uint32_t first, std::uint32_t most) const;
-  // Drops all other rows. The list is in rising order, and must outlive the batch.
+  // Leaves just the listed rows, in that order. The list must outlive the batch.
   void keep(std::span<const std::int32_t> rows, Arena& arena);
 };
 

@@ -9,16 +9,15 @@
 namespace saltjoin {
 namespace {
 
-// Each group has so many slots, which the rows take in turn. An addition then need not wait for the one before it.
-constexpr std::uint32_t kSlotsPerGroup = 4;
-
 class BatchTotals {
  public:
-  BatchTotals(Arena& arena, const ViewBatch& rows, const GroupPlan& plan) : arena_(arena), rows_(rows), plan_(plan) {}
+  BatchTotals(Lane& lane, const ViewBatch& rows, const GroupPlan& plan)
+      : lane_(lane), arena_(lane.arena()), rows_(rows), plan_(plan) {}
 
   std::optional<ViewTotals> make() {
     const auto has_own_loop = [this](const Measure& measure) { return has_loop(measure); };
-    if (!has_few_groups() || !std::ranges::all_of(plan_.measures, has_own_loop)) return std::nullopt;
+    if (!has_plain_keys() || !(index_by_values() || index_by_runs())) return std::nullopt;
+    if (!std::ranges::all_of(plan_.measures, has_own_loop)) return std::nullopt;
     find_groups();
     ViewTotals totals{{static_cast<std::uint32_t>(groups_.size()), {}}, {}};
     add_columns(totals.partials, 0, plan_.key.parts + plan_.row_id_columns, first_rows_);
@@ -36,14 +35,90 @@ class BatchTotals {
  private:
   using Layout = ColumnView::Layout;
 
-  // A group's first row must also have its least row id, as it does in the rows of one scan.
-  bool has_few_groups() {
-    const std::uint64_t most = std::min(rows_.count / kSlotsPerGroup + 1, 1U << 12);
-    for (const ColumnView& part : std::span(rows_.columns).first(plan_.key.parts)) {
-      if (part.layout != Layout::kCodes || (possible_groups_ *= part.entries) > most) return false;
+  [[nodiscard]] std::span<const ColumnView> key() const { return std::span(rows_.columns).first(plan_.key.parts); }
+
+  // A group's first row must also have its least row id. It has, if the first positions rise.
+  [[nodiscard]] bool has_plain_keys() const {
+    const auto is_plain = [](const ColumnView& part) { return part.units != nullptr || part.words != nullptr; };
+    if (!std::ranges::all_of(key(), is_plain)) return false;
+    if (plan_.row_id_columns == 0) return true;
+    const ColumnView& position = rows_.columns[plan_.key.parts];
+    if (position.layout != Layout::kPositions) return false;
+    const std::span words(position.words, position.words == nullptr || plan_.row_id_columns == 1 ? 0 : rows_.count);
+    return std::ranges::adjacent_find(words, std::greater_equal()) == words.end();
+  }
+
+  // Calls `work` with the values of a part of the key.
+  template <typename Work>
+  auto with_values(const ColumnView& part, Work work) const {
+    return part.units != nullptr ? work(std::span(part.units, rows_.count)) : work(std::span(part.words, rows_.count));
+  }
+
+  // The least value, and how many there can be from it on, or 0 if that is over `most`.
+  [[nodiscard]] std::pair<std::int64_t, std::uint64_t> range_of(const ColumnView& part, std::uint64_t most) const {
+    if (part.layout == Layout::kCodes) return {0, part.entries <= most ? part.entries : 0};
+    return with_values(part, [most](auto values) -> std::pair<std::int64_t, std::uint64_t> {
+      const auto spread = [](std::int64_t a, std::int64_t b) {
+        return static_cast<std::uint64_t>(std::max(a, b)) - static_cast<std::uint64_t>(std::min(a, b));
+      };
+      if (spread(values.front(), values.back()) >= most) return {};
+      const auto [least, greatest] = std::ranges::minmax(values);
+      return {least, spread(least, greatest) < most ? spread(least, greatest) + 1 : 0};
+    });
+  }
+
+  // Each group has several slots, which the rows take in turn. An addition then need not wait for the one before it.
+  bool index_by_values() {
+    constexpr std::uint32_t kSlotsPerGroup = 4;
+    const std::uint32_t count = rows_.count;
+    const std::uint64_t most = std::min(count / kSlotsPerGroup + 1, 1U << 12);
+    std::vector<std::pair<std::int64_t, std::uint64_t>> ranges;
+    std::uint64_t groups = 1;
+    for (const ColumnView& part : key()) {
+      groups *= ranges.emplace_back(range_of(part, most)).second * (part.are_valid != nullptr ? 2 : 1);
+      if (groups == 0 || groups > most) return false;
     }
-    return std::ranges::all_of(std::span(rows_.columns).subspan(plan_.key.parts, plan_.row_id_columns),
-                               [](const ColumnView& id) { return id.layout == Layout::kPositions; });
+    possible_groups_ = groups;
+    slots_per_group_ = kSlotsPerGroup;
+    std::uint32_t* const slots = slots_ = arena_.take<std::uint32_t>(count);
+    for (std::uint32_t row = 0; row < count; ++row) slots[row] = row % kSlotsPerGroup;
+    std::uint32_t stride = kSlotsPerGroup;
+    const auto add_digit = [&](const auto* values, std::int64_t least, std::uint64_t base) {
+      for (std::uint32_t row = 0, step = stride; row < count; ++row)
+        slots[row] += step * static_cast<std::uint32_t>(values[row] - least);
+      stride *= base;
+    };
+    for (auto range = ranges.begin(); const ColumnView& part : key()) {
+      with_values(part, [&](auto values) { add_digit(values.data(), range->first, range->second); });
+      if (part.are_valid != nullptr) add_digit(part.are_valid, 0, 2);
+      ++range;
+    }
+    return true;
+  }
+
+  // Marks each of the first rows whose key is not that of the row before, and counts the runs.
+  std::uint32_t mark_runs(std::uint32_t count) {
+    std::uint32_t* const begins = slots_;
+    std::fill_n(begins, count, 0);
+    const auto mark = [=](const auto* values) {
+      for (std::uint32_t row = 1; row < count; ++row) begins[row] |= values[row] != values[row - 1] ? 1 : 0;
+    };
+    for (const ColumnView& part : key()) {
+      with_values(part, [&](auto values) { mark(values.data()); });
+      if (part.are_valid != nullptr) mark(part.are_valid);
+    }
+    return std::reduce(begins, begins + count, 1U);
+  }
+
+  bool index_by_runs() {
+    constexpr std::uint32_t kSampleRows = 64;
+    slots_ = arena_.take<std::uint32_t>(rows_.count);
+    for (const std::uint32_t count : {std::min(rows_.count, kSampleRows), rows_.count}) {
+      possible_groups_ = mark_runs(count);
+      if (2 * possible_groups_ > count) return false;
+    }
+    std::partial_sum(slots_, slots_ + rows_.count, slots_);
+    return true;
   }
 
   [[nodiscard]] bool has_loop(const Measure& measure) const {
@@ -59,37 +134,34 @@ class BatchTotals {
   }
 
   void find_groups() {
-    const std::uint32_t count = rows_.count;
-    std::uint32_t* const slots = slots_ = arena_.take<std::uint32_t>(count);
-    for (std::uint32_t row = 0; row < count; ++row) slots[row] = row % kSlotsPerGroup;
-    for (std::uint32_t stride = kSlotsPerGroup;
-         const ColumnView& part : std::span(rows_.columns).first(plan_.key.parts)) {
-      const std::int32_t* const codes = part.words;
-      for (std::uint32_t row = 0; row < count; ++row) slots[row] += stride * static_cast<std::uint32_t>(codes[row]);
-      stride *= part.entries;
-    }
     row_counts_ = sums_of([](std::uint32_t /*row*/) { return 1; });
+    groups_.resize(possible_groups_ - std::count(row_counts_, row_counts_ + possible_groups_, 0));
+    first_rows_.resize(groups_.size());
+    if (slots_per_group_ == 1) {
+      std::iota(groups_.begin(), groups_.end(), 0);
+      std::exclusive_scan(row_counts_, row_counts_ + possible_groups_, first_rows_.begin(), 0);
+      return;
+    }
     std::vector<bool> is_seen(possible_groups_);
-    const std::size_t all = possible_groups_ - std::count(row_counts_, row_counts_ + possible_groups_, 0);
-    for (std::uint32_t row = 0; groups_.size() < all; ++row) {
-      const std::uint32_t group = slots[row] / kSlotsPerGroup;
+    for (std::uint32_t row = 0, seen = 0; seen < groups_.size(); ++row) {
+      const std::uint32_t group = slots_[row] / slots_per_group_;
       if (is_seen[group]) continue;
       is_seen[group] = true;
-      groups_.push_back(group);
-      first_rows_.push_back(static_cast<std::int32_t>(row));
+      groups_[seen] = group;
+      first_rows_[seen++] = static_cast<std::int32_t>(row);
     }
   }
 
   // For each possible group.
   template <typename ValueOf>
   const std::int64_t* sums_of(ValueOf value_of) {
-    auto* const sums = arena_.take<std::int64_t>(possible_groups_ * kSlotsPerGroup);
-    std::fill_n(sums, possible_groups_ * kSlotsPerGroup, 0);
+    auto* const sums = arena_.take<std::int64_t>(possible_groups_ * slots_per_group_);
+    std::fill_n(sums, possible_groups_ * slots_per_group_, 0);
     const std::uint32_t* const slots = slots_;
 #pragma GCC unroll 4
     for (std::uint32_t row = 0, count = rows_.count; row < count; ++row) sums[slots[row]] += value_of(row);
-    for (std::size_t group = 0; group < possible_groups_; ++group)
-      sums[group] = std::reduce(sums + group * kSlotsPerGroup, sums + (group + 1) * kSlotsPerGroup);
+    for (std::size_t group = 0; slots_per_group_ != 1 && group < possible_groups_; ++group)
+      sums[group] = std::reduce(sums + group * slots_per_group_, sums + (group + 1) * slots_per_group_);
     return sums;
   }
 
@@ -131,7 +203,7 @@ class BatchTotals {
     for (std::uint32_t row = 0; row < rows_.count; ++row) {
       if (view.are_valid != nullptr && view.are_valid[row] == 0) continue;
       const std::int64_t rank = (view.units != nullptr ? view.units[row] : view.words[row]) ^ flip;
-      Best& best = bests[slots_[row] / kSlotsPerGroup];
+      Best& best = bests[slots_[row] / slots_per_group_];
       if (best.row < 0 || rank < best.rank) best = {rank, static_cast<std::int32_t>(row)};
     }
     std::vector<std::int32_t> rows = first_rows_;
@@ -140,20 +212,19 @@ class BatchTotals {
   }
 
   void add_columns(Batch& partials, std::uint32_t first, std::uint32_t count, std::span<const std::int32_t> rows) {
-    for (const ColumnView& view : std::span(rows_.columns).subspan(first, count)) {
-      Cell* const cells = arena_.take<Cell>(rows.size());
-      char* const space = arena_.take_bytes(std::size_t{rows_.count} * cell_bytes(view.layout));
-      std::ranges::transform(rows, cells, [&](std::int32_t row) { return cell_of_view(view, row, space); });
-      partials.columns.push_back(cells);
-    }
+    ViewBatch picked{rows_.count, {rows_.columns.begin() + first, rows_.columns.begin() + first + count}};
+    picked.keep(rows, arena_);
+    for (const Column cells : picked.cells(lane_).columns) partials.columns.push_back(cells);
   }
 
   using KnownSums = std::pair<const std::int64_t*, const std::int64_t*>;
 
+  Lane& lane_;
   Arena& arena_;
   const ViewBatch& rows_;
   const GroupPlan& plan_;
   std::size_t possible_groups_ = 1;
+  std::uint32_t slots_per_group_ = 1;
   std::uint32_t* slots_ = nullptr;  // For each row.
   const std::int64_t* row_counts_ = nullptr;
   std::vector<std::uint32_t> groups_;  // Those that have rows.
@@ -163,8 +234,8 @@ class BatchTotals {
 
 }  // namespace
 
-std::optional<ViewTotals> totals_of_views(Arena& arena, const ViewBatch& rows, const GroupPlan& plan) {
-  return BatchTotals(arena, rows, plan).make();
+std::optional<ViewTotals> totals_of_views(Lane& lane, const ViewBatch& rows, const GroupPlan& plan) {
+  return BatchTotals(lane, rows, plan).make();
 }
 
 }  // namespace saltjoin

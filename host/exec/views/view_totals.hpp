@@ -1,5 +1,6 @@
-// Reduces a batch of views to one partial for each group, where the groups are few: there is no key, or all its parts
-// are codes of small dictionaries. The codes then index the totals, and no row is hashed.
+// Reduces a batch of views to partials without hashing a row, where each group has many of its rows. Either the parts
+// of the key take few values, as codes or as numbers that lie close together, and index the totals; or equal keys
+// follow one another, and each run is a partial.
 #pragma once
 
 #include <optional>
@@ -15,6 +16,6 @@ struct ViewTotals {
 };
 
 // None if there are too many groups, if a measure has no loop here, or if a sum could outgrow a word.
-std::optional<ViewTotals> totals_of_views(Arena& arena, const ViewBatch& rows, const GroupPlan& plan);
+std::optional<ViewTotals> totals_of_views(Lane& lane, const ViewBatch& rows, const GroupPlan& plan);
 
 }  // namespace saltjoin

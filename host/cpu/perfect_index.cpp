@@ -169,23 +169,30 @@ class PerfectIndex final : public CpuIndex {
     }
   }
 
-  // A slot is read a few rows after it was asked for, and a record outside it only after all slots.
+  // A record that lies outside its slot is read only after all slots.
   [[gnu::flatten]] void probe_group(std::span<const Cell> keys, const KeyPlan key, Mark mark, Matches& matches,
                                     std::uint64_t* __restrict found) const {
     using namespace slot_state;
-    constexpr std::size_t kRowsUnderWay = 24;
     const PerfectHash function = function_;
     const std::size_t slot_bytes = slot_bytes_;
     char* const first_slot = slots_.get();
     const Pilot* const all_pilots = pilots_.data();
     PrefetchGroup<std::uint64_t> hashes;
-    PrefetchGroup<const Pilot*> pilots;
+    PrefetchGroup<std::uint64_t> buckets;
     for (std::size_t row = 0; row < keys.size(); ++row) {
       const std::uint64_t hash = hashes[row] = hash_key(CellsKey{&keys[row]}, key);
-      pilots[row] = all_pilots + shard_of(hash, function.shards) * function.buckets + function.bucket_of(hash);
-      prefetch(pilots[row]);
+      buckets[row] = shard_of(hash, function.shards) * function.buckets + function.bucket_of(hash);
     }
+    PrefetchGroup<Pilot> pilots;
+    for (std::size_t row = 0; row < keys.size(); ++row) pilots[row] = all_pilots[buckets[row]];
     PrefetchGroup<char*> slots;
+    for (std::size_t row = 0; row < keys.size(); ++row) {
+      const std::uint64_t slot =
+          shard_of(hashes[row], function.shards) * function.slots + function.slot_of(hashes[row], pilots[row]);
+      slots[row] = first_slot + slot * slot_bytes;
+    }
+    const std::span own(slots.data(), keys.size());
+    kLineBytes % slot_bytes == 0 ? prefetch_all(own) : prefetch_all(own, slot_bytes - 1);
     const auto settle = [&](std::size_t row, std::uint8_t state) {
       const char* record = content_of(slots[row], state).address();
       if (state == kEmpty || !same_value(read_cell(record), keys[row]))
@@ -196,21 +203,13 @@ class PerfectIndex final : public CpuIndex {
     };
     PrefetchGroup<std::uint32_t> outside;
     std::size_t outside_count = 0;
-    for (std::size_t row = 0; row < keys.size() + kRowsUnderWay; ++row) {
-      if (row < keys.size()) {
-        const std::uint64_t slot =
-            shard_of(hashes[row], function.shards) * function.slots + function.slot_of(hashes[row], *pilots[row]);
-        prefetch(slots[row] = first_slot + slot * slot_bytes);
-        prefetch(slots[row] + slot_bytes - 1);
-      }
-      if (row < kRowsUnderWay) continue;
-      const auto due = static_cast<std::uint32_t>(row - kRowsUnderWay);
-      if (const std::uint8_t state = state_of(slots[due]).load(std::memory_order_relaxed); state < kOutside) {
-        found[due] = settle(due, state);
+    for (std::uint32_t row = 0; row < keys.size(); ++row) {
+      if (const std::uint8_t state = state_of(slots[row]).load(std::memory_order_relaxed); state < kOutside) {
+        found[row] = settle(row, state);
       } else {
-        prefetch(content_of(slots[due], state).address());
-        prefetch(content_of(slots[due], state).address() + slot_bytes);
-        outside[outside_count++] = due;
+        prefetch(content_of(slots[row], state).address());
+        prefetch(content_of(slots[row], state).address() + slot_bytes);
+        outside[outside_count++] = row;
       }
     }
     for (const std::uint32_t row : std::span(outside).first(outside_count))
@@ -232,7 +231,7 @@ std::optional<PerfectLayout> perfect_layout_for(const PageShares& shares, const 
   if (!plan.may_copy_records || plan.will_be_ordered || plan.key.parts != 1) return std::nullopt;
   const std::size_t record_bytes =
       size_of_most(shares.pages(), 15, [](const char* record, const char* next) { return next - record; });
-  const std::size_t slot_bytes = std::max(divide_up(1 + record_bytes, 8) * 8, sizeof(std::uint64_t));
+  const std::size_t slot_bytes = std::max(divide_up(1 + record_bytes, 4) * 4, sizeof(std::uint64_t));
   if (slot_bytes > kLineBytes + 8) return std::nullopt;
   return PerfectLayout{std::min(std::bit_ceil(shares.rows() / kShardRows + 1), kMostShards), slot_bytes};
 }

@@ -11,6 +11,7 @@
 
 #include "arrow_module/pages/dictionary_choice.hpp"
 #include "arrow_module/pages/page_header.hpp"
+#include "arrow_module/pages/prefix_snappy.hpp"
 #include "arrow_module/varint.hpp"
 
 namespace saltjoin {
@@ -124,7 +125,7 @@ class ChunkEncoder {
 
   [[nodiscard]] std::span<const T> values() const { return {values_.data(), count_}; }
 
-  // The library is shown only the texts that could be the least or the greatest.
+  // The library is shown only the texts and integers that could be the least or the greatest.
   void note_statistics() {
     std::span<const T> shown = values();
     std::vector<T> extremes;
@@ -137,6 +138,8 @@ class ChunkEncoder {
         extremes.push_back(value);
       }
       shown = extremes;
+    } else if constexpr (std::is_integral_v<T>) {
+      if (!shown.empty()) shown = extremes = {std::ranges::min(shown), std::ranges::max(shown)};
     }
     statistics_->Update(shown.data(), std::ssize(shown), static_cast<std::int64_t>(rows_ - count_));
   }
@@ -215,6 +218,21 @@ class ChunkEncoder {
     encoder_.reset();
   }
 
+  std::string_view compress_texts(std::string_view plain) {
+    char* const to = reserve(compressed_, most_prefix_snappy_bytes(plain.size()));
+    return {to, compress_by_prefixes(plain, sizeof(std::uint32_t) + load_unaligned<std::uint32_t>(plain.data()), to)};
+  }
+
+  // The first page of plain texts is compressed in both ways, to choose the way for the others.
+  std::string_view compress_page(std::string_view plain, bool has_plain_values) {
+    if (!kHasTexts || !has_plain_values || codec_ != arrow::Compression::SNAPPY) return compress(plain);
+    if (chunk_.plain_pages != 0) return prefixes_pay_ ? compress_texts(plain) : compress(plain);
+    const std::size_t by_prefixes = compress_texts(plain).size();
+    const std::string_view searched = compress(plain);
+    prefixes_pay_ = by_prefixes <= searched.size() + searched.size() / 16;
+    return searched;
+  }
+
   std::string_view compress(std::string_view plain) {
     if (codec_ == arrow::Compression::UNCOMPRESSED) return plain;
     if (codec_ == arrow::Compression::SNAPPY) {
@@ -232,7 +250,8 @@ class ChunkEncoder {
 
   EncodedChunk::Page finish_page(std::string_view plain, PageHeader::Kind kind, std::size_t rows,
                                  parquet::Encoding::type encoding) {
-    const std::string_view stored = compress(plain);
+    const std::string_view stored =
+        compress_page(plain, kind == PageHeader::Kind::kData && encoding == parquet::Encoding::PLAIN);
     std::shared_ptr<arrow::Buffer> body = take(arrow::AllocateBuffer(std::ssize(stored), pool_));
     stored.copy(body->mutable_data_as<char>(), stored.size());
     std::string header = page_header_bytes({.kind = kind,
@@ -256,6 +275,7 @@ class ChunkEncoder {
   parquet::DictEncoder<DType>* dictionary_ = nullptr;  // That encoder, while the pages have codes.
   std::unique_ptr<arrow::Buffer> plain_;
   std::unique_ptr<arrow::Buffer> compressed_;
+  bool prefixes_pay_ = false;
 
   // The page that is being filled.
   std::size_t rows_ = 0;

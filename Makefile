@@ -9,8 +9,8 @@ NODE_PYTHON ?= 3.12
 WHEEL_BUILD ?= build-wheel
 
 BUILD_PACKAGES := cmake g++ ninja-build pkg-config libbz2-dev libcctz-dev libcli11-dev libfmt-dev libhwy-dev libisal-dev \
-  liblz4-dev liblzma-dev libsimdjson-dev libsnappy-dev libtomlplusplus-dev libutf8proc-dev libzstd-dev \
-  nlohmann-json3-dev tzdata
+  liblz4-dev liblzma-dev libre2-dev libsimdjson-dev libsnappy-dev libtomlplusplus-dev libutf8proc-dev libzstd-dev \
+  nettle-dev nlohmann-json3-dev tzdata
 TEST_PACKAGES := $(BUILD_PACKAGES) libbenchmark-dev libgtest-dev python3 python3-dev python3-pip python3-venv \
   time xz-utils
 

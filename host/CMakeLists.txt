@@ -1,5 +1,5 @@
 foreach(module
-    row job engine host_rules cpu io tables json text output typed delta logical flags optimize sql plan report runtime
+    row job engine json host_rules cpu io tables text output typed delta logical flags optimize sql plan report runtime
     storage exec diagnose diff verdict driver self_test cluster)
   add_subdirectory(${module})
 endforeach()

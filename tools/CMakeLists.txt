@@ -1,7 +1,7 @@
 saltjoin_module(tools
   SOURCES
     aggregate_command.cpp command_line.cpp config_file.cpp console.cpp diff_command.cpp failure.cpp gen_command.cpp
-    help.cpp
+    function_lists.cpp help.cpp
     info_command.cpp input_options.cpp inspect_command.cpp job_options.cpp join_command.cpp reported_run.cpp
     root_command.cpp select_command.cpp skew_command.cpp sql_command.cpp table_options.cpp task_command.cpp values.cpp
   USES driver

@@ -59,6 +59,12 @@ class Arguments {
   std::map<std::string, std::vector<std::string>> values_;
 };
 
+// A list that --help has after the options.
+struct Glossary {
+  std::string heading;
+  std::vector<std::pair<std::string, std::string>> entries;  // Each is a term and its meaning.
+};
+
 struct Command {
   std::string name;
   std::string summary;
@@ -67,6 +73,7 @@ struct Command {
   // Throws Error. Empty for a command that only groups others.
   std::function<void(const Arguments&, RunOptions, std::ostream& messages)> run;
   std::vector<Command> subcommands;
+  std::vector<Glossary> glossaries;
 };
 
 std::string version_line();

@@ -58,8 +58,12 @@ std::string help_text(const Command& command, const std::string& words) {
     }
     text += entry(signature(option), option.help);
   }
-  return text +
-         entry("-h, --help", command.subcommands.empty() ? "Print this help" : "Print this help, or a command's");
+  text += entry("-h, --help", command.subcommands.empty() ? "Print this help" : "Print this help, or a command's");
+  for (const Glossary& glossary : command.glossaries) {
+    text += "\n" + glossary.heading + ":\n";
+    for (const auto& [term, meaning] : glossary.entries) text += entry(term, meaning);
+  }
+  return text;
 }
 
 }  // namespace saltjoin

@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "command.hpp"
+#include "function_lists.hpp"
 #include "input_options.hpp"
 #include "job_options.hpp"
 #include "reported_run.hpp"
@@ -26,7 +27,9 @@ Command select_command() {
                        input_options(),
                        output_options(),
                        execution_options()}),
-          run_select};
+          run_select,
+          {},
+          function_lists(Language::kOptions)};
 }
 
 }  // namespace saltjoin

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "flags/declarations.hpp"
+#include "function_lists.hpp"
 #include "job/message.hpp"
 #include "job_options.hpp"
 #include "reported_run.hpp"
@@ -124,7 +125,9 @@ Command sql_command() {
            table_options(),
            result_options(),
            execution_options()}),
-      run_sql};
+      run_sql,
+      {},
+      function_lists(Language::kSql)};
 }
 
 }  // namespace saltjoin

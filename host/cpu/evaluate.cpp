@@ -158,7 +158,10 @@ class Interpreter {
     const SlotView a = view(instruction.operands[0]);
     const SlotView b = view(instruction.operands[1]);
     const SlotView c = view(instruction.operands[2]);
-    each(instruction, [&](std::uint32_t row) { return apply_host_rule(rule, {a[row], b[row], c[row]}, pool_); });
+    each(instruction, [&](std::uint32_t row) {
+      const Value value = apply_host_rule(rule, {a[row], b[row], c[row]}, pool_);
+      return instruction.never_fails && is_null(value) ? null_value() : value;
+    });
   }
 
   template <typename Rule>

@@ -39,7 +39,12 @@ class ProgramFeed {
   void feed(Operator& input, ScanHints hints, const ViewConsumer& shortcut, const Run& run) {
     run_ = &run;
     const Consumer take_cells = [&](Task& task, const Batch& rows) {
-      apply(task, rows);
+      if (rows.count <= compiled_.most_rows) {
+        apply(task, rows);
+      } else {
+        for (std::uint32_t first = 0; first < rows.count; first += compiled_.most_rows)
+          apply(task, rows.slice(first, compiled_.most_rows));
+      }
       if (is_nearly_in_order_ && !row_id_.empty()) faults_.throw_once_passed(task, rows.pick(row_id_), hints.horizon);
     };
     input.run(wanted.columns(), hints, take_cells, [&](Task& task, const ViewBatch& rows) {

@@ -11,6 +11,7 @@
 #include "exec/sort/top_filter.hpp"
 #include "exec/text/text_reader.hpp"
 #include "exec/union_all.hpp"
+#include "exec/unnest.hpp"
 #include "exec/values.hpp"
 #include "exec/window/window.hpp"
 #include "plan/output_planner.hpp"
@@ -113,6 +114,10 @@ OperatorTree::Built OperatorTree::make(const SortNode& op, const PlanNode& node,
 
 OperatorTree::Built OperatorTree::make(const WindowNode& op, const PlanNode& node, Counters& counters) {
   return {keep(std::make_unique<Window>(context_.runtime, op, *build(node.inputs[0], counters).rows)), nullptr};
+}
+
+OperatorTree::Built OperatorTree::make(const UnnestNode& op, const PlanNode& node, Counters& counters) {
+  return {keep(std::make_unique<Unnest>(context_.runtime, op, *build(node.inputs[0], counters).rows)), nullptr};
 }
 
 OperatorTree::Built OperatorTree::make(const CoalesceNode& op, const PlanNode& node, Counters& counters) {

@@ -65,6 +65,7 @@ class OperatorTree {
   Built make(const AggregateNode& op, const PlanNode& node, Counters& counters);
   Built make(const SortNode& op, const PlanNode& node, Counters& counters);
   Built make(const WindowNode& op, const PlanNode& node, Counters& counters);
+  Built make(const UnnestNode& op, const PlanNode& node, Counters& counters);
   Built make(const CoalesceNode& op, const PlanNode& node, Counters& counters);
   Built make(const RowNumberNode& op, const PlanNode& node, Counters& counters);
   Built make(const ValuesNode& op, const PlanNode& node, Counters& counters);

@@ -32,7 +32,7 @@ Token Lexer::next() {
   if (const std::optional<std::string_view> sign = comparison_sign(rest_))
     return take(Token::Kind::kSign, sign->size());
   if (rest_.starts_with("||")) return take(Token::Kind::kSign, 2);
-  if (std::string_view("+-*/(),").find(first) != std::string_view::npos) return take(Token::Kind::kSign, 1);
+  if (std::string_view("+-*/%(),").find(first) != std::string_view::npos) return take(Token::Kind::kSign, 1);
   source_.refuse(rest_, shown(rest_.substr(0, 1)) +
                             " has no meaning here; a name that holds it needs [brackets], and a text 'quotes'");
 }

@@ -37,10 +37,11 @@ Level level_of(std::string_view word) {
   if (word == "and") return Level::kAnd;
   if (word == "is") return Level::kIs;
   if (comparison_sign(word)) return Level::kComparison;
-  if (word == "not" || word == "between" || word == "in" || word == "like") return Level::kPredicate;
+  if (word == "not" || word == "between" || word == "in" || word == "like" || word == "ilike" || word == "rlike")
+    return Level::kPredicate;
   if (word == "||") return Level::kConcat;
   if (word == "+" || word == "-") return Level::kSum;
-  return word == "*" || word == "/" ? Level::kProduct : Level::kNone;
+  return word == "*" || word == "/" || word == "%" || word == "div" ? Level::kProduct : Level::kNone;
 }
 
 class Parser {
@@ -142,8 +143,8 @@ class Parser {
     } else if (word != "is") {
       add_operand(node, parse_above(Level::kPredicate));
     }
-    if (word == "like" && accept("escape")) {
-      node.word = "like escape";
+    if ((word == "like" || word == "ilike") && accept("escape")) {
+      if (word == "like") node.word = "like escape";
       add_operand(node, parse_above(Level::kPredicate));
     }
     if (word == "between") {
@@ -166,7 +167,8 @@ class Parser {
   [[nodiscard]] bool begins_value() const {
     const std::string& word = token_.word;
     if (token_.kind == Token::Kind::kSign) return word == "(" || word == "-" || word == "+";
-    // `end` is a common name for a column, and as a keyword it never stands where a value does.
+    // These may name a column or a function, and so may `end`. As keywords they never stand where a value does.
+    if (word == "div" || word == "ilike" || word == "rlike") return true;
     const bool is_keyword =
         (level_of(word) != Level::kNone && word != "not") || word == "when" || word == "then" || word == "else";
     return token_.kind != Token::Kind::kEnd && !is_keyword;
@@ -227,18 +229,25 @@ class Parser {
   Syntax parse_function(const Token& name) {
     const FunctionInfo* function = function_named(name.word);
     if (function == nullptr || function->example.empty()) {
-      std::string functions;
-      for (const FunctionInfo& known : all_functions()) {
-        if (!known.example.empty()) functions += fmt::format("{}, ", known.name);
-      }
-      source_.refuse(name.text, fmt::format("{} is not one of the functions {}or of the aggregates {}",
-                                            shown(name.text), functions, kAggregateNames));
+      source_.refuse(name.text, fmt::format("{} is not one of the functions, which saltjoin select --help lists, or of "
+                                            "the aggregates {}",
+                                            shown(name.text), kAggregateNames));
     }
+    if (function->needs_sql()) source_.refuse(name.text, fmt::format("only saltjoin sql has {}", shown(name.text)));
     Syntax node{Syntax::Kind::kOperation, name.word, name.text, name.text};
     expect("(");
-    parse_arguments(node);
+    if (name.word == "extract") {
+      const Token field = advance();
+      add_operand(node, {Syntax::Kind::kText, field.word, field.text, field.text});
+      expect("from");
+    }
+    if (accept(")")) {
+      node.text = since(name.text);
+    } else {
+      parse_arguments(node);
+    }
     if (node.operands.size() < function->signature.least || node.operands.size() > function->signature.most) {
-      source_.refuse(name.text, fmt::format("{} does not take {}; write {}", function->name,
+      source_.refuse(name.text, fmt::format("{} does not take {}; write {}", name.word,
                                             counted(node.operands.size(), "argument"), function->example));
     }
     return node;

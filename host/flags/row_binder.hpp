@@ -23,7 +23,7 @@ class RowBinder {
   [[nodiscard]] Catalog& catalog() const { return catalog_; }
   [[nodiscard]] Query& query() const { return query_; }
   [[nodiscard]] Scope joined_rows() const { return {query_.present_inputs(query_.steps.size()), true}; }
-  [[nodiscard]] Typer typer(OptionText source) const { return {source, point_}; }
+  [[nodiscard]] Typer typer(OptionText source) const { return {source, point_, now_}; }
   // Binds expressions over the columns of the scope. `outer` is asked about their nodes before the inputs are.
   ExpressionBinder binder(OptionText source, Scope scope, ExpressionBinder::Resolve outer = {});
 
@@ -50,6 +50,7 @@ class RowBinder {
   Catalog& catalog_;
   Query& query_;
   char point_;
+  Typer::Clock::time_point now_ = Typer::Clock::now();
   std::map<ColumnId, Expression> computed_;
   std::map<ColumnIds, ColumnId> merged_;  // By their choices.
 };

@@ -1,1 +1,2 @@
-saltjoin_module(host_rules USES engine LIBRARIES PkgConfig::utf8proc ${cctz_library})
+saltjoin_module(host_rules USES engine json
+  LIBRARIES PkgConfig::isal PkgConfig::nettle PkgConfig::re2 PkgConfig::utf8proc ${cctz_library})

@@ -17,6 +17,7 @@ class TimeZone {
   // Takes a name as Java has them: Europe/Paris, PST, GMT+08:00 or +08:00. An empty one is UTC. `owner` names what
   // gave it, for the error if the zone is unknown. Many threads may call this, and the zone lasts for ever.
   static const TimeZone& named(const std::string& name, const std::string& owner);
+  static bool is_known(const std::string& name);
   // Whether the name is one of UTC's own.
   static bool is_utc(const std::string& name);
 

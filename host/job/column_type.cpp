@@ -24,6 +24,8 @@ std::optional<ColumnType> common_exact_type(const ColumnType& a, const ColumnTyp
     const std::uint32_t bits = std::max(bits_for(a), bits_for(b));
     if (bits <= 64) return ColumnType{.kind = TypeKind::kInteger, .bits = bits, .is_signed = is_signed};
   }
+  const auto is_open = [](const ColumnType& type) { return type.kind == TypeKind::kDecimal && type.precision == 0; };
+  if (is_open(a) || is_open(b)) return decimal_type(0, 0);
   const std::int32_t scale = std::max(a.scale, b.scale);
   const std::int64_t precision = std::max(whole_digits(a), whole_digits(b)) + scale;
   if (precision > kMostPrecision) return std::nullopt;

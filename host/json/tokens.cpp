@@ -93,6 +93,10 @@ std::string text_of_string(Cell token) {
   return text;
 }
 
+bool is_string_of(Cell token, std::string_view text) {
+  return token.flags == 0 ? std::string_view(token.data + 1, token.size - 2) == text : text_of_string(token) == text;
+}
+
 void append_string(std::string& json, std::string_view text) {
   json += '"';
   const char* plain = text.data();
@@ -126,11 +130,20 @@ void for_each_member(Cell token, const std::function<void(Cell, Cell)>& visit) {
   });
 }
 
+void for_each_item(Cell token, const std::function<void(Cell)>& visit) {
+  if (is_null(token)) return;
+  Scanner scanner(token.data);
+  if (!scanner.take('[') || scanner.take(']')) return;
+  for (Cell item{}; scanner.value(item);) {
+    visit(item);
+    if (!scanner.take(',')) return;
+  }
+}
+
 Cell value_at(Cell token, std::span<const std::string> keys) {
   for (const std::string& wanted : keys) {
     for_each_member(std::exchange(token, as_null(token)), [&](Cell key, Cell value) {
-      if (key.flags == 0 ? std::string_view(key.data + 1, key.size - 2) == wanted : text_of_string(key) == wanted)
-        token = value;
+      if (is_string_of(key, wanted)) token = value;
     });
   }
   return token;

@@ -31,6 +31,8 @@ char* write_text(Cell token, char* to);
 char* write_compact(Cell token, char* to);
 
 std::string text_of_string(Cell token);
+// Whether the string, as the scanner gave it, stands for that text.
+bool is_string_of(Cell token, std::string_view text);
 
 // Writes the text in quotes, with only those escapes.
 void append_string(std::string& json, std::string_view text);
@@ -41,6 +43,8 @@ bool is_number_text(std::string_view text);
 // Calls `visit(key, value)` for each member of a token, if that is an object.
 void for_each_member(Cell token, const std::function<void(Cell, Cell)>& visit);
 
+// The same for each item, if it is an array.
+void for_each_item(Cell token, const std::function<void(Cell)>& visit);
 // The value that these keys lead to inside a token, or a null. Of equal keys, the last holds.
 Cell value_at(Cell token, std::span<const std::string> keys);
 

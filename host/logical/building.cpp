@@ -60,6 +60,7 @@ Relation values(Plan& plan, const std::vector<std::string>& names, std::vector<s
     // A column has the type of a choice among its constants.
     Expression any{.op = Op::kCoalesce, .type = rows[0][at].type, .text = names[at]};
     for (const std::vector<Expression>& row : rows) any.operands.push_back(row[at]);
+    adopt_nested_type(any);
     node.columns.push_back(plan.columns.add(plan.columns.computed(any)));
   }
   node.rows = std::move(rows);

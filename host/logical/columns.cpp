@@ -4,7 +4,7 @@
 
 #include "host_rules/time_zone.hpp"
 #include "job/message.hpp"
-#include "logical/functions.hpp"
+#include "logical/operations.hpp"
 #include "logical/result_types.hpp"
 #include "row/value.hpp"
 #include "typed/stored.hpp"
@@ -90,7 +90,7 @@ ColumnInfo ColumnTable::computed(const Expression& expression) const {
           .duration_scale = expression.duration_scale,
           .is_always_null = expression.is_always_null,
           .profile = profile,
-          .has_one_scale = expression.op == Op::kConstant || function_for(expression.op).digits == Digits::kWhole,
+          .has_one_scale = expression.op == Op::kConstant || digits_of_result(expression.op) == Digits::kWhole,
           .blamed = operands.empty() ? ColumnIds{} : (*this)[operands[0]].blamed};
 }
 
@@ -143,7 +143,8 @@ Expression ColumnTable::value_of(ColumnId id) const {
           .duration_scale = column.duration_scale,
           .is_always_null = column.is_always_null,
           .profile = is_textual(column.value_type) ? column.profile : ColumnProfile{},
-          .zone = has_zone ? column.type.zone : ""};
+          .zone = has_zone ? column.type.zone : "",
+          .column_type = {columns_[static_cast<std::size_t>(id)], &column.type}};
 }
 
 ColumnIds ColumnTable::sources_of(ColumnId id) const {

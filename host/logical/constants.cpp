@@ -1,5 +1,6 @@
 #include "logical/constants.hpp"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -54,6 +55,22 @@ Folded fold(const Expression& node, char point) {
   if (fault_of(value) == FaultKind::kNone) value = evaluator.store(value, node.type);
   if (fault_of(value) != FaultKind::kNone || evaluator.has_rounded()) return {std::nullopt, fault_of(value)};
   return {constant_of(node.type, is_null(value) ? std::nullopt : std::optional(std::string(text_of(value))))};
+}
+
+void fold_choice(Expression& node) {
+  std::vector<Expression>& operands = node.operands;
+  const auto become = [&](std::size_t operand) {
+    if (!is_constant(operands[operand]) || operands[operand].type != node.type) return;
+    if (is_nested(node)) operands[operand].column_type = node.column_type;
+    node = Expression(operands[operand]);
+  };
+  if (node.op == Op::kCase) {
+    std::size_t at = 0;
+    while (at + 1 < operands.size() && is_constant(operands[at]) && operands[at].constant != "true") at += 2;
+    if (at + 1 == operands.size() || is_constant(operands[at])) become(std::min(at + 1, operands.size() - 1));
+  } else if (node.op == Op::kCoalesce) {
+    become(std::find_if_not(operands.begin(), operands.end() - 1, is_null_constant) - operands.begin());
+  }
 }
 
 int order_constants(const Expression& a, const Expression& b) {

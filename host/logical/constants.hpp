@@ -29,6 +29,9 @@ struct Folded {
 // The value of an operation whose operands are all constants, and all evaluated before it.
 Folded fold(const Expression& node, char point);
 
+// Makes a `case` or a `coalesce` a constant, if constants among its operands decide that it is one.
+void fold_choice(Expression& node);
+
 // Negative, zero or positive. Both have one type, and neither is null.
 int order_constants(const Expression& a, const Expression& b);
 

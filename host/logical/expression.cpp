@@ -5,7 +5,8 @@
 
 #include "host_rules/host_rules.hpp"
 #include "logical/constants.hpp"
-#include "logical/functions.hpp"
+#include "logical/operations.hpp"
+#include "typed/stored.hpp"
 
 namespace saltjoin {
 namespace {
@@ -19,7 +20,7 @@ void collect_columns(const Expression& expression, ColumnIds& columns) {
 
 }  // namespace
 
-bool node_may_fail(const Expression& node) { return !node.never_fails && function_for(node.op).may_fail(node); }
+bool node_may_fail(const Expression& node) { return !node.never_fails && operation_may_fail(node); }
 
 Op conversion_to(Type type) {
   switch (type) {
@@ -38,6 +39,31 @@ bool operator==(const Expression& a, const Expression& b) {
          a.operands == b.operands;
 }
 
+const ColumnType* known_type(const Expression& value) {
+  const ColumnType* const type = value.column_type.get();
+  return type != nullptr && value_type(*type) == value.type ? type : nullptr;
+}
+
+bool is_nested(const Expression& value) {
+  const ColumnType* const type = known_type(value);
+  return type != nullptr && !type->children.empty();
+}
+
+void adopt_nested_type(Expression& choice) {
+  std::optional<ColumnType> common;
+  ColumnProfile profile;
+  for (const Expression* operand : value_operands(choice)) {
+    if (operand->is_always_null) continue;
+    if (!is_nested(*operand)) return;
+    profile = common ? common_profile(profile, operand->profile) : operand->profile;
+    common = common_type(common.value_or(*operand->column_type), *operand->column_type);
+    if (!common) return;
+  }
+  if (!common) return;
+  choice.column_type = std::make_shared<const ColumnType>(std::move(*common));
+  choice.profile = profile;
+}
+
 ColumnIds columns_of(const Expression& expression) {
   ColumnIds columns;
   collect_columns(expression, columns);
@@ -49,7 +75,9 @@ std::vector<const Expression*> value_operands(const Expression& node) {
   for (std::size_t at = 0; at < node.operands.size(); ++at) {
     const bool is_condition = node.op == Op::kCase && at % 2 == 0 && at + 1 != node.operands.size();
     const bool is_zone = (node.op == Op::kToWallClock || node.op == Op::kFromWallClock) && at == 1;
-    if (!is_condition && !is_zone && !is_null_constant(node.operands[at])) operands.push_back(&node.operands[at]);
+    const bool is_flag = (node.op == Op::kRemainder || node.op == Op::kFloatRemainder) && at == 2;
+    if (!is_condition && !is_zone && !is_flag && !is_null_constant(node.operands[at]))
+      operands.push_back(&node.operands[at]);
   }
   return operands;
 }

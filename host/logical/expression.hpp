@@ -3,11 +3,13 @@
 
 #include <compare>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "job/column_profile.hpp"
+#include "job/column_type.hpp"
 #include "logical/column_id.hpp"
 #include "row/operation.hpp"
 #include "row/type.hpp"
@@ -27,12 +29,22 @@ struct Expression {
   // A fault in this node gives a null that nobody counts. TRY_CAST has it, and so has arithmetic whose types rule out
   // an overflow.
   bool never_fails = false;
-  std::string text;       // As typed. Equality ignores it.
-  ColumnProfile profile;  // Of an untyped value. Any other text has only the order of its dates.
-  std::string zone;       // Of a timestamp whose day is not that of UTC.
+  std::string text;  // As typed. Equality ignores it.
+  // Of an untyped value, or of those in a list. Any other text has only the order of its dates.
+  ColumnProfile profile;
+  std::string zone;  // Of a timestamp whose day is not that of UTC.
+  // Null unless more is known than `type` says. A list, a map and a struct always have it, and are texts of JSON.
+  std::shared_ptr<const ColumnType> column_type;
 
   friend bool operator==(const Expression& a, const Expression& b);
 };
+
+// Its `column_type`, unless it has none or has since been given another type.
+const ColumnType* known_type(const Expression& value);
+// Whether it is a list, a map or a struct.
+bool is_nested(const Expression& value);
+// Gives a `case` or a `coalesce` the type that holds all its lists, maps or structs, if it chooses among such.
+void adopt_nested_type(Expression& choice);
 
 // The columns that it reads, each once, in the order in which they are written.
 ColumnIds columns_of(const Expression& expression);

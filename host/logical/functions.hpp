@@ -1,5 +1,5 @@
-// The table of functions and operators. A row says all that planning knows of one: its name, its arguments, its result
-// and whether it may fail. Its `op` names its rule in row/evaluator.hpp, which both engines run.
+// The table of functions and operators, which serves SQL and the other commands, and from which --help lists them. A
+// row has a function's names, its arguments, and the operation or the binder that it stands for.
 #pragma once
 
 #include <array>
@@ -7,6 +7,7 @@
 #include <span>
 #include <string_view>
 
+#include "logical/operations.hpp"
 #include "logical/typer.hpp"
 
 namespace saltjoin {
@@ -16,49 +17,61 @@ enum class Argument : std::uint8_t {
   kAny,
   kText,
   kTextForm,  // Any value, as its text.
+  kBytes,     // The same, but a binary gives its own bytes.
+  kRegex,     // A text. A constant is checked at once.
   kExact,     // A number. A float becomes the decimal that it prints as.
+  kFloat,     // A number or a text, as a float64.
   kCount,     // A whole number.
-  kDate,      // A date. A text is read as one, and a timestamp gives its day.
-};
-
-// How many digits a result has, if it is an exact number. See result_types.cpp.
-enum class Digits : std::uint8_t {
-  kUnknown,  // Only the values show.
-  kWhole,    // It fits an int64.
-  kSame,     // As its operand.
-  kSum,
-  kProduct,
-  kQuotient,
-  kRounded,
-  kCommon,  // It is one of its operands.
+  kCondition,
+  kDate,       // A date. A text is read as one, and a timestamp gives its day.
+  kWallClock,  // A timestamp, as the clocks of its zone show it. A date or a text is read as one.
+  kInstant,    // The same, but in UTC.
 };
 
 struct Signature {
+  static constexpr std::size_t kAnyNumber = ~std::size_t{0};
+
   std::size_t least = 1;
   std::size_t most = 1;
-  std::array<Argument, 3> arguments{};
+  std::array<Argument, 4> arguments{};
   std::int64_t omitted = 0;  // The value of a last argument that is left out.
+
+  [[nodiscard]] Argument argument(std::size_t at) const {
+    return at < arguments.size() ? arguments[at] : Argument::kAny;
+  }
 };
+
+using FunctionBinder = Expression (*)(Typer& typer, Terms arguments, std::string_view text);
 
 struct FunctionInfo {
-  std::string_view name;     // Empty for an operation that only the typer puts in.
+  std::string_view names;    // With spaces between them. The first is the usual one.
   std::string_view example;  // Empty unless it is called by its name, with parentheses.
-  Op op = Op::kConstant;
+  std::string_view meaning;
   Signature signature;
+  // It has a binder, or else an operation and its result. If it has neither, it needs nodes of its own in a plan, and
+  // only SQL's binder knows it.
+  FunctionBinder bind = nullptr;
+  Op op = Op::kConstant;
   Type result = Type::kText;
-  bool (*may_fail)(const Expression& call) = nullptr;
-  Digits digits = Digits::kUnknown;
-  // Null, unless the operation or its result depends on the types of the arguments. This then takes the place of the
-  // signature's `arguments` and of `result`.
-  Expression (*bind)(Typer& typer, Terms arguments, std::string_view text) = nullptr;
+
+  [[nodiscard]] std::string_view name() const { return names.substr(0, names.find(' ')); }
+  [[nodiscard]] bool needs_sql() const { return bind == nullptr && op == Op::kConstant; }
 };
 
-std::span<const FunctionInfo> all_functions();
-// Null if there is none.
+struct FunctionFamily {
+  std::string_view heading;
+  std::span<const FunctionInfo> functions;
+};
+
+// All that are called by their names.
+std::span<const FunctionFamily> function_families();
+// Takes any name of a function, or the sign of an operator. Null if there is none.
 const FunctionInfo* function_named(std::string_view name);
-const FunctionInfo& function_for(Op op);
+bool is_aggregate_function(std::string_view name);
 
 // Types a call, which has as many arguments as the signature allows. `text` is all of it, as typed.
 Expression bind_function(Typer& typer, const FunctionInfo& function, Terms arguments, std::string_view text);
+// The same by name, for a function that stands for some others.
+Term call_function(Typer& typer, std::string_view name, Terms arguments);
 
 }  // namespace saltjoin

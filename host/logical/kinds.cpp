@@ -67,6 +67,14 @@ Type Typer::unify_compared(std::span<Term> terms, Comparison comparison) const {
     if (term.value.op == Op::kToNumber && term.value.operands[0].type == Type::kUntyped)
       term.value.op = Op::kToOrderedNumber;
   }
+  const auto is_ordered_as_nested = [](const Term& term) {
+    return is_nested(term.value) || is_always_null(term.value);
+  };
+  if (is_ordering(comparison) && std::ranges::all_of(terms, is_ordered_as_nested)) {
+    for (Term& term : terms) {
+      if (is_nested(term.value)) term = sortable(std::move(term));
+    }
+  }
   const Compared compared(terms, point_);
   if (compared.untyped.empty() || compared.any_typed_is(Type::kText)) return unify(terms);
   if (!compared.typed.empty()) {
@@ -151,6 +159,7 @@ void Typer::match_by_instant(std::span<Term, 2> sides) const {
 }
 
 Term Typer::sortable(Term term) const {
+  if (is_nested(term.value)) return applied(Op::kNestedOrder, Type::kText, std::move(term));
   if (term.value.type != Type::kUntyped) return term;
   switch (term.value.profile.ordered_as) {
     case ColumnKind::kNumbers: return applied(Op::kNumberOrder, Type::kText, std::move(term));

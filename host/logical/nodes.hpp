@@ -198,6 +198,8 @@ enum class WindowFunction : std::uint8_t {
   kSum,
   kMin,
   kMax,
+  kCollectList,  // These two make a list of their arguments, which are the JSON of its items.
+  kCollectSet,
 };
 
 // One end of a window's frame.
@@ -222,6 +224,7 @@ struct Window {
     std::optional<ColumnId> sort_key;  // What a minimum or a maximum is chosen by.
     std::int64_t count = 0;            // The tiles, or how many rows a shift looks ahead.
     bool ignores_nulls = false;
+    bool is_once_for_partition = false;  // A list is made for the first row alone, and the others get null.
     std::array<FrameBound, 2> frame;
     ColumnId result{};
   };
@@ -229,6 +232,23 @@ struct Window {
   std::vector<OrderKey> order;
   bool nulls_come_first = true;  // In the last key of the order.
   std::vector<Call> calls;
+};
+
+// Gives each row once for each item of a list or a map, which is JSON. The item's position ends the row id.
+struct Unnest {
+  ColumnId source{};
+  bool keeps_empty = false;  // A row without items comes once, with nulls.
+  ColumnId position{};
+  ColumnId index{};  // From 0.
+  ColumnId key{};    // These two are JSON. The items of a list have a null for their key.
+  ColumnId item{};
+};
+
+// Adds a float from 0 up to 1, which is a hash of the row id. No rewrite takes a join through this node, so each of
+// its rows has one draw.
+struct Random {
+  std::int64_t seed = 0;
+  ColumnId result{};
 };
 
 // The rows of all inputs, one input after another. The row id is the input's number, and then those of all inputs.
@@ -245,7 +265,9 @@ struct Reference {
 };
 
 struct Node {
-  std::variant<Scan, Values, Filter, Project, Join, Aggregate, Sort, Distinct, Limit, Window, UnionAll, Reference> op;
+  std::variant<Scan, Values, Filter, Project, Join, Aggregate, Sort, Distinct, Limit, Window, Unnest, Random, UnionAll,
+               Reference>
+      op;
   std::vector<Node> inputs;
   bool needs_order = false;             // The optimiser's. Its parent wants its rows in input order.
   std::optional<double> expected_rows;  // The optimiser's.

@@ -28,6 +28,7 @@ ColumnIds row_id_of(const Node& node) {
   ColumnIds row_id;
   if (const auto* all = node.as<UnionAll>()) row_id.push_back(all->position);
   for (const Node& input : visible_inputs(node)) std::ranges::copy(row_id_of(input), std::back_inserter(row_id));
+  if (const auto* unnest = node.as<Unnest>()) row_id.push_back(unnest->position);
   return row_id;
 }
 
@@ -44,6 +45,7 @@ bool offers(const Node& node, ColumnId column) {
     return true;
   if (const auto* window = node.as<Window>(); window && lists(window->calls, column, &Window::Call::result))
     return true;
+  if ((node.as<Unnest>() != nullptr || node.as<Random>() != nullptr) && lists(made_by(node), column)) return true;
   if (const auto* join = node.as<Join>(); join && lists(join->merged, column)) return true;
   return std::ranges::any_of(visible_inputs(node), [&](const Node& input) { return offers(input, column); });
 }
@@ -89,6 +91,7 @@ std::optional<std::uint64_t> expected_bytes(const Plan& plan, const Node& node) 
   if (const auto* scan = node.as<Scan>()) return plan.tables[scan->table].expected_bytes;
   if (const auto* values = node.as<Values>()) return values->rows.size() * values->columns.size() * kBytesPerValue;
   if (const auto* reference = node.as<Reference>()) return expected_bytes(plan, plan.shared[reference->result]);
+  if (node.as<Unnest>() != nullptr) return std::nullopt;
   std::uint64_t sum = 0;
   for (const Node& input : visible_inputs(node)) {
     const std::optional<std::uint64_t> bytes = expected_bytes(plan, input);

@@ -4,7 +4,7 @@
 
 #include "engine/plans.hpp"
 #include "logical/constants.hpp"
-#include "logical/functions.hpp"
+#include "logical/operations.hpp"
 #include "row/number/total_value.hpp"
 
 namespace saltjoin {
@@ -58,7 +58,7 @@ std::optional<std::uint32_t> known_scale(const ColumnTable& columns, const Expre
     return is_open(column.type) ? std::nullopt
                                 : std::optional(static_cast<std::uint32_t>(digits_of(column.type).scale));
   }
-  const Digits rule = node.op == Op::kToNumber ? Digits::kSame : function_for(node.op).digits;
+  const Digits rule = node.op == Op::kToNumber ? Digits::kSame : digits_of_result(node.op);
   if (rule == Digits::kWhole) return 0;
   if (rule == Digits::kRounded && node.operands[1].constant) return rounded_scale(node);
   if (rule == Digits::kUnknown || rule == Digits::kQuotient || rule == Digits::kRounded) return std::nullopt;
@@ -83,6 +83,9 @@ class ResultTyper {
 
   [[nodiscard]] ColumnType of_expression(const Expression& node) const {
     if (node.op == Op::kColumn) return columns_[node.column].type;
+    const bool is_choice = node.op == Op::kCase || node.op == Op::kCoalesce;
+    if (is_nested(node) || (known_type(node) != nullptr && !is_choice && node.type != Type::kUntyped))
+      return *node.column_type;
     switch (node.type) {
       case Type::kBool: return {.kind = TypeKind::kBool, .bits = 8};
       case Type::kDate: return {.kind = TypeKind::kDate, .bits = 32};
@@ -133,7 +136,7 @@ class ResultTyper {
       while (digits < kMostPrintedDigits && static_cast<Uint128>(number.units) >= power_of_ten(digits)) ++digits;
       return type_with({digits - number.scale, number.scale});
     }
-    const Digits rule = function_for(node.op).digits;
+    const Digits rule = digits_of_result(node.op);
     if (rule == Digits::kRounded) {
       if (!node.operands[1].constant) return decimal_type(0, 0);
       return decimal_type(kMostPrintedDigits, static_cast<std::int32_t>(rounded_scale(node)));

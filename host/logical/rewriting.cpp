@@ -45,6 +45,8 @@ void visit_reads(AnyNode& node, const Visit& visit) {
   } else if (auto* distinct = node.template as<Distinct>()) {
     std::ranges::for_each(distinct->columns, visit);
     std::ranges::for_each(distinct->order, visit, &OrderKey::column);
+  } else if (auto* unnest = node.template as<Unnest>()) {
+    visit(unnest->source);
   } else if (auto* window = node.template as<Window>()) {
     std::ranges::for_each(window->partition, visit);
     std::ranges::for_each(window->order, visit, &OrderKey::column);
@@ -68,6 +70,10 @@ void visit_made(AnyNode& node, const Visit& visit) {
   if (auto* window = node.template as<Window>()) std::ranges::for_each(window->calls, visit, &Window::Call::result);
   if (auto* all = node.template as<UnionAll>()) std::ranges::for_each(all->columns, visit);
   if (auto* reference = node.template as<Reference>()) std::ranges::for_each(reference->columns, visit);
+  if (auto* random = node.template as<Random>()) visit(random->result);
+  if (auto* unnest = node.template as<Unnest>()) {
+    for (auto* column : {&unnest->index, &unnest->key, &unnest->item}) visit(*column);
+  }
   if (auto* aggregate = node.template as<Aggregate>()) {
     std::ranges::for_each(aggregate->groups, visit, &Aggregate::Group::result);
     std::ranges::for_each(aggregate->calls, visit, &Aggregate::Call::result);
@@ -87,6 +93,7 @@ void renumber(Plan& plan, Node& top, Renaming& renaming) {
     rename_reads(node, renaming);
     if (auto* values = node.as<Values>()) renew(values->position);
     if (auto* all = node.as<UnionAll>()) renew(all->position);
+    if (auto* unnest = node.as<Unnest>()) renew(unnest->position);
     if (auto* reference = node.as<Reference>()) std::ranges::for_each(reference->row_id, renew);
     if (auto* scan = node.as<Scan>()) {
       renew(scan->position);
@@ -100,8 +107,8 @@ void renumber(Plan& plan, Node& top, Renaming& renaming) {
 }
 
 bool casts_or_divides(const Expression& value) {
-  constexpr std::array kOps{Op::kDivide,        Op::kFloatDivide, Op::kQuotient,
-                            Op::kWholeQuotient, Op::kFitDecimal,  Op::kFitInteger};
+  constexpr std::array kOps{Op::kDivide,     Op::kFloatDivide, Op::kQuotient,       Op::kWholeQuotient, Op::kFitDecimal,
+                            Op::kFitInteger, Op::kRemainder,   Op::kFloatRemainder, Op::kParseTime};
   return (std::ranges::count(kOps, value.op) != 0 && node_may_fail(value)) ||
          std::ranges::any_of(value.operands, casts_or_divides);
 }

@@ -178,7 +178,8 @@ Term Typer::to_exact(Term term, const ColumnType& beside, Use use) const {
 }
 
 Term Typer::to_text(Term term) const {
-  return term.value.type == Type::kText ? std::move(term) : applied(Op::kToText, Type::kText, std::move(term));
+  const bool is_plain = term.value.type == Type::kText && !is_nested(term.value);
+  return is_plain ? std::move(term) : applied(Op::kToText, Type::kText, std::move(term));
 }
 
 Term Typer::convert(Term term, Type type) const {
@@ -242,6 +243,7 @@ Expression Typer::make(Op op, Type type, Terms terms, Comparison comparison) con
     if (node.type == Type::kZonedTimestamp && node.zone.empty()) node.zone = operand->zone;
   }
   node.duration_scale = duration_scale_of(node);
+  if (op == Op::kCase || op == Op::kCoalesce) adopt_nested_type(node);
   const bool is_strict = op != Op::kAnd && op != Op::kOr && op != Op::kCase && op != Op::kCoalesce && op != Op::kIn;
   if (!is_strict || !std::ranges::all_of(node.operands, is_constant)) return node;
   return fold(node, point_).constant.value_or(node);

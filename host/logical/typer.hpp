@@ -2,6 +2,7 @@
 // is constant. A front end walks its own syntax, and calls this and bind_function() for each node.
 #pragma once
 
+#include <chrono>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -30,8 +31,15 @@ Terms terms_of(Parts&&... parts) {
 // Each method throws a usage error that points at what cannot be typed.
 class Typer {
  public:
+  using Clock = std::chrono::system_clock;
+
   // The texts of all terms are views of `source`.
-  Typer(OptionText source, char point) : source_(source), point_(point) {}
+  Typer(OptionText source, char point, Clock::time_point now = Clock::now())
+      : source_(source), point_(point), now_(now) {}
+
+  [[nodiscard]] char point() const { return point_; }
+  // The one instant that all of a query takes for the present.
+  [[nodiscard]] Clock::time_point now() const { return now_; }
 
   // Reads an untyped value or a text in quotes as `type`. Anything else must have it, or widen to it.
   [[nodiscard]] Term as(Term term, Type type) const;
@@ -61,6 +69,8 @@ class Typer {
   // row/number/exact_float.hpp.
   enum class Use : std::uint8_t { kKey, kValue };
   [[nodiscard]] Term to_exact(Term term, const ColumnType& beside, Use use) const;
+  // `op` is kToWallClock or kFromWallClock.
+  [[nodiscard]] Term shifted(Op op, Term time, const std::string& zone) const;
   // The text form of any value.
   [[nodiscard]] Term to_text(Term term) const;
 
@@ -81,7 +91,6 @@ class Typer {
 
   void to_finest_unit(std::span<Term> terms) const;
   void to_zone(std::span<Term> terms) const;
-  [[nodiscard]] Term shifted(Op op, Term time, const std::string& zone) const;
   [[nodiscard]] Term applied(Op op, Type type, Term term) const;
   [[nodiscard]] ColumnProfile profile_of_choice(const Expression& choice) const;
 
@@ -92,6 +101,7 @@ class Typer {
 
   OptionText source_;
   char point_;
+  Clock::time_point now_;
   std::size_t copied_nodes_ = 0;
 };
 

@@ -18,6 +18,7 @@ constexpr double kPatternShare = 0.1;
 constexpr double kOtherShare = 0.35;
 
 constexpr double kBytesPerField = 8;
+constexpr double kItemsPerList = 8;
 constexpr double kRowsOfPipe = 1e8;  // It had better stream past the other tables than be indexed.
 constexpr double kMostExpectedRows = 1e30;
 
@@ -187,6 +188,7 @@ double Estimator::estimate(Node& node) {
   double sum = 0;
   for (Node& input : node.inputs) sum += rows(input);
   if (const auto* filter = node.as<Filter>()) return sum * share_of_conjuncts(filter->conjuncts);
+  if (node.as<Unnest>() != nullptr) return sum * kItemsPerList;
   if (const auto* limit = node.as<Limit>()) return std::min(sum, static_cast<double>(limit->rows));
   return sum;
 }

@@ -154,6 +154,20 @@ class PredicatePlacer {
     return pass_by_groups(node, sources, std::move(predicates));
   }
 
+  Predicates pass(Unnest& /*unnest*/, Node& node, Predicates predicates) {
+    return pass_by_groups(node, columns_of_input(node), std::move(predicates));
+  }
+
+  Predicates pass(Random& /*random*/, Node& node, Predicates predicates) {
+    return pass_by_groups(node, columns_of_input(node), std::move(predicates));
+  }
+
+  static Renaming columns_of_input(const Node& node) {
+    Renaming sources;
+    for (const ColumnId column : offered_by(node.inputs[0])) sources[column] = column;
+    return sources;
+  }
+
   // What reads only the columns that make the groups drops whole groups.
   Predicates pass_by_groups(Node& node, const Renaming& sources, Predicates predicates) {
     IdSet columns;

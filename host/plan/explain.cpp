@@ -139,6 +139,11 @@ class PlanPrinter {
     return window.description;
   }
 
+  [[nodiscard]] std::string line(const UnnestNode& unnest, const PlanNode& /*node*/) const {
+    return fmt::format("unnest {}{}", plan_.columns[unnest.asked.source].name,
+                       unnest.asked.keeps_empty ? ", keeping rows without items" : "");
+  }
+
   [[nodiscard]] static std::string line(const SortNode& sort, const PlanNode& /*node*/) {
     const std::string limit = sort.limit ? ", keeping the first " + count_text(*sort.limit) : "";
     if (sort.distinct_keys != 0) return "keep the first row of each " + printable(sort.description);
@@ -163,7 +168,7 @@ bool works_on_host(const PlanNode& node) {
       return node.columns.contains(entry.first) && runs_on_host(entry.second.expression);
     });
   }
-  return sorts_on_host(node);
+  return sorts_on_host(node) || std::holds_alternative<UnnestNode>(node.op);
 }
 
 std::string explain(const Plan& plan, const logical::Plan& logical, const PlanNotes& notes) {

@@ -1,5 +1,7 @@
 #include "plan/node_planner.hpp"
 
+#include "logical/constants.hpp"
+#include "logical/predicates.hpp"
 #include "plan/prune.hpp"
 
 namespace saltjoin {
@@ -16,7 +18,8 @@ PlanNode NodePlanner::plan(const logical::Node& node) {
   PlanNode rows = std::visit([&](const auto& op) { return this->plan(op, node); }, node.op);
   // These add only columns to the operator that stands for the node.
   PlanNode* own = &rows;
-  while (std::holds_alternative<ComputeNode>(own->op) && node.as<logical::Project>() == nullptr) own = &own->inputs[0];
+  const bool computes = node.as<logical::Project>() != nullptr || node.as<logical::Random>() != nullptr;
+  while (std::holds_alternative<ComputeNode>(own->op) && !computes) own = &own->inputs[0];
   own->expected_rows = node.expected_rows;
   return rows;
 }
@@ -85,6 +88,24 @@ PlanNode NodePlanner::with_keys(PlanNode rows, const ColumnIds& columns, const l
     }
   }
   return computed(std::move(rows), std::move(compute));
+}
+
+PlanNode NodePlanner::plan(const logical::Unnest& unnest, const logical::Node& node) {
+  return with_keys(above(plan(node.inputs[0]), UnnestNode{unnest}), {unnest.index, unnest.key, unnest.item}, node);
+}
+
+// A missing position counts as an empty one.
+PlanNode NodePlanner::plan(const logical::Random& random, const logical::Node& node) {
+  Expression bits = whole_constant(random.seed);
+  for (const ColumnId position : row_id_of(node)) {
+    Expression cell = coalesced({.op = Op::kColumn, .column = position}, constant_of(Type::kText, ""));
+    Expression mixed{.op = Op::kMixPosition, .type = Type::kDecimal, .operands = {std::move(cell)}};
+    mixed.operands.push_back(std::move(bits));
+    bits = std::move(mixed);
+  }
+  const Expression draw{
+      .op = Op::kShareOfBits, .type = Type::kFloat64, .operands = {bits}, .text = columns_[random.result].name};
+  return plan(logical::Project{{{random.result, draw}}}, node);
 }
 
 PlanNode NodePlanner::plan(const logical::UnionAll& all, const logical::Node& node) {

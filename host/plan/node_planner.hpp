@@ -46,6 +46,8 @@ class NodePlanner {
   PlanNode plan(const logical::Distinct& distinct, const logical::Node& node);
   PlanNode plan(const logical::Limit& limit, const logical::Node& node);
   PlanNode plan(const logical::Window& window, const logical::Node& node);
+  PlanNode plan(const logical::Unnest& unnest, const logical::Node& node);
+  PlanNode plan(const logical::Random& random, const logical::Node& node);
   PlanNode plan(const logical::UnionAll& all, const logical::Node& node);
   PlanNode plan(const logical::Reference& reference, const logical::Node& node);
 

@@ -2,6 +2,7 @@
 
 #include "job/file_format.hpp"
 #include "job/option_text.hpp"
+#include "typed/stored_json.hpp"
 
 namespace saltjoin {
 namespace {
@@ -58,6 +59,7 @@ class OutputPlanner {
         record.inferred = inferred_type(column, row_id, positions);
         type = fitting.best();
       }
+      if (type.is_nested() && !record.is_stored) type = with_plain_leaves(type);
       record.has_open_scale = type.kind == ColumnType::Kind::kDecimal && type.precision == 0;
       if (record.has_open_scale) type.precision = kMostPrintedDigits;
       planned.columns.push_back({forms_.in_form(column, record.is_stored ? Form::kStored : Form::kValue)});

@@ -289,6 +289,11 @@ struct WindowNode {
   std::string description;  // For --explain.
 };
 
+// Gives a row for each item of a list or a map.
+struct UnnestNode {
+  logical::Unnest asked;
+};
+
 // Gives the rows of its inputs, one input after another. Its position is the number of a row's input.
 struct UnionNode {
   ColumnId position{};
@@ -305,7 +310,7 @@ struct ReferenceNode {
 
 struct PlanNode {
   std::variant<ScanNode, ValuesNode, CastNode, FilterNode, ComputeNode, CoalesceNode, DeduplicateNode, RowNumberNode,
-               JoinNode, AggregateNode, SortNode, TopFilterNode, WindowNode, UnionNode, ReferenceNode>
+               JoinNode, AggregateNode, SortNode, TopFilterNode, WindowNode, UnnestNode, UnionNode, ReferenceNode>
       op;
   std::vector<PlanNode> inputs;
   // All that later operators may ask of it; they may also ask for its row id. A join keeps only these of its build

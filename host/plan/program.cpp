@@ -5,6 +5,8 @@
 #include <tuple>
 #include <utility>
 
+#include "logical/constants.hpp"
+#include "logical/rough_value.hpp"
 #include "row/compare.hpp"
 
 namespace saltjoin {
@@ -41,6 +43,23 @@ class Numbering {
   std::uint32_t count_ = 0;
 };
 
+// What the rows of one run may add to their columns, unless that would make them fewer than kLeastRows.
+constexpr std::uint64_t kMostAddedBytes = 64 << 20;
+constexpr std::uint64_t kLeastRows = 8;
+
+// About the most bytes by which a row's value can outgrow its columns.
+std::uint64_t added_bytes(const Expression& node) {
+  constexpr double kBytesPerCount = 16;
+  std::uint64_t bytes = is_quoted_text(node) ? node.constant->size() : 0;
+  if (node.op == Op::kIn) return added_bytes(node.operands[0]);
+  for (const Expression& operand : node.operands) bytes += added_bytes(operand);
+  if (node.op == Op::kSequence || node.op == Op::kTimeSequence) return bytes + kMostRepeatedBytes;
+  if (node.op != Op::kRepeat && node.op != Op::kPadLeft && node.op != Op::kPadRight) return bytes;
+  const double count = rough_value(node.operands[1].constant, Type::kDecimal).value_or(kMostRepeatedBytes);
+  const double each = kBytesPerCount + static_cast<double>(node.op == Op::kRepeat ? bytes : 0);
+  return bytes + static_cast<std::uint64_t>(std::clamp<double>(count * each, 0, kMostRepeatedBytes));
+}
+
 // Walks the trees and emits an instruction for each node, unless an equal one has run for at least the same rows. Until
 // finish(), operands are indices into `operands_`, and each result and guard has a number of its own.
 class Compiler {
@@ -63,6 +82,7 @@ class Compiler {
     program_.columns = static_cast<std::uint32_t>(compiled_.columns.size());
     number_registers();
     number_guards();
+    compiled_.most_rows = static_cast<std::uint32_t>(std::max(kMostAddedBytes / (added_bytes_ + 1), kLeastRows));
     return std::move(compiled_);
   }
 
@@ -81,6 +101,7 @@ class Compiler {
 
   void begin(const Expression& expression) {
     compiled_.texts.push_back(expression.text);
+    added_bytes_ += added_bytes(expression);
     const ColumnIds columns = columns_of(expression);
     first_column_ = columns.empty() ? std::nullopt : operands_[column_operand(columns[0])].column;
   }
@@ -254,6 +275,7 @@ class Compiler {
   std::map<Signature, std::optional<Computed>> computed_;
   std::vector<std::uint32_t> open_guards_{0};  // In rising order.
   std::uint32_t guard_count_ = 1;
+  std::uint64_t added_bytes_ = 0;
   std::optional<std::uint32_t> first_column_;  // Of the current expression.
 };
 

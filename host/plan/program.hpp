@@ -26,6 +26,8 @@ struct Compiled {
   ColumnIds columns;               // The program's input, as values.
   std::vector<std::string> texts;  // Each expression, as typed.
   std::vector<Origin> origins;     // For each instruction.
+  // It should run on no more rows at a time, because its values may be far larger than its columns.
+  std::uint32_t most_rows = 0;
 
   // The column whose row is to blame for the fault, or none if the expression reads none.
   [[nodiscard]] std::optional<ColumnId> column_of(const Fault& fault) const;

@@ -31,6 +31,18 @@ std::string sign_hint(std::string_view text) {
   return "";
 }
 
+std::string_view bad_argument_of(Op op) {
+  switch (op) {
+    case Op::kSplitPart: return "the number of a piece is 0, where it counts from 1 or from -1";
+    case Op::kSequence:
+    case Op::kTimeSequence: return "the step does not lead from the first value to the last";
+    case Op::kTextToMap: return "a key comes twice, or a pattern is not one that RE2 takes";
+    case Op::kFormatTime:
+    case Op::kParseTime: return "a pattern for times cannot be read";
+    default: return "a pattern is not one that RE2 takes, or lacks a group that is asked for";
+  }
+}
+
 }  // namespace
 
 std::string number_format_hints(std::string_view text, char point) {
@@ -105,7 +117,16 @@ std::string Compiled::describe(const Fault& fault) const {
                  ? fmt::format("{} is not a date in that format; {}", subject, kMakesItNull)
                  : fmt::format("{} is not a date such as 2024-02-29; {}; {}", subject, bad_time_hint(fault.value),
                                kMakesItNull);
+    case FaultKind::kNotNested:
+      return fmt::format("{} is not the JSON of such a list or object; {}", subject, kMakesItNull);
+    case FaultKind::kBadArgument:
+      return fmt::format("in {}, {}; {}", place, bad_argument_of(program.instructions[fault.instruction].op),
+                         kMakesItNull);
+    case FaultKind::kRepeatTooLong:
+      return fmt::format("a value in {} is over the limit of {}", place, size_text(kMostRepeatedBytes));
     case FaultKind::kNotATimestamp:
+      if (program.instructions[fault.instruction].op == Op::kParseTime)
+        return fmt::format("{} is not a time in that pattern; {}", subject, kMakesItNull);
       return fmt::format("{} is not a time such as 2024-03-01 08:00:00; {}; {}", subject, bad_time_hint(fault.value),
                          kMakesItNull);
     case FaultKind::kNotABool: return fmt::format("{} is neither true nor false; {}", subject, kMakesItNull);

@@ -89,6 +89,12 @@ void note(const WindowNode& window, const IdSet& asked, Usage& usage) {
   usage.need(sources_of(window.operands));
 }
 
+void note(const UnnestNode& node, const IdSet& asked, Usage& usage) {
+  const logical::Unnest& unnest = node.asked;
+  for (const ColumnId column : {unnest.position, unnest.index, unnest.key, unnest.item}) usage.make(asked, column);
+  usage.need({unnest.source});
+}
+
 void note(const UnionNode& all, const IdSet& asked, Usage& usage) {
   usage.make(asked, all.position);
   usage.make_choices(asked, all.columns);

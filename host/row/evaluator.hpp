@@ -11,12 +11,13 @@
 #include "row/compare.hpp"
 #include "row/key/text_order.hpp"
 #include "row/number/fitting.hpp"
+#include "row/number/hashing.hpp"
+#include "row/number/remainder.hpp"
 #include "row/text/characters.hpp"
 #include "row/text_form.hpp"
+#include "row/time/pattern.hpp"
 
 namespace saltjoin {
-
-constexpr std::uint64_t kMostTextBytes = std::uint64_t{1} << 30;
 
 SJ_HOST_DEVICE inline bool passes(Value value, Test test) {
   if (test == Test::kIsNull) return is_null(value);
@@ -158,8 +159,115 @@ class Evaluator {
       case Op::kSquareRoot: return float_value(sqrt(float_of(a)));
       case Op::kAddMonths: return shift_months(a, b);
       case Op::kSeveralRows: return faulty(FaultKind::kSeveralRows);
+      default: return apply_function(instruction, a, b, c);
+    }
+  }
+
+  // These lie in a routine of their own, which keeps the loops and the kernel around apply() small.
+  SJ_OUT_OF_LINE SJ_HOST_DEVICE Value apply_function(const Instruction& instruction, Value a, Value b, Value c) {
+    switch (instruction.op) {
+      case Op::kRemainder: return exact_rest(a, b, is_true(c));
+      case Op::kFloatRemainder: return float_rest(a, b, is_true(c));
+      case Op::kFloor: return rounded_down(a, instruction.type);
+      case Op::kFloatSign: return units_of(a) == kNanRank ? a : float_value(order_of<std::int64_t>(units_of(a), 0));
+      case Op::kHash:
+        return short_number(static_cast<std::int32_t>(spark_hash(a, instruction.type, static_cast<HashAs>(units_of(c)),
+                                                                 static_cast<std::uint32_t>(units_of(b)))));
+      case Op::kMixPosition:
+        return short_number(
+            static_cast<std::int64_t>(mixed_with(static_cast<std::uint64_t>(units_of(b)), position_of(a))));
+      case Op::kShareOfBits: return float_value(share_of_bits(static_cast<std::uint64_t>(units_of(a))));
+      case Op::kTrimOf: return trimmed_of(a, b, static_cast<TextEnd>(units_of(c)));
+      case Op::kPadLeft:
+      case Op::kPadRight:
+      case Op::kRepeat: return repeated(instruction.op, a, b, c);
+      case Op::kLocate:
+      case Op::kSplitPart:
+      case Op::kSubstringIndex: return searched(instruction.op, a, b, c);
+      case Op::kDatePart: return short_number(part_of_date(date_of(a), static_cast<DatePart>(units_of(b))));
+      case Op::kLandmark: return date_value(landmark_of(date_of(a), static_cast<Landmark>(units_of(b))));
+      case Op::kTimePart: return short_number(nanos_of_day(nanos_of(a)) / units_of(b) % units_of(c));
+      case Op::kMonthsBetween:
+        return float_value(months_between(civil_time_of(nanos_of(a)), civil_time_of(nanos_of(b)), is_true(c)));
+      case Op::kFormatTime: return format_time(a, b);
+      case Op::kParseTime: return parse_time(a, b);
       default: return null_value();
     }
+  }
+
+  SJ_HOST_DEVICE Value exact_rest(Value a, Value b, bool adds_divisor) {
+    Value rest{};
+    if (are_short(a, b) && a.size == b.size && units_of(b) != 0) {
+      rest = short_number(units_of(a) % units_of(b), a.size);
+    } else {
+      Decimal dividend{};
+      Decimal divisor{};
+      if (!read(a, dividend) || !read(b, divisor)) return faulty(FaultKind::kOutOfRange);
+      if (divisor.units == 0) return faulty(FaultKind::kDivisionByZero);
+      rest = number_value(decimal_remainder(dividend, divisor));
+    }
+    const auto is_negative = [](Value number) { return order_numbers(number, short_number(0)) < 0; };
+    return adds_divisor && !is_null(rest) && is_negative(rest) && !is_negative(b) ? add(rest, b) : rest;
+  }
+
+  SJ_HOST_DEVICE static Value float_rest(Value a, Value b, bool adds_divisor) {
+    if (units_of(b) == 0) return faulty(FaultKind::kDivisionByZero);
+    const std::int64_t rest = float_remainder(units_of(a), units_of(b));
+    if (!adds_divisor || rest >= 0) return short_number(rest);
+    return short_number(float_remainder(units_of(float_value(float_of_rank(rest) + float_of(b))), units_of(b)));
+  }
+
+  SJ_HOST_DEVICE Value rounded_down(Value number, Type type) {
+    Decimal exact{};
+    const bool fits = is_float(type) ? float_floor(units_of(number), exact) : read(number, exact);
+    return fits ? number_value(decimal_floor(exact)) : faulty(FaultKind::kOutOfRange);
+  }
+
+  // Repeats a text, or pads it with a repeated filler.
+  SJ_HOST_DEVICE Value repeated(Op op, Value text, Value count, Value filler) {
+    std::int64_t wanted = 0;
+    if (!read_whole(count, wanted)) return faulty(FaultKind::kNotWhole);
+    wanted = lesser<std::int64_t>(greater<std::int64_t>(wanted, 0), 2 * kMostTextBytes);
+    std::uint64_t added = static_cast<std::uint64_t>(wanted) * text.size;
+    if (op == Op::kRepeat) {
+      text.size = 0;
+    } else if (const std::int64_t lacking = wanted - count_characters(text); lacking > 0 && filler.size != 0) {
+      added = filler_bytes(filler, static_cast<std::uint32_t>(lacking));
+    } else {
+      return substring(text, 1, wanted);
+    }
+    if (text.size + added > kMostRepeatedBytes) return faulty(FaultKind::kRepeatTooLong);
+    return make_text(text.size + added, [&](char* to) {
+      fill_with(op == Op::kPadLeft ? to : to + text.size, filler, added);
+      copy_cell(op == Op::kPadLeft ? to + added : to, text);
+    });
+  }
+
+  SJ_HOST_DEVICE static Value searched(Op op, Value text, Value part, Value count) {
+    std::int64_t number = 0;
+    if (!read_whole(count, number)) return faulty(FaultKind::kNotWhole);
+    if (op == Op::kLocate) return short_number(locate(text, part, number));
+    if (op == Op::kSubstringIndex) return substring_index(text, part, number);
+    return number == 0 ? faulty(FaultKind::kBadArgument) : split_part(text, part, number);
+  }
+
+  SJ_HOST_DEVICE static Int128 nanos_of(Value timestamp) {
+    return timestamp.flags == 0 ? units_of(timestamp) : read_decimal(timestamp).units;
+  }
+
+  SJ_HOST_DEVICE Value format_time(Value timestamp, Value pattern) {
+    const CivilTime time = civil_time_of(nanos_of(timestamp));
+    TimeWriter counter(time, nullptr);
+    if (!counter.write(pattern)) return faulty(FaultKind::kBadArgument);
+    return make_text(counter.size(), [&](char* to) { TimeWriter(time, to).write(pattern); });
+  }
+
+  SJ_HOST_DEVICE Value parse_time(Value text, Value pattern) {
+    Int128 nanos = 0;
+    const TimeParser::Outcome outcome = TimeParser(text).read(pattern, nanos);
+    if (outcome == TimeParser::Outcome::kRead) return number_value({nanos, 0});
+    if (outcome == TimeParser::Outcome::kBadPattern) return faulty(FaultKind::kBadArgument);
+    return is_blank(text) ? null_value() : faulty(FaultKind::kNotATimestamp);
   }
 
   SJ_OUT_OF_LINE SJ_HOST_DEVICE Value fit(Op op, Value number, Value first, Value second) {
@@ -217,20 +325,6 @@ class Evaluator {
     return fitted.precision != Precision::kOverflow;
   }
   SJ_OUT_OF_LINE SJ_HOST_DEVICE bool read(Value value, Decimal& number) { return accept(decimal_of(value), number); }
-
-  // False if the number has a fraction. A huge one is clamped, which changes no count of days, digits or characters.
-  SJ_HOST_DEVICE static bool read_whole(Value value, std::int64_t& whole) {
-    constexpr std::int64_t kHuge = std::int64_t{1} << 60;
-    Int128 units = units_of(value);
-    if (value.flags != 0 || value.size != 0) {
-      const Fitted fitted = decimal_of(value);
-      const auto one = static_cast<Int128>(power_of_ten(fitted.value.scale));
-      units = fitted.value.units / one;
-      if (fitted.precision == Precision::kOverflow || units * one != fitted.value.units) return false;
-    }
-    whole = static_cast<std::int64_t>(lesser<Int128>(greater<Int128>(units, -kHuge), kHuge));
-    return true;
-  }
 
   // Arithmetic in full generality, for what does not fit 64 bits.
   SJ_OUT_OF_LINE SJ_HOST_DEVICE Value calculate(Op op, Value a, Value b) {

@@ -89,6 +89,59 @@ enum class Op : std::uint8_t {
   kSquareRoot,     // Of a float.
   kAddMonths,      // A day that the new month lacks becomes its last.
   kSeveralRows,    // It only raises the fault of that name.
+
+  kRemainder,       // Two numbers, and whether the divisor is added to a negative remainder.
+  kFloatRemainder,  // The same for floats.
+  kFloor,           // Of an exact number or a float. The result is exact.
+  kFloatSign,
+  kHash,         // A value, a seed and a HashAs.
+  kMixPosition,  // The cell of a position, and 64 bits. So has the result, which is no number for arithmetic.
+  kShareOfBits,  // A float below 1, from such bits.
+
+  kTrimOf,    // A text, the characters to drop, and a TextEnd.
+  kPadLeft,   // A text, a length and a filler.
+  kPadRight,  // The same.
+  kRepeat,
+  kLocate,  // A text, a part, and the first position to look at.
+  kSplitPart,
+  kSubstringIndex,
+
+  kDatePart,       // A date and a DatePart.
+  kLandmark,       // A date and a Landmark.
+  kTimePart,       // The nanoseconds of a timestamp's day, divided by the second operand, and modulo the third.
+  kMonthsBetween,  // Two timestamps, and whether to round to eight decimals.
+  kFormatTime,     // A timestamp and one of Java's patterns.
+  kParseTime,      // A text and such a pattern.
+
+  kPower,
+  kExp,
+  kLn,
+  kLog10,
+  kRegexMatch,
+  kRegexExtract,  // A text, a pattern, and the number of a group.
+  kRegexReplace,
+  kJsonPath,
+  kCrc32,
+  kDigest,   // A text, and the bits of a SHA-2, or kMd5Bits.
+  kFromHex,  // The bytes of a binary's text form.
+
+  // A list, a map or a struct is its JSON, without spaces. A token is the JSON of one value in it. A form is an
+  // ItemForm, which says how tokens are read and written: see host_rules/nested.hpp.
+  kCheckJson,     // An untyped value, and the brackets that it may begin with.
+  kToToken,       // A value and its form.
+  kFromToken,     // A token and its form.
+  kItemCount,     // Of a list or a map.
+  kItemAt,        // A list and an index. The result is a token.
+  kMemberAt,      // A map or a struct, a key, and the form of the keys. The result is a token.
+  kMemberOfEach,  // A list of structs, and the name of a field.
+  kContains,      // A list, a value and a form.
+  kSortItems,     // A list, whether the order rises, and a form.
+  kNestedOrder,   // Bytes that sort as a list or a struct does: by its first value that differs.
+  kJoinItems,     // A list, and the text that comes before each item that is not null.
+  kSplit,         // A text, a pattern, and the most pieces.
+  kTextToMap,     // A text, the pattern between its pairs, and the one within them.
+  kSequence,      // A first and a last number, and a step.
+  kTimeSequence,  // A first and a last timestamp, and a TimeStep.
 };
 
 // Each value has a bit for the outcomes that it accepts: 1 for less, 2 for equal, 4 for greater.
@@ -122,6 +175,7 @@ enum class FaultKind : std::uint8_t {
   kNotADate,
   kNotATimestamp,
   kNotABool,
+  kNotNested,        // An untyped value is not the JSON of a list or an object.
   kFirstIsNoNumber,  // Of two untyped values that are ordered, one is a number and this one is not.
   kSecondIsNoNumber,
   kNotWhole,
@@ -129,9 +183,11 @@ enum class FaultKind : std::uint8_t {
   kDateOutOfRange,
   kOutOfRange,   // A number does not fit its type.
   kSeveralRows,  // A subquery that stands for one value has given more.
+  kBadArgument,  // The operation tells which, and why.
   // These always stop the job.
   kTooManyDigits,
   kTextTooLong,
+  kRepeatTooLong,  // A value is over kMostRepeatedBytes.
 };
 
 SJ_HOST_DEVICE inline bool can_be_null(FaultKind kind) {

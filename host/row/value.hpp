@@ -23,6 +23,10 @@ namespace saltjoin {
 
 using Value = Cell;
 
+constexpr std::uint64_t kMostTextBytes = std::uint64_t{1} << 30;
+// Of a value whose size a count decides, as in `repeat`, `lpad` and `sequence`.
+constexpr std::uint64_t kMostRepeatedBytes = 16 << 20;
+
 constexpr std::uint32_t kLongNumber = 16;
 constexpr std::uint32_t kSpelledNumber = 32;
 constexpr std::uint32_t kFaultShift = 24;      // The top byte of the flags is a FaultKind.
@@ -118,6 +122,20 @@ SJ_HOST_DEVICE inline Fitted decimal_of(Value number) {
   if (number.flags == 0) return {{units_of(number), number.size}, Precision::kAsAsked};
   return number.flags == kLongNumber ? Fitted{read_decimal(number), Precision::kAsAsked}
                                      : decimal_of(spelling_of(number));
+}
+
+// False if the number has a fraction. A huge one is clamped, which changes no count of days, digits or characters.
+SJ_HOST_DEVICE inline bool read_whole(Value value, std::int64_t& whole) {
+  constexpr std::int64_t kHuge = std::int64_t{1} << 60;
+  Int128 units = units_of(value);
+  if (value.flags != 0 || value.size != 0) {
+    const Fitted fitted = decimal_of(value);
+    const auto one = static_cast<Int128>(power_of_ten(fitted.value.scale));
+    units = fitted.value.units / one;
+    if (fitted.precision == Precision::kOverflow || units * one != fitted.value.units) return false;
+  }
+  whole = static_cast<std::int64_t>(lesser<Int128>(greater<Int128>(units, -kHuge), kHuge));
+  return true;
 }
 
 }  // namespace saltjoin

@@ -8,6 +8,7 @@
 #include "row/cast.hpp"
 #include "row/value.hpp"
 #include "typed/calendar.hpp"
+#include "typed/stored_json.hpp"
 
 namespace saltjoin {
 namespace {
@@ -300,6 +301,11 @@ void values_to_stored(const ColumnType& type, std::span<Cell> cells, Arena& aren
         read_timestamp(cell_of("1970-01-01 " + std::string(text_of(cell))), DateOrder::kUnknown, nanos);
         return store_integer(type, nanos / nanos_per_unit(type), to);
       });
+    case Kind::kInterval:
+    case Kind::kList:
+    case Kind::kMap:
+    case Kind::kStruct:
+      return remake(cells, arena, 0, [&](Cell cell, char* /*to*/) { return stored_of_json(type, cell, arena, pool); });
     default: return;
   }
 }

@@ -206,23 +206,20 @@ bool TypedTarget::to_stored(std::size_t column, std::span<Cell> cells, Arena& ar
   if (record.inferred) return store_inferred(*record.inferred, cells, arena);
   const std::string& name = record.column.name;
   const ColumnType& type = record.column.type;
-  if (has_guessed_texts(type) || (type.is_text() && !record.is_stored)) {
+  try {
+    if (!record.is_stored) values_to_stored(type, cells, arena);
+  } catch (const CastError& error) {
+    fail(fmt::format("{}: {} in the column {} {}", printable(options_.name),
+                     shown(text_form(cells[error.row], value_type(type))), shown(name), error.cause));
+  }
+  if (has_guessed_texts(type) || ((type.is_text() || type.is_nested()) && !record.is_stored)) {
     for (const Cell cell : cells) {
       for_each_stored_leaf(type, cell, [&](const ColumnType& own, Cell leaf) {
         if (own.is_text()) check_text(name, own, leaf);
       });
     }
   }
-  if (record.is_stored) {
-    if (wide_types_[column]) widen_stored(*wide_types_[column], type, cells, arena);
-    return true;
-  }
-  try {
-    values_to_stored(type, cells, arena);
-  } catch (const CastError& error) {
-    fail(fmt::format("{}: {} in the column {} {}", printable(options_.name),
-                     shown(text_form(cells[error.row], value_type(type))), shown(name), error.cause));
-  }
+  if (record.is_stored && wide_types_[column]) widen_stored(*wide_types_[column], type, cells, arena);
   return true;
 }
 

@@ -146,6 +146,8 @@ std::unique_ptr<WindowCall> make_window_call(const WindowNode& node, const Windo
     case WindowFunction::kSum:
     case WindowFunction::kMin:
     case WindowFunction::kMax: return make_frame_aggregate(node, call);
+    case WindowFunction::kCollectList:
+    case WindowFunction::kCollectSet: return make_frame_list(node, call);
     default: return std::make_unique<Ranking>(call);
   }
 }

@@ -47,4 +47,7 @@ std::unique_ptr<WindowCall> make_window_call(const WindowNode& node, const Windo
 // For a count, a sum, a minimum or a maximum.
 std::unique_ptr<WindowCall> make_frame_aggregate(const WindowNode& node, const WindowNode::Call& call);
 
+// For `collect_list` and `collect_set`.
+std::unique_ptr<WindowCall> make_frame_list(const WindowNode& node, const WindowNode::Call& call);
+
 }  // namespace saltjoin

@@ -4,9 +4,11 @@
 
 #include "job/message.hpp"
 #include "logical/constants.hpp"
+#include "logical/functions.hpp"
 #include "logical/predicates.hpp"
 #include "logical/properties.hpp"
 #include "row/value.hpp"
+#include "sql/bind/ordered_aggregates.hpp"
 #include "sql/types/arithmetic.hpp"
 #include "sql/types/casts.hpp"
 
@@ -15,30 +17,36 @@ namespace {
 
 constexpr std::int32_t kRowCountDigits = 15;
 
-constexpr std::array<std::string_view, 13> kAggregates{"avg",         "count",    "max",     "mean",    "min",
-                                                       "std",         "stddev",   "sum",     "var_pop", "stddev_pop",
-                                                       "stddev_samp", "var_samp", "variance"};
-
 class AggregateCall {
  public:
   AggregateCall(ExpressionBinder& binder, const Syntax& call, Totals& totals)
       : binder_(binder), context_(binder.context), typer_(context_.typer), call_(call), totals_(totals) {}
 
   Value bind() {
-    const std::string& name = call_.word;
-    if (call_.clauses->ignores_nulls) context_.refuse(call_.text, name + " takes no IGNORE NULLS");
+    const FunctionInfo& function = *function_named(call_.word);
+    const std::string_view name = function.name();
+    if (call_.clauses->ignores_nulls && name != "first" && name != "last")
+      context_.refuse(call_.text, call_.word + " takes no IGNORE NULLS");
     if (call_.clauses->filter) filter_ = binder_.bind_condition(*call_.clauses->filter);
+    check_arguments(context_, call_, function.signature.least, function.signature.most);
     if (name == "count") return count_call();
-    check_arguments(context_, call_, 1, 1);
+    if (name == "count_if") return count_true_rows();
+    is_distinct_ |= name == "approx_count_distinct";
+    if (is_ordered_aggregate(call_) || (name == "approx_count_distinct" && totals_.is_window()))
+      return bind_ordered_aggregate(binder_, call_, totals_, std::move(filter_));
     Value argument = filtered(binder_.bind(call_.operands[0]));
+    if (name == "approx_count_distinct") return count(std::move(argument));
     if (name == "min" || name == "max") {
+      if (is_nested(argument.expression))
+        context_.refuse(call_.text,
+                        call_.word + " of lists, maps or structs is not supported; min_by(x, x) gives the least");
       const NumberType number = argument.number;
       return total(name == "min" ? Function::kMin : Function::kMax, std::move(argument), number);
     }
     if (argument.type() == Type::kBool) argument = cast(typer_, std::move(argument), integer_type(8));
     argument = argument.type() == Type::kUntyped ? value_of(typer_.as_addend(std::move(argument).term()))
                                                  : as_number(typer_, std::move(argument));
-    if (name == "avg" || name == "mean") return mean(argument);
+    if (name == "avg") return mean(argument);
     if (name != "sum") return spread(as_number(typer_, std::move(argument)));
     Value result = sum(argument);
     return result.number.is_integer() ? as_int64(typer_, std::move(result)) : result;
@@ -53,7 +61,7 @@ class AggregateCall {
   }
 
   Value total(Function function, std::optional<Value> argument, NumberType number) {
-    const bool is_distinct = call_.clauses->is_distinct && !is_extreme(function);
+    const bool is_distinct = is_distinct_ && !is_extreme(function);
     return context_.value_of(totals_.total(function, std::move(argument), is_distinct, call_.text), call_.text, number);
   }
 
@@ -64,8 +72,13 @@ class AggregateCall {
     return total(function, std::move(argument), number);
   }
 
+  Value count_true_rows() {
+    Expression condition = binder_.bind_condition(call_.operands[0]);
+    filter_ = filter_ ? connected(Op::kAnd, {std::move(*filter_), std::move(condition)}) : std::move(condition);
+    return count(filtered(integer_value(1, call_.text)));
+  }
+
   Value count_call() {
-    check_arguments(context_, call_, 1, kMostDigits);
     const Syntax& first = call_.operands[0];
     if (first.kind == Syntax::Kind::kStar && first.parts.empty() && call_.operands.size() == 1 &&
         !call_.clauses->is_distinct)
@@ -150,14 +163,13 @@ class AggregateCall {
   Typer& typer_;
   const Syntax& call_;
   Totals& totals_;
+  bool is_distinct_ = call_.clauses->is_distinct;
   std::optional<Expression> filter_;
 };
 
 }  // namespace
 
-bool is_aggregate(const Syntax& call) {
-  return call.kind == Syntax::Kind::kCall && std::ranges::count(kAggregates, call.word) != 0;
-}
+bool is_aggregate(const Syntax& call) { return call.kind == Syntax::Kind::kCall && is_aggregate_function(call.word); }
 
 Value bind_aggregate(ExpressionBinder& binder, const Syntax& call, Totals& totals) {
   return AggregateCall(binder, call, totals).bind();

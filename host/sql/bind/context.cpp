@@ -20,9 +20,7 @@ ColumnInfo described(const ColumnTable& columns, const Value& value) {
   info.is_always_null |= is_null_constant(value.expression);
   const NumberType& number = value.number;
   if (number.is_open()) return info;
-  info.type = number.is_integer()
-                  ? integer_type(number.bits)
-                  : decimal_type(static_cast<std::uint32_t>(std::max(number.precision, number.scale)), number.scale);
+  info.type = column_type_of(number);
   info.profile = {};
   info.has_one_scale |= number.is_integer();
   return info;

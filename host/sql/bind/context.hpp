@@ -74,6 +74,7 @@ struct Context {
   std::map<const NamedQuery*, Named> named;
   std::size_t depth = 0;
   std::size_t steps = 0;
+  std::uint64_t random_calls = 0;
 };
 
 // For a message or a plan: the text on one line, and cut to a readable length.

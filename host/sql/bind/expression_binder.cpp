@@ -8,6 +8,7 @@
 #include "job/message.hpp"
 #include "logical/constants.hpp"
 #include "logical/functions.hpp"
+#include "logical/nested_functions.hpp"
 #include "logical/predicates.hpp"
 #include "row/value.hpp"
 #include "sql/types/arithmetic.hpp"
@@ -18,19 +19,13 @@ namespace {
 
 bool is_comparison(std::string_view word) { return word.find_first_of("<=>") != std::string_view::npos; }
 
-// The typer folds only operations that evaluate all their operands.
-void fold_choice(Expression& node) {
-  std::vector<Expression>& operands = node.operands;
-  const auto become = [&](std::size_t operand) {
-    if (is_constant(operands[operand]) && operands[operand].type == node.type) node = Expression(operands[operand]);
-  };
-  if (node.op == Op::kCase) {
-    std::size_t at = 0;
-    while (at + 1 < operands.size() && is_constant(operands[at]) && operands[at] != truth_constant(true)) at += 2;
-    if (at + 1 == operands.size() || is_constant(operands[at])) become(std::min(at + 1, operands.size() - 1));
-  } else if (node.op == Op::kCoalesce) {
-    become(std::find_if_not(operands.begin(), operands.end() - 1, is_null_constant) - operands.begin());
-  }
+// A value that is computed and has no kind has been taken out of untyped JSON.
+bool comes_from_json(const logical::Plan& plan, ColumnId column) {
+  return std::ranges::any_of(plan.columns.sources_of(column), [&](ColumnId source) {
+    const ColumnInfo& info = plan.columns[source];
+    if (info.origin != Origin::kField) return info.profile.kind == ColumnKind::kEmpty;
+    return plan.tables[*info.table].schema.format == FileFormat::kJsonLines;
+  });
 }
 
 }  // namespace
@@ -114,6 +109,8 @@ Value ExpressionBinder::bind_node(const Syntax& syntax) {
     case Syntax::Kind::kCall: return bind_call(syntax);
     case Syntax::Kind::kCase: return bind_case(syntax);
     case Syntax::Kind::kCast: return bind_cast(syntax);
+    case Syntax::Kind::kField:
+      return typed_value(field_of(context.typer, bind_ungrouped(syntax.operands[0]).term(), syntax.word, syntax.text));
     case Syntax::Kind::kStar: context.refuse(syntax.text, "* stands only in a select list, or in count(*)");
     case Syntax::Kind::kRow: context.refuse(syntax.text, "a row of values is supported only beside =, <> and IN");
     case Syntax::Kind::kInterval:
@@ -126,6 +123,7 @@ Value ExpressionBinder::read_column(const ScopeColumn& column, std::string_view 
   mentions_[column.id] = text;
   Value value = context.value_of(column.id, text, column.number);
   value.expression.text = brief(column.name);
+  if (value.type() == Type::kUntyped && comes_from_json(context.plan, column.id)) mark_as_json(value.expression);
   return value;
 }
 
@@ -154,14 +152,43 @@ std::optional<Value> ExpressionBinder::find_name(const Syntax& name) {
   return column != nullptr ? std::optional(read_column(*column, name.text)) : std::nullopt;
 }
 
-Value ExpressionBinder::bind_name(const Syntax& name) {
-  if (std::optional<Value> value = find_name(name)) return std::move(*value);
+std::optional<Value> ExpressionBinder::find_name_anywhere(const Syntax& name) {
+  if (std::optional<Value> value = find_name(name)) return value;
   for (ExpressionBinder* outer = outer_; outer != nullptr; outer = outer->outer_) {
     if (const ScopeColumn* column = outer->scope_.find(context, name.parts))
       return outer->regrouped(outer->read_column(*column, name.text));
   }
+  return std::nullopt;
+}
+
+// The longest start of the name that is a column holds the fields that follow it.
+std::optional<Value> ExpressionBinder::find_field(const Syntax& name) {
+  constexpr std::size_t kMostColumnParts = 3;
+  if (name.parts.size() > kMostNesting) context.refuse(name.text, "this name has too many parts");
+  for (std::size_t parts = std::min(name.parts.size() - 1, kMostColumnParts); parts != 0; --parts) {
+    Syntax start{.kind = Syntax::Kind::kName, .parts = name.parts};
+    start.parts.resize(parts);
+    start.text = {start.parts.front().text.begin(), start.parts.back().text.end()};
+    std::optional<Value> value = find_name_anywhere(start);
+    if (!value) continue;
+    const Expression& holder = value->expression;
+    const bool is_text_field = holder.op == Op::kColumn && context.plan.columns[holder.column].is_field;
+    if (!is_nested(holder) && !may_be_json(holder) && (holder.type != Type::kUntyped || is_text_field)) continue;
+    value->text = start.text;
+    for (const Name& field : std::span(name.parts).subspan(parts)) {
+      value = typed_value(field_of(context.typer, std::move(*value).term(), field.word, field.text));
+      value->text = {start.text.begin(), field.text.end()};
+    }
+    return value;
+  }
+  return std::nullopt;
+}
+
+Value ExpressionBinder::bind_name(const Syntax& name) {
+  if (std::optional<Value> value = find_name_anywhere(name)) return std::move(*value);
+  if (std::optional<Value> value = find_field(name)) return std::move(*value);
   const std::string word = loose_name(name.text);
-  if (word == "current_date" || word == "current_timestamp") context.refuse(name.text, word + " is not supported");
+  if (word == "current_date" || word == "current_timestamp") return bind_table_function(name, word, {});
   scope_.refuse_unknown(context, name.parts);
 }
 
@@ -241,7 +268,8 @@ Value ExpressionBinder::bind_operator(const Syntax& syntax) {
   }
   if (word == "in") return {bind_in(syntax)};
   if (word == "like" || word == "ilike") return {bind_like(syntax)};
-  if (word == "is null" || word == "||") return bind_table_function(syntax, word, bind_operands(syntax));
+  if (word == "is null" || word == "rlike" || word == "get" || word == "||")
+    return bind_table_function(syntax, word == "||" ? "concat" : word, bind_operands(syntax));
   if (word == "positive") return as_number(typer, bind_ungrouped(operands[0]));
   if (word == "negate") return with_sign(typer, word, bind_ungrouped(operands[0]));
   return bind_arithmetic(syntax);

@@ -58,7 +58,7 @@ class ExpressionBinder {
   std::size_t visible_items = 0;  // Only so many lend their aliases.
   bool prefers_items = false;     // Their names come before those of columns, as in ORDER BY.
   std::vector<Grouping> groupings;
-  std::map<const Syntax*, Value> known;  // Aggregates, windows and subqueries.
+  std::map<const Syntax*, Value> known;  // Aggregates, windows, subqueries and random numbers.
 
  private:
   Value bind_ungrouped(const Syntax& syntax);
@@ -71,6 +71,8 @@ class ExpressionBinder {
 
   Value read_column(const ScopeColumn& column, std::string_view text);
   std::optional<Value> find_name(const Syntax& name);
+  std::optional<Value> find_name_anywhere(const Syntax& name);
+  std::optional<Value> find_field(const Syntax& name);
   Value bind_name(const Syntax& name);
   Value bind_double_quoted(const Syntax& syntax);
   Value bind_parameter(const Syntax& syntax);
@@ -84,6 +86,9 @@ class ExpressionBinder {
 
   Value bind_call(const Syntax& call);
   Value bind_table_function(const Syntax& call, std::string_view name, Values arguments);
+  Value bind_choice(const Syntax& call, std::string_view name);
+  Value bind_sequence(const Syntax& call);
+  Value bind_random(const Syntax& call);
   Value bind_grouping(const Syntax& call);
 
   Value bind_subquery(const Syntax& syntax);
@@ -107,5 +112,12 @@ class ExpressionBinder {
 bool is_aggregate(const Syntax& call);
 // Refuses a call with fewer or more arguments.
 void check_arguments(const Context& context, const Syntax& call, std::size_t least, std::size_t most);
+
+// Refuses DISTINCT, FILTER, IGNORE NULLS and OVER.
+void check_no_clauses(const Context& context, const Syntax& call);
+// For `first` and its like: whether IGNORE NULLS or its second argument says so.
+bool skips_nulls(ExpressionBinder& binder, const Syntax& call);
+// Whether `rand` is called in it.
+bool has_random(const Syntax& syntax);
 
 }  // namespace saltjoin::sql

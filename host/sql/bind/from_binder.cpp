@@ -6,6 +6,7 @@
 #include "logical/predicates.hpp"
 #include "logical/properties.hpp"
 #include "logical/rewriting.hpp"
+#include "sql/bind/generators.hpp"
 #include "sql/bind/query_binder.hpp"
 #include "sql/table_catalog.hpp"
 
@@ -23,6 +24,24 @@ Result rows_like(Context& context, const Result& model, bool& is_read) {
                                              : renumbered(context.plan, std::move(result.rows), renaming);
   for (Value& value : result.values) logical::rename(value.expression, renaming);
   return result;
+}
+
+// Such a key is drawn for each row of the left side, before the join.
+bool has_random_key(const Syntax& on) {
+  if (on.kind != Syntax::Kind::kOperator) return false;
+  return on.word == "and" ? std::ranges::any_of(on.operands, has_random_key) : on.word == "=" && has_random(on);
+}
+
+Source bind_generated(Context& context, const From& from, ExpressionBinder* outer) {
+  Source source = from.inputs.empty() ? Source{one_row(context), {}, true} : bind_from(context, from.inputs[0], outer);
+  ExpressionBinder binder(context, source.scope, outer, {&source.rows});
+  for (ScopeColumn& column :
+       bind_generator(binder, source.rows, *from.on, from.column_aliases, from.type == JoinType::kLeft)) {
+    column.table = from.alias ? loose_name(from.alias->word) : "";
+    source.scope.columns.push_back(std::move(column));
+  }
+  source.table = nullptr;
+  return source;
 }
 
 class JoinBinder {
@@ -48,7 +67,8 @@ class JoinBinder {
     }
     match_shared_columns();
     // The ON of an inner join is a filter, so that a subquery in it may read both sides.
-    const bool is_filtered = from_.on && join_.type == JoinType::kInner && !join_.is_pinned();
+    const bool is_filtered =
+        from_.on && join_.type == JoinType::kInner && !join_.is_pinned() && !has_random_key(*from_.on);
     if (from_.on && !is_filtered) {
       ExpressionBinder binder(context_, both_, outer_, {&sides_[kLeft].rows, &sides_[kRight].rows});
       join_.on = factored_conjuncts(binder.bind_condition(*from_.on));
@@ -149,6 +169,7 @@ Result result_of_join(Context& context, Source joined) {
 
 Source bind_from(Context& context, const From& from, ExpressionBinder* outer) {
   const Context::Step step(context, from.text);
+  if (from.kind == From::Kind::kGenerator) return bind_generated(context, from, outer);
   Result result;
   Table* table = nullptr;
   std::string alias = from.alias ? from.alias->word : from.parts.empty() ? "" : from.parts.back().word;

@@ -1,28 +1,30 @@
-// Calls of functions. Most come from the table that all commands share. The few here are other names for those, or
-// need SQL's types of numbers.
+// Calls of functions. Most come from the table that all commands share. The few here need SQL's types of
+// numbers, or nodes of their own.
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "job/message.hpp"
+#include "logical/calls.hpp"
 #include "logical/constants.hpp"
 #include "logical/functions.hpp"
+#include "logical/nested_functions.hpp"
 #include "logical/predicates.hpp"
+#include "row/number/hashing.hpp"
 #include "row/value.hpp"
 #include "sql/bind/expression_binder.hpp"
+#include "sql/bind/generators.hpp"
 #include "sql/bind/windows.hpp"
 #include "sql/types/arithmetic.hpp"
+#include "sql/types/casts.hpp"
 
 namespace saltjoin::sql {
 namespace {
 
-constexpr std::size_t kAnyNumber = ~std::size_t{0};
-
-std::string_view usual_name(std::string_view name) {
-  constexpr std::array<std::array<std::string_view, 2>, 3> kOtherNames{
-      {{"ifnull", "coalesce"}, {"nvl", "coalesce"}, {"substring", "substr"}}};
-  const auto* other = std::ranges::find(kOtherNames, name, [](const auto& names) { return names[0]; });
-  return other == kOtherNames.end() ? name : (*other)[1];
+// Spark keeps a sum of two ints an int, where SQL here widens it. Its precision still tells.
+void narrow_as_spark_does(NumberType& number) {
+  if (number.is_integer() && number.precision <= NumberType::integer(32).precision) number.bits = 32;
 }
 
 }  // namespace
@@ -37,62 +39,123 @@ void check_arguments(const Context& context, const Syntax& call, std::size_t lea
                                         counted(given < least ? least : most, "argument"), given));
 }
 
-Value ExpressionBinder::bind_call(const Syntax& call) {
+void check_no_clauses(const Context& context, const Syntax& call) {
   const CallClauses& clauses = *call.clauses;
-  if (clauses.window)
+  if (clauses.is_distinct || clauses.filter || clauses.ignores_nulls || clauses.window)
+    context.refuse(call.text, printable(call.word) + " takes no DISTINCT, FILTER, IGNORE NULLS or OVER");
+}
+
+bool skips_nulls(ExpressionBinder& binder, const Syntax& call) {
+  if (call.operands.size() == 1) return call.clauses->ignores_nulls;
+  const Expression skips = binder.bind_condition(call.operands[1]);
+  if (!is_constant(skips)) binder.context.refuse(call.operands[1].text, "this must be TRUE or FALSE");
+  return call.clauses->ignores_nulls || skips == truth_constant(true);
+}
+
+bool has_random(const Syntax& syntax) {
+  const bool is_call = syntax.kind == Syntax::Kind::kCall;
+  return (is_call && function_named(syntax.word) == function_named("rand")) ||
+         std::ranges::any_of(syntax.operands, has_random);
+}
+
+Value ExpressionBinder::bind_call(const Syntax& call) {
+  if (call.clauses->window)
     context.refuse(call.text,
                    "a window stands only in a select list, QUALIFY or ORDER BY, and in no other window or aggregate");
   if (is_aggregate(call))
     context.refuse(call.text,
                    "an aggregate stands only in a select list, HAVING, QUALIFY or ORDER BY, and in no other aggregate");
   if (needs_window(call)) context.refuse(call.text, call.word + " needs OVER");
-  const std::string_view name = usual_name(call.word);
-  const FunctionInfo* function = function_named(name);
-  if (name != "if" && name != "concat" && name != "grouping" && name != "grouping_id" &&
-      (function == nullptr || function->example.empty()))
+  if (is_generator(call))
+    context.refuse(call.text,
+                   call.word + " stands only as a whole item of a select list, in FROM or in a LATERAL VIEW");
+  const FunctionInfo* function = function_named(call.word);
+  const bool tells_of_grouping = call.word == "grouping" || call.word == "grouping_id";
+  if (!tells_of_grouping && (function == nullptr || function->example.empty()))
     context.refuse(call.text, fmt::format("the function {} is not supported", printable(call.word)));
-  if (clauses.is_distinct || clauses.filter || clauses.ignores_nulls)
-    context.refuse(call.text, printable(call.word) + " takes no DISTINCT, FILTER or IGNORE NULLS");
-  if (name.starts_with("grouping")) return bind_grouping(call);
+  check_no_clauses(context, call);
+  if (tells_of_grouping) return bind_grouping(call);
+  check_arguments(context, call, function->signature.least, function->signature.most);
+
+  const std::string_view name = function->name();
+  if (has_word("if nvl2 nullif nvl coalesce least greatest", name)) return bind_choice(call, name);
+  if (name == "rand") return known[&call] = bind_random(call);
+  if (name == "sequence") return bind_sequence(call);
+  if (name == "ilike") return {bind_like(call)};
+
   Typer& typer = context.typer;
-  if (name == "if") {
-    check_arguments(context, call, 3, 3);
-    Terms condition = terms_of(ungrouped_condition(call.operands[0]));
-    return choice_of(typer, std::move(condition), {bind_ungrouped(call.operands[1]), bind_ungrouped(call.operands[2])});
-  }
-  check_arguments(context, call, function != nullptr ? function->signature.least : 1,
-                  function != nullptr ? function->signature.most : kAnyNumber);
   Values arguments = bind_operands(call);
-  if (name == "coalesce") return first_not_null(typer, std::move(arguments));
   if (name == "abs") return with_sign(typer, name, std::move(arguments[0]));
   if (name == "round")
     return rounded(typer, arguments[0], arguments.size() > 1 ? arguments[1] : integer_value(0, call.text));
-  if (name == "nullif") {
-    Terms is_equal = terms_of(Term{bind_comparison("=", call.operands[0], call.operands[1])});
-    return choice_of(typer, std::move(is_equal), {null_value_of(arguments[0]), arguments[0]});
-  }
-  if (name != "concat") return bind_table_function(call, name, std::move(arguments));
-  // Halves keep the tree low, however many texts there are.
-  const auto concatenated = [&](std::span<Value> texts, const auto& again) -> Value {
-    if (texts.size() == 1) return value_of(typer.to_text(std::move(texts[0]).term()));
-    const std::size_t half = texts.size() / 2;
-    return bind_table_function(call, "||", {again(texts.first(half), again), again(texts.subspan(half), again)});
-  };
-  return concatenated(arguments, concatenated);
+  if (has_word("mod pmod div", name)) return calculate(typer, name, std::move(arguments[0]), std::move(arguments[1]));
+  if (name == "array" && !arguments.empty()) unify(typer, arguments);
+  if (name == "hash") std::ranges::for_each(arguments, narrow_as_spark_does, &Value::number);
+  return bind_table_function(call, name == "substr" ? "substring" : name, std::move(arguments));
 }
 
-// As in Spark, any value can be taken as a text.
+// As in Spark, any value can be taken as a text, and a text as a number.
 Value ExpressionBinder::bind_table_function(const Syntax& call, std::string_view name, Values arguments) {
   const FunctionInfo& function = *function_named(name);
-  Terms terms = terms_from(std::move(arguments));
-  for (std::size_t at = 0; at < terms.size(); ++at) {
-    if (function.signature.arguments[at] == Argument::kText && !is_textual(terms[at].value.type))
-      terms[at] = context.typer.to_text(std::move(terms[at]));
+  Terms terms;
+  for (Value& value : arguments) {
+    const Argument wanted = function.signature.argument(terms.size());
+    if (wanted == Argument::kText && !is_textual(value.type())) value = value_of(context.typer.to_text(value.term()));
+    if (wanted == Argument::kCount && value.type() == Type::kText) value = as_number(context.typer, std::move(value));
+    if (wanted == Argument::kCount && is_float(value.type()))
+      value = cast(context.typer, std::move(value), integer_type(64));
+    terms.push_back(with_stated_type(std::move(value)).term());
   }
-  // Spark counts a start of 0 as 1.
-  if (function.op == Op::kSubstring && terms[1].value == whole_constant(0)) terms[1].value = whole_constant(1);
-  return {bind_function(context.typer, function, std::move(terms), call.text), call.text,
-          function.digits == Digits::kWhole ? NumberType::integer(32) : NumberType{}};
+  Value result = typed_value({bind_function(context.typer, function, std::move(terms), call.text), call.text});
+  if (digits_of_result(function.op) == Digits::kWhole) result.number = NumberType::integer(32);
+  return result;
+}
+
+// These give one of their arguments, in the type that holds them all.
+Value ExpressionBinder::bind_choice(const Syntax& call, std::string_view name) {
+  Typer& typer = context.typer;
+  const std::vector<Syntax>& operands = call.operands;
+  if (name == "if" || name == "nvl2") {
+    Term condition = name == "if" ? ungrouped_condition(operands[0])
+                                  : call_function(typer, "isnotnull", terms_of(bind_ungrouped(operands[0]).term()));
+    return choice_of(typer, terms_of(std::move(condition)), {bind_ungrouped(operands[1]), bind_ungrouped(operands[2])});
+  }
+  Values arguments = bind_operands(call);
+  if (name == "nullif") {
+    Terms is_equal = terms_of(Term{bind_comparison("=", operands[0], operands[1])});
+    return choice_of(typer, std::move(is_equal), {null_value_of(arguments[0]), arguments[0]});
+  }
+  if (name == "nvl" || name == "coalesce") return first_not_null(typer, std::move(arguments));
+  unify(typer, arguments);
+  const NumberType number = arguments[0].number;
+  return value_of(call_function(typer, name, terms_from(std::move(arguments))), number);
+}
+
+Value ExpressionBinder::bind_sequence(const Syntax& call) {
+  const Syntax& step = call.operands.back();
+  if (call.operands.size() == 2 || step.kind != Syntax::Kind::kInterval)
+    return bind_table_function(call, "sequence", bind_operands(call));
+  if (step.interval.months == 0 && step.interval.micros == 0) context.refuse(step.text, "a step cannot be zero");
+  Terms ends = terms_of(bind_ungrouped(call.operands[0]).term(), bind_ungrouped(call.operands[1]).term());
+  return value_of(sequence_by_interval(context.typer, std::move(ends), {step.interval.months, step.interval.micros}));
+}
+
+// Without a seed, each call gets one of its own from the query's text.
+Value ExpressionBinder::bind_random(const Syntax& call) {
+  if (rows_.empty()) context.refuse(call.text, call.word + " cannot stand here");
+  const std::uint64_t own =
+      mixed_with(std::hash<std::string_view>()(context.statement.query->text), context.random_calls++);
+  const std::uint64_t seed =
+      call.operands.empty()
+          ? own
+          : mixed_with(0, static_cast<std::uint64_t>(context.whole_number(bind_ungrouped(call.operands[0]),
+                                                                          std::numeric_limits<std::int64_t>::min())));
+  const ColumnId result = context.plan.columns.add({.name = printable(brief(call.text)),
+                                                    .type = {.kind = ColumnType::Kind::kFloat, .bits = 64},
+                                                    .value_type = Type::kFloat64});
+  // A short number has 62 bits.
+  *rows_[0] = above(std::move(*rows_[0]), logical::Random{static_cast<std::int64_t>(seed >> 2), result});
+  return context.value_of(result, call.text);
 }
 
 // Each argument gives a bit, which is 1 in the rows of the sets that lack it.

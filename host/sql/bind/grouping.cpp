@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "job/invariant.hpp"
 #include "job/message.hpp"
 #include "logical/constants.hpp"
 #include "logical/predicates.hpp"
@@ -12,6 +13,8 @@
 #include "row/value.hpp"
 #include "sql/bind/aggregate_functions.hpp"
 #include "sql/bind/grouping_sets.hpp"
+#include "sql/bind/ordered_aggregates.hpp"
+#include "sql/bind/windows.hpp"
 
 namespace saltjoin::sql {
 namespace {
@@ -19,7 +22,8 @@ namespace {
 // Arguments are computed together, after all subqueries have been joined, so that they share what they can.
 class GroupTotals final : public Totals {
  public:
-  GroupTotals(Context& context, Node& rows) : context_(context), columns_(context.plan.columns), rows_(rows) {}
+  GroupTotals(Context& context, Node& rows)
+      : context_(context), columns_(context.plan.columns), rows_(rows), input_order_(order_of(rows)) {}
 
   ColumnId column_for(Value value) {
     const auto known = std::ranges::find(computed_.items, value.expression, &logical::Project::Item::value);
@@ -34,10 +38,7 @@ class GroupTotals final : public Totals {
   ColumnId total(Function function, std::optional<Value> argument, bool is_distinct, std::string_view text) override {
     logical::Aggregate::Call call{.function = function, .distinct = is_distinct, .text = printable(brief(text))};
     if (argument) {
-      const ColumnIds read = columns_of(argument->expression);
-      if (!read.empty() && !reads_any(argument->expression, offered_by(rows_)) &&
-          std::ranges::count(shifts_, read.back()) == 0)
-        context_.refuse(text, "an aggregate of an outer query's columns alone is not supported");
+      check_own_columns(argument->expression, text);
       if (is_extreme(function) && is_ordered_by_bytes(argument->expression))
         call.function = function == Function::kMin ? Function::kMinText : Function::kMaxText;
       call.argument = column_for(std::move(*argument));
@@ -47,7 +48,8 @@ class GroupTotals final : public Totals {
 
   ColumnId any_value(Value argument) override {
     const ColumnId column = context_.compute(rows_, std::move(argument));
-    const ColumnId result = shifts_.emplace_back(columns_.add(columns_.group(column)));
+    const ColumnId result = columns_.add(columns_.group(column));
+    window_results_.insert(result);
     if (!first_values_) first_values_.emplace();
     first_values_->calls.push_back({.function = logical::WindowFunction::kFirstValue,
                                     .argument = column,
@@ -56,8 +58,26 @@ class GroupTotals final : public Totals {
     return result;
   }
 
+  ColumnId over_partition(PartitionCall call, std::string_view text) override {
+    if (call.argument) check_own_columns(call.argument->expression, text);
+    if (call.follows_input_order) {
+      for (const logical::OrderKey& key : input_order_)
+        call.order.push_back({context_.value_of(key.column, text), key.descending});
+    }
+    return *window_results_.insert(windows_.add(context_, rows_, groups_of_set, std::move(call), text)).first;
+  }
+
+  [[nodiscard]] bool is_window() const override { return false; }
+  [[nodiscard]] bool covers_partition() const override { return true; }
+
+  ColumnId over_frame(logical::WindowFunction /*function*/, Value /*argument*/, std::optional<Value> /*key*/) override {
+    SJ_ASSERT(false, "a group has no frame");
+    return {};
+  }
+
   // `partition` has the groups that are in every set.
   void compute_arguments(Values partition) {
+    windows_.place(context_, rows_);
     if (first_values_) {
       first_values_->partition = context_.compute(rows_, partition);
       rows_ = above(std::move(rows_), std::move(*first_values_));
@@ -66,8 +86,15 @@ class GroupTotals final : public Totals {
   }
 
   logical::Aggregate aggregate;
+  Values groups_of_set;  // What over_partition() goes by.
 
  private:
+  void check_own_columns(const Expression& argument, std::string_view text) const {
+    if (!columns_of(argument).empty() && !reads_any(argument, offered_by(rows_)) &&
+        !reads_any(argument, window_results_))
+      context_.refuse(text, "an aggregate of an outer query's columns alone is not supported");
+  }
+
   static bool is_ordered_by_bytes(const Expression& value) {
     const ColumnKind kind = value.profile.ordered_as;
     if (value.type == Type::kUntyped) return kind == ColumnKind::kNone || kind == ColumnKind::kText;
@@ -77,10 +104,21 @@ class GroupTotals final : public Totals {
   Context& context_;
   ColumnTable& columns_;
   Node& rows_;
+  std::vector<logical::OrderKey> input_order_;
   logical::Project computed_;
+  PendingWindows windows_;
   std::optional<logical::Window> first_values_;
-  ColumnIds shifts_;
+  IdSet window_results_;
 };
+
+Value value_of_own_set(Context& context, const Grouping& grouping, Values by_set) {
+  if (by_set.size() == 1) return std::move(by_set[0]);
+  const Expression set_number = context.plan.columns.value_of(*grouping.set_number);
+  Terms conditions;
+  for (std::int64_t set = 0; set + 1 < std::ssize(by_set); ++set)
+    conditions.push_back({compared(set_number, Comparison::kEqual, whole_constant(set))});
+  return choice_of(context.typer, std::move(conditions), std::move(by_set));
+}
 
 Values bind_groups(ExpressionBinder& binder, const Select& select) {
   Values groups;
@@ -138,10 +176,15 @@ void bind_grouping(ExpressionBinder& binder, Node& rows, const Select& select, c
     for (std::size_t& group : set) group = select.groups_by_all ? group : numbers[group];
   }
 
-  std::map<const Syntax*, Value> values;
+  // An aggregate that sorts its groups is bound for each set. All others serve every set alike.
+  std::map<const Syntax*, Values> values;
   for (const auto& [call, visible_items] : calls) {
     binder.visible_items = visible_items;
-    values[call] = bind_aggregate(binder, *call, totals);
+    for (const auto& set : std::span(grouping.sets).first(is_ordered_aggregate(*call) ? grouping.sets.size() : 1)) {
+      totals.groups_of_set.clear();
+      for (const std::size_t group : set) totals.groups_of_set.push_back(groups[group]);
+      values[call].push_back(bind_aggregate(binder, *call, totals));
+    }
   }
   if (totals.aggregate.calls.empty()) totals.total(Function::kCountRows, {}, false, "count(*)");
   Values in_every_set;
@@ -160,9 +203,11 @@ void bind_grouping(ExpressionBinder& binder, Node& rows, const Select& select, c
     rows = std::move(all.rows);
     grouping.set_number = all.set_number;
     for (Grouping::Group& group : grouping.groups) logical::rename(group.result, all.renaming);
-    for (auto& [call, value] : values) logical::rename(value.expression, all.renaming);
+    for (auto& [call, by_set] : values) {
+      for (Value& value : by_set) logical::rename(value.expression, all.renaming);
+    }
   }
-  binder.known.merge(values);
+  for (auto& [call, by_set] : values) binder.known[call] = value_of_own_set(context, grouping, std::move(by_set));
   binder.groupings.push_back(std::move(grouping));
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 
 #include "job/message.hpp"
 #include "logical/constants.hpp"
@@ -10,6 +11,7 @@
 #include "logical/properties.hpp"
 #include "logical/rewriting.hpp"
 #include "sql/bind/from_binder.hpp"
+#include "sql/bind/generators.hpp"
 #include "sql/bind/set_operations.hpp"
 #include "sql/bind/windows.hpp"
 
@@ -32,6 +34,7 @@ class SelectBinder {
     const bool is_grouped = !aggregates.empty() || !select.sets.empty() || select.having;
     if (is_grouped) bind_grouping(binder_, source_.rows, select, aggregates);
     filter_by(select.having);
+    expand_generators(select);
     const std::vector<FoundCall> windows = calls_in(select, find_windows);
     bind_windows(binder_, source_.rows, select, windows);
     filter_by(select.qualify);
@@ -51,7 +54,9 @@ class SelectBinder {
 
  private:
   void list_items(const Select& select) {
-    for (const auto& [value, alias] : select.items) {
+    for (const auto& [value, alias, aliases] : select.items) {
+      if (!aliases.empty() && !is_generator(value))
+        context_.refuse(aliases[0].text, "only explode and posexplode take several names");
       if (value.kind == Syntax::Kind::kStar) {
         for (const ScopeColumn* column : source_.scope.star(context_, value))
           binder_.items.push_back({column->name, false, nullptr, column, value.text});
@@ -59,11 +64,26 @@ class SelectBinder {
       }
       const ScopeColumn* column =
           value.kind == Syntax::Kind::kName ? source_.scope.find(context_, value.parts) : nullptr;
-      const std::string_view name = alias                               ? alias->word
-                                    : column != nullptr                 ? column->name
-                                    : value.kind == Syntax::Kind::kName ? value.parts.back().word
-                                                                        : value.text;
+      const std::string_view name = alias                                ? alias->word
+                                    : column != nullptr                  ? column->name
+                                    : value.kind == Syntax::Kind::kName  ? value.parts.back().word
+                                    : value.kind == Syntax::Kind::kField ? value.word
+                                                                         : value.text;
       binder_.items.push_back({std::string(name), alias.has_value(), &value, nullptr, value.text});
+    }
+  }
+
+  // Such an item gives way to the columns that it makes.
+  void expand_generators(const Select& select) {
+    std::vector<Item>& items = binder_.items;
+    for (const auto& [value, alias, aliases] : select.items) {
+      if (!is_generator(value)) continue;
+      const auto at = std::ranges::find(items, &value, &Item::syntax) - items.begin();
+      binder_.visible_items = static_cast<std::size_t>(at);
+      std::vector<Item> made;
+      for (ScopeColumn& column : bind_generator(binder_, source_.rows, value, alias ? Names{*alias} : aliases, false))
+        made.push_back({column.name, true, nullptr, &generated_.emplace_back(column), value.text});
+      items.insert(items.erase(items.begin() + at), made.begin(), made.end());
     }
   }
 
@@ -153,6 +173,7 @@ class SelectBinder {
   const Query& query_;
   Source source_;
   ExpressionBinder binder_;
+  std::deque<ScopeColumn> generated_;
   Result result_;
 };
 

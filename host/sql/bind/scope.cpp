@@ -86,8 +86,7 @@ void Scope::refuse_unknown(const Context& context, const Names& name) const {
   if (const std::optional<std::size_t> near = nearest_name(name.back().word, known))
     list = fmt::format("; did you mean {}?", shown(known[*near]));
   if (known.empty() && !table.empty())
-    list = fmt::format("; no table here is called {}, and the fields of a struct are not supported",
-                       shown(table.back().word));
+    list = fmt::format("; no table or struct here is called {}", shown(table.back().word));
   context.refuse(text_of(name), fmt::format("there is no column {}{}", shown(text_of(name)), list));
 }
 

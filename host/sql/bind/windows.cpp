@@ -24,7 +24,7 @@ struct WindowFunctionInfo {
   std::size_t least_arguments;
   std::size_t most_arguments;
 };
-constexpr std::array<WindowFunctionInfo, 10> kWindowFunctions{{{"row_number", WindowFunction::kRowNumber, 0, 0},
+constexpr std::array<WindowFunctionInfo, 12> kWindowFunctions{{{"row_number", WindowFunction::kRowNumber, 0, 0},
                                                                {"rank", WindowFunction::kRank, 0, 0},
                                                                {"dense_rank", WindowFunction::kDenseRank, 0, 0},
                                                                {"percent_rank", WindowFunction::kPercentRank, 0, 0},
@@ -32,6 +32,8 @@ constexpr std::array<WindowFunctionInfo, 10> kWindowFunctions{{{"row_number", Wi
                                                                {"ntile", WindowFunction::kNtile, 1, 1},
                                                                {"lag", WindowFunction::kShift, 1, 3},
                                                                {"lead", WindowFunction::kShift, 1, 3},
+                                                               {"first", WindowFunction::kFirstValue, 1, 2},
+                                                               {"last", WindowFunction::kLastValue, 1, 2},
                                                                {"first_value", WindowFunction::kFirstValue, 1, 2},
                                                                {"last_value", WindowFunction::kLastValue, 1, 2}}};
 
@@ -61,20 +63,13 @@ WindowParts parts_of(const Context& context, const Select& select, const WindowS
   return {base.partition, own.order.empty() ? base.order : own.order, own.frame == nullptr ? base.frame : own.frame};
 }
 
-// A node for each partition and order, and the columns that they read.
-struct PendingWindow {
-  Values partition;
-  std::vector<SortValue> order;
-  logical::Window node;
-
-  [[nodiscard]] bool sorts_like(const PendingWindow& other) const {
-    const auto is_same = [](const SortValue& a, const SortValue& b) {
-      return a.descending == b.descending && a.value.expression == b.value.expression;
-    };
-    return std::ranges::equal(partition, other.partition, {}, &Value::expression, &Value::expression) &&
-           std::ranges::equal(order, other.order, is_same);
-  }
-};
+bool sort_alike(const PendingWindows::Window& one, const PendingWindows::Window& other) {
+  const auto is_same = [](const SortValue& a, const SortValue& b) {
+    return a.descending == b.descending && a.value.expression == b.value.expression;
+  };
+  return std::ranges::equal(one.partition, other.partition, {}, &Value::expression, &Value::expression) &&
+         std::ranges::equal(one.order, other.order, is_same);
+}
 
 class WindowCall final : public Totals {
  public:
@@ -89,8 +84,8 @@ class WindowCall final : public Totals {
   Value bind() {
     for (const Syntax& part : spec_.partition) window.partition.push_back(binder_.bind(part));
     bind_order_and_frame();
-    if (is_aggregate(call_)) return bind_aggregate(binder_, call_, *this);
     const WindowFunctionInfo* info = window_function_of(call_);
+    if (info == nullptr && is_aggregate(call_)) return bind_aggregate(binder_, call_, *this);
     if (info == nullptr)
       context_.refuse(call_.text, "the window function " + printable(call_.word) + " is not supported");
     check_arguments(context_, call_, info->least_arguments, info->most_arguments);
@@ -126,7 +121,31 @@ class WindowCall final : public Totals {
     return first.calls[0].result;
   }
 
-  PendingWindow window;
+  ColumnId over_partition(PartitionCall call, std::string_view text) override {
+    PendingWindows own;
+    const ColumnId result = own.add(context_, rows_, window.partition, std::move(call), text);
+    own.place(context_, rows_);
+    return result;
+  }
+
+  [[nodiscard]] bool is_window() const override { return true; }
+
+  // Without an order, all rows of a partition are peers.
+  [[nodiscard]] bool covers_partition() const override {
+    return std::ranges::all_of(frame_, [this](const FrameBound& bound) {
+      return bound.kind == FrameBound::Kind::kPartition ||
+             (bound.kind == FrameBound::Kind::kPeers && window.order.empty());
+    });
+  }
+
+  ColumnId over_frame(WindowFunction function, Value argument, std::optional<Value> key) override {
+    logical::Window::Call call{
+        .function = function, .argument = context_.compute(rows_, std::move(argument)), .frame = frame_};
+    if (key) call.sort_key = context_.compute(rows_, std::move(*key));
+    return add(call, columns_.group(*call.argument));
+  }
+
+  PendingWindows::Window window;
 
  private:
   ColumnId add(logical::Window::Call call, ColumnInfo result) {
@@ -160,10 +179,8 @@ class WindowCall final : public Totals {
                        : 1;
       if (call_.word == "lag") call.count = -call.count;
       if (arguments.size() > 2) values.push_back(binder_.bind(arguments[2]));
-    } else if (arguments.size() > 1) {
-      const Expression ignores_nulls = binder_.bind_condition(arguments[1]);
-      if (!is_constant(ignores_nulls)) context_.refuse(arguments[1].text, "this must be TRUE or FALSE");
-      call.ignores_nulls |= ignores_nulls == truth_constant(true);
+    } else {
+      call.ignores_nulls = skips_nulls(binder_, call_);
     }
     unify(context_.typer, values);
     const ColumnIds columns = context_.compute(rows_, values);
@@ -172,7 +189,6 @@ class WindowCall final : public Totals {
     ColumnInfo result = columns_.one_of(Origin::kMeasure, columns);
     result.choices.clear();
     result.is_field = result.has_one_scale = false;
-    if (result.type.is_nested()) result.type = {};
     return context_.value_of(add(call, std::move(result)), call_.text, values[0].number);
   }
 
@@ -258,26 +274,46 @@ void find_windows(const Syntax& syntax, std::size_t visible_items, std::vector<F
 
 void bind_windows(ExpressionBinder& binder, Node& rows, const Select& select, const std::vector<FoundCall>& calls) {
   Context& context = binder.context;
-  std::vector<PendingWindow> windows;
+  PendingWindows windows;
   std::map<const Syntax*, Value> values;
   for (const auto& [call, visible_items] : calls) {
     binder.visible_items = visible_items;
     WindowCall bound(binder, rows, *call, parts_of(context, select, *call->clauses->window, select.windows.size()));
     values[call] = bound.bind();
-    const auto alike =
-        std::ranges::find_if(windows, [&](const PendingWindow& other) { return other.sorts_like(bound.window); });
-    if (alike == windows.end()) {
-      windows.push_back(std::move(bound.window));
-    } else {
-      std::ranges::move(bound.window.node.calls, std::back_inserter(alike->node.calls));
-    }
+    windows.add(std::move(bound.window));
   }
-  for (PendingWindow& window : windows) {
+  windows.place(context, rows);
+  binder.known.merge(values);
+}
+
+void PendingWindows::add(Window window) {
+  const auto alike = std::ranges::find_if(windows_, [&](const Window& other) { return sort_alike(other, window); });
+  if (alike == windows_.end()) return windows_.push_back(std::move(window));
+  std::ranges::move(window.node.calls, std::back_inserter(alike->node.calls));
+}
+
+ColumnId PendingWindows::add(Context& context, Node& rows, Values partition, PartitionCall call,
+                             std::string_view text) {
+  ColumnTable& columns = context.plan.columns;
+  logical::Window::Call made{
+      .function = call.function, .ignores_nulls = call.ignores_nulls, .is_once_for_partition = true};
+  if (call.argument) made.argument = context.compute(rows, std::move(*call.argument));
+  const bool counts = !made.argument || call.function == WindowFunction::kCount;
+  ColumnInfo result = counts ? columns.measure(Function::kCountRows, {}, "") : columns.group(*made.argument);
+  result.name = printable(brief(text));
+  result.origin = Origin::kMeasure;
+  result.is_always_null = false;
+  made.result = columns.add(std::move(result));
+  add({std::move(partition), std::move(call.order), {.calls = {made}}});
+  return made.result;
+}
+
+void PendingWindows::place(Context& context, Node& rows) {
+  for (Window& window : std::exchange(windows_, {})) {
     window.node.partition = context.compute(rows, window.partition);
     window.node.order = order_keys(context, rows, window.order);
     rows = above(std::move(rows), std::move(window.node));
   }
-  binder.known.merge(values);
 }
 
 void add_sort_values(Typer& typer, Value value, const SortItem& item, std::vector<SortValue>& keys) {

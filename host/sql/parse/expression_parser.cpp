@@ -58,7 +58,7 @@ Syntax Parser::predicate() {
   while (true) {
     const bool is_test = tokens_.accept("is");
     const bool is_negated = tokens_.accept("not");
-    tokens_.refuse_unsupported({"rlike", "regexp", "similar", "collate"});
+    tokens_.refuse_unsupported({"similar", "collate"});
     if (is_test) {
       value = test_of(std::move(value));
     } else if (tokens_.accept("between")) {
@@ -69,6 +69,8 @@ Syntax Parser::predicate() {
       value = in_of(std::move(value));
     } else if (tokens_.is_at_any({"like", "ilike"})) {
       value = like_of(std::move(value));
+    } else if (tokens_.accept("rlike") || tokens_.accept("regexp")) {
+      value = operation(first, "rlike", std::move(value), binary());
     } else if (is_negated) {
       tokens_.refuse_next("BETWEEN, IN or LIKE");
     } else {
@@ -137,14 +139,30 @@ Syntax Parser::unary() {
     return operation(first, is_minus ? "negate" : "positive", unary());
   }
   tokens_.refuse_unsupported({"~"});
-  Syntax value = primary();
-  while (tokens_.accept("::")) {
-    Syntax node{.kind = Syntax::Kind::kCast, .word = "cast", .type = type()};
-    node.operands.push_back(std::move(value));
+  Syntax value = with_suffixes(primary());
+  tokens_.refuse_unsupported({"&", "|", "^", "<<", "->", "=>"});
+  return value;
+}
+
+// Casts, subscripts and fields.
+Syntax Parser::with_suffixes(Syntax value) {
+  const std::string_view first = value.text;
+  while (true) {
+    Syntax node;
+    if (tokens_.accept("::")) {
+      node = {.kind = Syntax::Kind::kCast, .word = "cast", .type = type()};
+    } else if (tokens_.accept(".")) {
+      node = {.kind = Syntax::Kind::kField, .word = tokens_.take_name("the name of a field").word};
+    } else if (tokens_.accept("[")) {
+      node = {.kind = Syntax::Kind::kOperator, .word = "get"};
+      node.operands.push_back(expression());
+      tokens_.expect("]");
+    } else {
+      return value;
+    }
+    node.operands.insert(node.operands.begin(), std::move(value));
     value = finish(std::move(node), first);
   }
-  tokens_.refuse_unsupported({"[", "&", "|", "^", "<<", "->", "=>"});
-  return value;
 }
 
 }  // namespace saltjoin::sql

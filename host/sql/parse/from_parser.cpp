@@ -7,7 +7,10 @@ namespace saltjoin::sql {
 
 From Parser::from() {
   From left = table();
-  while (std::optional<From> join = join_type()) {
+  while (true) {
+    while (tokens_.is_at("lateral") && tokens_.is_at("view", 1)) left = lateral_view(std::move(left));
+    std::optional<From> join = join_type();
+    if (!join) break;
     const bool is_comma = join->text == ",";
     join->inputs.push_back(std::move(left));
     join->inputs.push_back(table());
@@ -19,9 +22,25 @@ From Parser::from() {
     }
     left = std::move(*join);
   }
-  if (tokens_.is_at("lateral")) tokens_.refuse(tokens_.peek().text, "LATERAL VIEW is not supported");
-  tokens_.refuse_unsupported({"pivot", "unpivot", "tablesample"});
+  tokens_.refuse_unsupported({"lateral", "pivot", "unpivot", "tablesample"});
   return left;
+}
+
+From Parser::lateral_view(From input) {
+  const std::string_view first = tokens_.peek().text;
+  if (++from_items_ > kMostTables) tokens_.refuse(first, fmt::format("a query may read up to {} tables", kMostTables));
+  tokens_.accept({"lateral", "view"});
+  From view{.kind = From::Kind::kGenerator, .type = tokens_.accept("outer") ? JoinType::kLeft : JoinType::kInner};
+  view.inputs.push_back(std::move(input));
+  if (!tokens_.is_at("(", 1)) tokens_.refuse_next("a call of explode or posexplode");
+  view.on = call();
+  if (!tokens_.is_at("as")) view.alias = alias();
+  if (std::optional<Name> column = alias()) {
+    view.column_aliases = {*column};
+    while (tokens_.accept(",")) view.column_aliases.push_back(tokens_.take_name("a name"));
+  }
+  view.text = tokens_.since(first);
+  return view;
 }
 
 // Gives a join without its inputs, whose text is its keywords.
@@ -67,6 +86,9 @@ From Parser::table() {
     tokens_.expect(")");
   } else if (tokens_.is_at("values")) {
     item = {.kind = From::Kind::kQuery, .query = std::make_shared<const Query>(values())};
+  } else if (tokens_.is_at("(", 1) &&
+             tokens_.is_at_any({"explode", "explode_outer", "posexplode", "posexplode_outer"})) {
+    item = {.kind = From::Kind::kGenerator, .on = call()};
   } else if (first.kind == Token::Kind::kText) {
     item = {.kind = From::Kind::kPath, .parts = {{unquoted(tokens_.take()), first.text}}};
   } else {

@@ -46,6 +46,7 @@ class Parser {
   Syntax like_of(Syntax value);
   Syntax binary(int level = 0);
   Syntax unary();
+  Syntax with_suffixes(Syntax value);
   // Gives the node its text, from `first` on, and its height.
   Syntax finish(Syntax node, std::string_view first) const;
   template <typename... Operands>
@@ -64,6 +65,7 @@ class Parser {
   Syntax interval();
   Syntax call();
   void arguments(Syntax& call);
+  void trim_arguments(Syntax& call);
   std::shared_ptr<const ColumnType> type();
   std::uint32_t type_size(std::uint32_t least, std::uint32_t most);
   WindowSpec window();
@@ -85,6 +87,7 @@ class Parser {
   From from();
   std::optional<From> join_type();
   From table();
+  From lateral_view(From input);
 
   Tokens& tokens_;
   std::size_t depth_ = 0;

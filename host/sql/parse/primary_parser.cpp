@@ -224,15 +224,25 @@ Syntax Parser::interval() {
   return finish(std::move(node), first);
 }
 
+// TRIM([BOTH|LEADING|TRAILING] [characters] FROM x), or a plain list.
+void Parser::trim_arguments(Syntax& call) {
+  const bool names_end = tokens_.is_at_any({"both", "leading", "trailing"}) && !tokens_.is_at_any({")", ",", "."}, 1);
+  if (names_end) call.word = tokens_.is_at("both") ? "trim" : tokens_.is_at("leading") ? "ltrim" : "rtrim";
+  if (names_end) tokens_.take();
+  if (!tokens_.is_at_any({"from", ")"})) call.operands = expressions();
+  if (!names_end && !tokens_.is_at("from")) return;
+  tokens_.expect("from");
+  call.operands.push_back(expression());
+}
+
 void Parser::arguments(Syntax& call) {
   if (call.word == "extract") {
-    const Name field = tokens_.take_name("YEAR, MONTH or DAY");
-    call.word = loose_name(field.word);
-    if (call.word != "year" && call.word != "month" && call.word != "day")
-      tokens_.refuse(field.text, "EXTRACT of " + capitals(field.word) + " is not supported");
+    const Name field = tokens_.take_name("a field, such as YEAR");
+    call.operands.push_back({Syntax::Kind::kText, field.text, field.word});
     tokens_.expect("from");
+    return call.operands.push_back(expression());
   }
-  if (call.word == "trim") tokens_.refuse_unsupported({"both", "leading", "trailing"});
+  if (call.word == "trim") return trim_arguments(call);
   if (tokens_.is_at(")")) return;
   call.operands = expressions();
   if (!call.word.starts_with("substr") || call.operands.size() != 1 || !tokens_.accept("from")) return;

@@ -189,7 +189,11 @@ Select Parser::select() {
   if (tokens_.peek(1).kind == Token::Kind::kNumber) tokens_.refuse_unsupported({"top"});
   do {
     Select::Item& item = select.items.emplace_back(Select::Item{expression()});
-    if (item.value.kind != Syntax::Kind::kStar) item.alias = alias();
+    if (tokens_.is_at("(", 1) && tokens_.accept("as")) {
+      item.aliases = column_list();
+    } else if (item.value.kind != Syntax::Kind::kStar) {
+      item.alias = alias();
+    }
   } while (tokens_.accept(","));
   if (tokens_.accept("from")) {
     const std::size_t outer_items = std::exchange(from_items_, 0);

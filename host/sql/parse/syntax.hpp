@@ -42,9 +42,10 @@ struct Syntax {
     kInterval,
     kOperator,  // `word` is its sign, or such as "and", "between" and "is null".
     kCall,
-    kCase,  // A condition and a result for each `when`, and the `else`. If `word` is "of", a tested value comes first.
-    kCast,  // `word` is "cast", "try_cast", or "literal" for such as DATE '2024-02-29'.
-    kRow,   // (a, b)
+    kCase,   // A condition and a result for each `when`, and the `else`. If `word` is "of", a tested value comes first.
+    kCast,   // `word` is "cast", "try_cast", or "literal" for such as DATE '2024-02-29'.
+    kRow,    // (a, b)
+    kField,  // The field of its operand that `word` names, as it is typed.
     kSubquery,
     kExists,
     kInSubquery,
@@ -96,7 +97,7 @@ struct CallClauses {
 
 // An item of FROM.
 struct From {
-  enum class Kind : std::uint8_t { kTable, kPath, kQuery, kJoin };
+  enum class Kind : std::uint8_t { kTable, kPath, kQuery, kJoin, kGenerator };
 
   Kind kind = Kind::kTable;
   std::string_view text;
@@ -109,6 +110,7 @@ struct From {
   JoinType type = JoinType::kInner;
   bool is_natural = false;
   Names shared_columns;  // USING
+  // Of a generator, this is its call, for each row of its input if it has one. A left join keeps rows without items.
   std::optional<Syntax> on;
 };
 
@@ -118,6 +120,7 @@ struct Select {
   struct Item {
     Syntax value;
     std::optional<Name> alias;
+    Names aliases;  // Of a generator: AS (pos, item).
   };
 
   bool is_distinct = false;

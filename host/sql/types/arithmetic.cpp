@@ -86,16 +86,25 @@ Value whole_quotient(const Typer& typer, Value left, Value right) {
   return {typer.make(Op::kWholeQuotient, Type::kDecimal, std::move(operands)), text, number};
 }
 
-// It has the sign of the dividend.
-Value remainder(Typer& typer, const Value& left, const Value& right) {
-  const bool has_float = is_float(left.type()) || is_float(right.type());
-  const Term dividend = typer.copy_of(as_exact(typer, left));
-  const Term divisor = typer.copy_of(as_exact(typer, right));
-  const Term times = whole_quotient(typer, left, right).term();
-  const Term product{applied(typer, "*", terms_of(times, divisor)), left.text};
-  Value rest{applied(typer, "-", terms_of(dividend, product)), left.text,
-             exact_result(false, left.number, right.number)};
-  return has_float ? as_float(typer, std::move(rest)) : rest;
+// It is smaller than the divisor, and unless that is added to it, no larger than the dividend.
+Value remainder(Typer& typer, std::string_view name, Value left, Value right) {
+  left = as_number(typer, std::move(left));
+  right = as_number(typer, std::move(right));
+  const NumberType a = left.number;
+  const NumberType b = right.number;
+  NumberType number;
+  if (a.is_integer() && b.is_integer()) {
+    number = NumberType::integer(std::max(a.bits, b.bits));
+    number.precision = exact_result(false, a, b).precision;
+    number.most_digits = b.most_digits;
+  } else if (!a.is_open() && !b.is_open()) {
+    const std::int32_t scale = std::max(a.scale, b.scale);
+    const std::int32_t whole = b.precision - b.scale;
+    number = NumberType::decimal((name == "pmod" ? whole : std::min(a.precision - a.scale, whole)) + scale, scale);
+    number.most_digits = b.most_digits - b.scale + scale;
+  }
+  const std::string_view text = left.text;
+  return {applied(typer, name, terms_of(std::move(left).term(), std::move(right).term())), text, number};
 }
 
 Term months_later(const Typer& typer, Term date, std::int64_t months) {
@@ -118,7 +127,7 @@ Term later_by(const Typer& typer, Term timestamp, Term count, std::int64_t nanos
 Value calculate(Typer& typer, std::string_view sign, Value left, Value right) {
   if (sign == "/") return quotient(typer, std::move(left), std::move(right));
   if (sign == "div") return as_int64(typer, whole_quotient(typer, std::move(left), std::move(right)));
-  if (sign == "%") return remainder(typer, left, right);
+  if (sign == "%" || sign == "mod" || sign == "pmod") return remainder(typer, sign, std::move(left), std::move(right));
   return sum_or_product(typer, sign, std::move(left), std::move(right));
 }
 

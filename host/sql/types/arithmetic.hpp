@@ -6,7 +6,7 @@
 
 namespace saltjoin::sql {
 
-// `sign` is one of + - * / div %.
+// `sign` is one of + - * / div % mod pmod.
 Value calculate(Typer& typer, std::string_view sign, Value left, Value right);
 Value decimal_quotient(const Typer& typer, Value left, Value right, NumberType result);
 // `name` is "negate" or "abs".

@@ -98,7 +98,7 @@ Expression converted(Typer& typer, Value value, const ColumnType& type, OnFault 
   const Type to = value_type(type);
   const Type from = value.type();
   if (is_always_null(value.expression)) return constant_of(to, {});
-  if (from == to && to != Type::kDecimal) return std::move(value.expression);
+  if (from == to && to != Type::kDecimal && !is_nested(value.expression)) return std::move(value.expression);
   const auto is_time = [](Type each) { return each == Type::kDate || is_timestamp(each); };
   if (!is_textual(from) && !is_textual(to) && is_time(from) != is_time(to))
     typer.refuse(value.text, fmt::format("a cast of {} to {} is not supported", shown(value.text), type.name()));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "logical/calls.hpp"
 #include "logical/constants.hpp"
 #include "row/value.hpp"
 #include "sql/types/casts.hpp"
@@ -42,6 +43,15 @@ void read_typed_texts(const Typer& typer, std::span<Value> values) {
   }
 }
 
+// The session is in UTC, so beside a timestamp with a zone, one without is a time there.
+void give_zones(const Typer& typer, std::span<Value> values) {
+  if (std::ranges::count(values, Type::kZonedTimestamp, &Value::type) == 0) return;
+  for (Value& value : values) {
+    if (value.type() == Type::kTimestamp)
+      value = value_of(safe_operation(typer, Op::kAdd, Type::kZonedTimestamp, std::move(value).term(), whole_term(0)));
+  }
+}
+
 NumberType common_number_type(std::span<const Value> values) {
   NumberType common{NumberType::Kind::kInteger, 1, 0, 1, 8};
   for (const Value& value : values) {
@@ -68,7 +78,9 @@ void unify_texts(const Typer& typer, std::span<Value> values) {
   const Expression choice = typer.make(Op::kCoalesce, are_untyped ? Type::kUntyped : Type::kText, std::move(choices));
   for (Value& value : values) {
     if (!has_values(value)) value.expression = constant_of(choice.type, {});
-    if (choice.type == Type::kText) {
+    if (is_nested(choice)) {
+      if (!has_values(value)) value.expression.column_type = choice.column_type;
+    } else if (choice.type == Type::kText) {
       value = value_of(typer.to_text(std::move(value).term()));
     } else if (is_constant(value.expression)) {
       value.expression.type = Type::kUntyped;
@@ -100,6 +112,23 @@ NumberType NumberType::of(const ColumnType& type) {
   return is_plain ? decimal(precision, type.scale) : NumberType{};
 }
 
+ColumnType column_type_of(const NumberType& number) {
+  if (number.is_integer()) return integer_type(number.bits);
+  return decimal_type(static_cast<std::uint32_t>(std::max(number.precision, number.scale)), number.scale);
+}
+
+Value with_stated_type(Value value) {
+  if (!value.number.is_open())
+    value.expression.column_type = std::make_shared<const ColumnType>(column_type_of(value.number));
+  return value;
+}
+
+Value typed_value(Term term) {
+  const ColumnType* const type = known_type(term.value);
+  const NumberType number = type != nullptr ? NumberType::of(*type) : NumberType{};
+  return value_of(std::move(term), number);
+}
+
 Terms terms_from(Values values) {
   Terms terms;
   for (Value& value : values) terms.push_back(std::move(value).term());
@@ -120,6 +149,7 @@ Value null_value_of(const Value& model) {
 
 void unify(Typer& typer, std::span<Value> values) {
   read_typed_texts(typer, values);
+  give_zones(typer, values);
   spell_numbers(typer, values);
   Terms terms;
   for (Value& value : values) terms.push_back(std::move(value).term());
@@ -151,6 +181,7 @@ Value first_not_null(Typer& typer, Values values) {
 // As in the key of any other command, a column of integers equals a column of text by its text form.
 void make_comparable(const Typer& typer, const ColumnTable& columns, std::span<Value> values, Comparison comparison) {
   read_typed_texts(typer, values);
+  give_zones(typer, values);
   const auto is_column = [](const Value& value) { return value.expression.op == Op::kColumn; };
   if (is_ordering(comparison) || values.size() != 2 || !std::ranges::all_of(values, is_column) ||
       std::ranges::none_of(values, is_untyped)) {

@@ -45,6 +45,12 @@ struct Value {
 using Values = std::vector<Value>;
 
 inline Value value_of(Term term, NumberType number = {}) { return {std::move(term.value), term.text, number}; }
+// These two tell the table of functions of SQL's types of numbers, and learn that of a result from it.
+Value with_stated_type(Value value);
+Value typed_value(Term term);
+// Of a number that is not open.
+ColumnType column_type_of(const NumberType& number);
+
 Terms terms_from(Values values);
 Value integer_value(std::int64_t number, std::string_view text);
 Value null_value_of(const Value& model);

@@ -7,9 +7,12 @@
 #include <fstream>
 #include <utility>
 
+#include "driver/prepared_job.hpp"
+#include "driver/script_jobs.hpp"
 #include "flags/declarations.hpp"
 #include "job/message.hpp"
 #include "job_options.hpp"
+#include "output/scratch_folder.hpp"
 #include "reported_run.hpp"
 #include "table_options.hpp"
 #include "values.hpp"
@@ -60,19 +63,61 @@ sql::Script read_script_options(const Arguments& arguments) {
       fail_usage(fmt::format("--table gives the name {} twice", shown(name)));
   }
   for (const std::string& text : arguments.all("--param")) add_parameter(text, script);
+  for (const char* option : {"--hiveconf", "--hivevar", "--define"}) {
+    for (const std::string& text : arguments.all(option)) {
+      auto [name, value] = name_and_value(option, text, "NAME=VALUE");
+      script.variables[name] = std::move(value);
+    }
+  }
+  const auto scratch =
+      std::make_shared<out::ScratchFolder>(temp_dir_of({.temp_dir = arguments.one("--temp-dir").value_or("")}));
+  script.scratch_folder = [scratch] { return scratch->path(); };
   return script;
 }
 
-// Each of these names a file, which a second query would replace.
-void check_single_result(const Arguments& arguments, std::size_t queries) {
-  for (const char* option : {"--output", "--report", "--unmatched", "--rejects"}) {
-    if (queries != 1 && arguments.has(option) && arguments.one(option) != "-")
-      fail_usage(fmt::format("{} needs exactly one SELECT, and the script has {}", option, queries));
+bool shows_rows(const Job& job) { return !job.query->writes_table(); }
+
+// Each of these names a file, which a second job would replace.
+void check_single_result(const Arguments& arguments, std::span<const Job> jobs) {
+  const auto queries = std::ranges::count_if(jobs, shows_rows);
+  if (queries != 1 && arguments.has("--output") && arguments.one("--output") != "-")
+    fail_usage(fmt::format("--output (-o) needs exactly one SELECT, and the script has {}", queries));
+  if (queries != 1 && jobs.size() != 1 && arguments.has("--report") && arguments.one("--report") != "-") {
+    fail_usage(fmt::format("--report needs exactly one SELECT, or else one INSERT, and the script has {}",
+                           queries == 0 ? jobs.size() : queries));
+  }
+  for (const auto& [option, file] :
+       {std::pair("--unmatched", &InputOptions::unmatched), std::pair("--rejects", &InputOptions::rejects)}) {
+    std::map<std::string, const Job*> writers;
+    for (const Job& job : jobs) {
+      for (const InputOptions& input : job.inputs) {
+        const std::string& path = input.*file;
+        if (path.empty() || path == "-" || writers.try_emplace(path, &job).first->second == &job) continue;
+        fail_usage(
+            fmt::format("{} needs exactly one SELECT or INSERT that reads its table, and the script has more", option));
+      }
+    }
+  }
+}
+
+void check_streams(const Arguments& arguments, const Statements& statements) {
+  std::set<std::string> taken;
+  if (arguments.one("--file") == "-") taken.insert("-");
+  for (const auto& statement : statements) {
+    for (const sql::TableUse& table : statement->tables) {
+      if (!table.is_stream || taken.insert(table.path).second) continue;
+      if (table.path == "-") fail_usage("standard input can be read by only one query, or else hold the script");
+      fail_usage(fmt::format("{} is a stream, which only one query can read; CREATE TABLE ... AS SELECT keeps its rows",
+                             shown(table.names[0])));
+    }
   }
 }
 
 void run_sql(const Arguments& arguments, const RunOptions& options, std::ostream& messages) {
-  for (const Job& job : read_queries(arguments)) run_and_report(job, arguments, options, messages);
+  run_queries(read_queries(arguments), arguments, options,
+              [&](const Job& job, const Arguments& own, const RunOptions& its_options) {
+                run_and_report(job, own, its_options, messages);
+              });
 }
 
 std::vector<Option> result_options() {
@@ -90,36 +135,50 @@ std::vector<Job> read_queries(const Arguments& arguments, std::set<std::string> 
   sql::Script script = read_script_options(arguments);
   script.streams = std::move(streams);
   const Statements statements = sql::read_script(std::move(script));
-  check_single_result(arguments, statements.size());
+  check_streams(arguments, statements);
   if (!statements.empty()) check_table_names(arguments, statements);
   std::vector<Job> jobs;
-  std::size_t readers_of_standard_input = arguments.one("--file") == "-" ? 1 : 0;
   for (const auto& statement : statements) {
     std::vector<InputOptions> inputs;
     for (const sql::TableUse& table : statement->tables) inputs.push_back(read_table(arguments, table));
-    readers_of_standard_input += std::ranges::count(inputs, "-", &InputOptions::path);
     jobs.push_back(read_job_with(without_table_options(arguments), std::move(inputs)));
     jobs.back().query = statement;
   }
-  if (readers_of_standard_input > 1)
-    fail_usage("standard input can be read by only one query, or else hold the script");
+  check_single_result(arguments, jobs);
   return jobs;
+}
+
+void run_queries(std::span<const Job> jobs, const Arguments& arguments, const RunOptions& options,
+                 const RunQuery& run_query) {
+  // The report is that of the one SELECT, if there is one.
+  Arguments for_tables;
+  for (const char* option : {"--quiet", "--explain"}) {
+    if (arguments.has(option)) for_tables.add(option, "");
+  }
+  if (!arguments.has("--explain")) repair_tables(jobs);
+  run_script(jobs, options, [&](const Job& job, const RunOptions& its_options) {
+    run_query(job, shows_rows(job) || jobs.size() == 1 ? arguments : for_tables, its_options);
+  });
 }
 
 Command sql_command() {
   return {
       "sql",
-      "Run SQL queries, as Spark and Hive have them, on files",
+      "Run SQL queries and scripts, as Spark and Hive have them, on files",
       {"saltjoin sql \"SELECT name, sum(amount) AS sales FROM 'orders.csv' o JOIN 'products.csv' p ON o.product_id = "
        "p.id GROUP BY name\"",
-       "saltjoin sql -f report.sql --warehouse data/ -o report.parquet"},
+       "saltjoin sql -f report.sql --warehouse data/ -o report.parquet",
+       "saltjoin sql -f nightly.hql --warehouse s3://shop/warehouse/ --define day=2024-03-01"},
       concatenate(
           {{{"QUERY", "", "One or more statements, unless -f gives them"},
             {"--file", "FILE", "Read the statements from this file, or from standard input for -", Repeat::kOnce, "-f"},
             {"--table", "NAME=PATH", "Give a name to a file, a directory or a glob", Repeat::kMany},
             {"--warehouse", "DIR", "Each file or folder in it is a table, and db.t is DIR/db.db/t"},
             {"--param", "NAME=VALUE",
-             "The value of :NAME, as a text; NAME:TYPE=VALUE gives it one of the types of --types", Repeat::kMany}},
+             "The value of :NAME, as a text; NAME:TYPE=VALUE gives it one of the types of --types", Repeat::kMany},
+            {"--define", "NAME=VALUE", "The value of ${NAME}, ${hivevar:NAME} and ${hiveconf:NAME}", Repeat::kMany},
+            {"--hivevar", "NAME=VALUE", "The same as --define", Repeat::kMany},
+            {"--hiveconf", "NAME=VALUE", "The same as --define", Repeat::kMany}},
            number_options(),
            table_options(),
            result_options(),

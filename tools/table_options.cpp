@@ -25,6 +25,12 @@ std::vector<std::string> tables_in(const Option& option, const std::string& valu
   return {loose_name(value.substr(0, end))};
 }
 
+sql::Names parts_of(const std::string& name) {
+  sql::Names parts;
+  for (const std::string& part : split(name, '.')) parts.push_back({part});
+  return parts;
+}
+
 bool has_name(const sql::TableUse& table, const std::string& name) {
   return std::ranges::count(table.names, name) != 0;
 }
@@ -73,7 +79,7 @@ void check_table_names(const Arguments& arguments, const Statements& statements)
       if (is_guard && names.empty())
         fail_usage(fmt::format("{0} needs a table's name or alias: {0} orders={1}", option.name, printable(value)));
       for (const std::string& name : names) {
-        if (!is_read(name) && (is_guard || !catalog.has_table(name)))
+        if (!is_read(name) && (is_guard || !catalog.has_table(parts_of(name))))
           fail_usage(fmt::format("{}: no table of the query has the name or alias {}", option.name, shown(name)));
       }
     }

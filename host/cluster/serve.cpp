@@ -22,7 +22,7 @@ namespace saltjoin {
 
 MESSAGE(ShortText, low, high, size)
 MESSAGE(Dialect, delimiter, quotes, cr_ends_rows, max_row_bytes, quote, escapes, is_aligned, trims, keeps_empty_text,
-        ends_in_delimiter, long_delimiter, comment)
+        ends_in_delimiter, long_delimiter, comment, is_declared, drops_extra_fields, is_hives)
 MESSAGE(HeaderRequest::Wanted, whole, parts)
 MESSAGE(ColumnType, kind, bits, is_signed, precision, scale, zone, is_large, length, extension, extension_metadata,
         annotation, is_guess, refusal, children, child_name, is_nullable)

@@ -11,9 +11,6 @@
 namespace saltjoin::cpu {
 namespace {
 
-// An empty key or value is null. Empty output text is only text.
-std::uint32_t flag_if_empty(const FieldRequest& request) { return request.form == Form::kText ? 0U : kNull; }
-
 Cell span_of(const char* data, std::uint32_t size, std::uint32_t if_empty) {
   return {data, size, size == 0 ? if_empty : 0};
 }
@@ -71,6 +68,20 @@ class FastParser {
   }
 
  private:
+  // An empty key or value is null, except in Hive's text. Empty output text is only text.
+  [[nodiscard]] std::uint32_t flag_if_empty(const FieldRequest& request) const {
+    return request.form == Form::kText || (rules_.dialect.is_hives && !rules_.value_nulls.contains({})) ? 0U : kNull;
+  }
+
+  // Few values are as long as the one text for null, and begin as it does.
+  static void mark_nulls(std::span<Cell> cells, Cell null) {
+    for (Cell& cell : cells) {
+      if (cell.size == null.size && *cell.data == *null.data && compare_bytes(cell, null) == 0) [[unlikely]] {
+        cell = as_null(cell);
+      }
+    }
+  }
+
   // The field that ends at this separator.
   [[nodiscard]] Field field_before(const std::uint32_t* separator) const {
     const std::uint32_t begin = separator[-1] + 1;
@@ -121,7 +132,10 @@ class FastParser {
     if (request.form != Form::kText) {
       const bool loosens = request.form == Form::kKey && rules_.normalization.any();
       if (!loosens && rules_.value_nulls.count == 0) return;
-      for (Cell& cell : cells) cell = project_value(cell, request.form, rules_, From{&pool_});
+      if (!loosens && rules_.value_nulls.count == 1) return mark_nulls(cells, rules_.value_nulls[0]);
+      for (Cell& cell : cells) {
+        if (cell.size != 0) cell = project_value(cell, request.form, rules_, From{&pool_});
+      }
     } else if (request.format.only_field) {
       for (Cell& cell : cells) {
         const Field field{0, cell.size, false, false};

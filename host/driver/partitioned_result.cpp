@@ -50,6 +50,8 @@ PartitionedResult::PartitionedResult(PreparedJob& prepared, JobOutputs& outputs,
              .memory_bytes = memory_of(prepared.job) / kPartitionedRowsShare,
              .temp_dir = prepared.temp_dir}) {
   outputs.expect_folders(prefixes_of(output));
+  if (prepared.job.output.table == nullptr) return;
+  for (const std::string& folders : prepared.job.output.table->named_partitions) rows_.add_partition(folders);
 }
 
 // All files of a table must agree in the decimals of a total, and in the unit of a timestamp.

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "delta/listing.hpp"
+#include "driver/declared_files.hpp"
 #include "flags/checks.hpp"
 #include "flags/declarations.hpp"
 #include "flags/diff_lowering.hpp"
@@ -23,14 +24,9 @@
 namespace saltjoin {
 namespace {
 
-std::string temp_dir_of(const Execution& execution) {
-  if (!execution.temp_dir.empty()) return execution.temp_dir;
-  const char* usual = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe): nothing here sets variables.
-  return usual != nullptr && *usual != '\0' ? usual : "/tmp";
-}
-
 // Wrong usage is told before a missing file, unless the file's name promises a format that makes it right.
-std::vector<InputFile> list_input(const Job& job, const InputOptions& input) {
+std::vector<InputFile> list_input(const Job& job, const InputOptions& input, const Warn& warn) {
+  if (input.declared != nullptr) return list_declared_files(input, transfer_budget(job), warn);
   try {
     return list_table_files(input, transfer_budget(job));
   } catch (const SystemError&) {
@@ -67,6 +63,12 @@ void refuse_text_options(const Job& job) {
 
 }  // namespace
 
+std::string temp_dir_of(const Execution& execution) {
+  if (!execution.temp_dir.empty()) return execution.temp_dir;
+  const char* usual = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe): nothing here sets variables.
+  return usual != nullptr && *usual != '\0' ? usual : "/tmp";
+}
+
 PreparedJob::PreparedJob(const Job& its_job, const RunOptions& its_options,
                          const std::vector<std::vector<InputFile>>& listed, const std::vector<FileFormat>& formats)
     : job(its_job),
@@ -87,7 +89,8 @@ PreparedJob::PreparedJob(const Job& its_job, const RunOptions& its_options,
   std::vector<std::vector<std::string>> partitions;
   for (std::size_t input = 0; input < job.inputs.size(); ++input) {
     if (listed.empty())
-      files.push_back(is_stream(input) ? std::vector<InputFile>() : list_input(job, job.inputs[input]));
+      files.push_back(is_stream(input) ? std::vector<InputFile>()
+                                       : list_input(job, job.inputs[input], warnings.adder()));
     partitions.push_back(partition_names(files[input]));
   }
   if (listed.empty()) check_versions_asked(job.inputs, files);

@@ -82,6 +82,9 @@ class PreparedJob {
   std::uint64_t total_bytes_ = 0;
 };
 
+// Where the job spills.
+std::string temp_dir_of(const Execution& execution);
+
 // Tells of skipped rows and ignored values. `first_bad_rows` has the place and cause of each input's first.
 std::vector<std::string> dropped_data_warnings(const Job& job, const Counters& counters,
                                                const std::vector<std::string>& first_bad_rows);

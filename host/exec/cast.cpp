@@ -73,8 +73,9 @@ void Cast::refuse(Task& task, const Batch& rows, const ColumnIds& columns, const
       convert(row.cells[at], conversion_for(columns[at]), buffer, precision);
       if (precision != Precision::kOverflow) continue;
       const ColumnInfo& column = columns_[columns[at]];
-      cause = fmt::format("{} in {} does not fit {} exactly, as --types asks{}", shown(text_of(row.cells[at])),
-                          column.name, column.type.name(), way_out(row.cells[at], conversion_for(columns[at])));
+      cause = fmt::format("{} in {} does not fit {} exactly, as --types or CREATE TABLE asks{}",
+                          shown(text_of(row.cells[at])), column.name, column.type.name(),
+                          way_out(row.cells[at], conversion_for(columns[at])));
     }
     good_rows += cause.empty() ? 1 : 0;
   });

@@ -9,7 +9,7 @@ void check_text_flags(std::uint32_t flags, Warnings& warnings) {
   if ((flags & kUnwritable) != 0) {
     fail(
         "a field holds the output's delimiter or a line end, which cannot be written without quotes; give "
-        "--out-quote '\"' or another --out-delimiter");
+        "--out-quote '\"' or another --out-delimiter, or declare a table with ESCAPED BY '\\\\'");
   }
   if ((flags & kHoldsLineEnd) != 0) {
     warnings.add(

@@ -13,6 +13,7 @@
 #include "io/fs/extensions.hpp"
 #include "job/message.hpp"
 #include "job/object_url.hpp"
+#include "output/table_files.hpp"
 #include "tables/glob.hpp"
 #include "tables/local_listing.hpp"
 #include "tables/object_tree.hpp"
@@ -65,7 +66,23 @@ Destination destination_of(const std::string& typed) {
   return {Kind::kFile, typed, resolved(typed)};
 }
 
-// Ours, Hadoop's part-r-00000, or Spark's part-00000-UUID-c000.csv.
+// No rename can replace it.
+bool is_mount_point(const fs::path& path) {
+  struct statx status {};
+  return ::statx(AT_FDCWD, path.c_str(), AT_SYMLINK_NOFOLLOW, 0, &status) == 0 &&
+         (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
+}
+
+bool lies_in(const Destination& destination, const std::string& input) {
+  std::error_code ignored;
+  if (input == "-") return false;
+  if (is_object_url(input) && is_within(destination.path, resolved(input))) return true;
+  if (fs::exists(input, ignored)) return is_within(destination.path, resolved(input));
+  return Glob::of_pattern(resolved(input)).covers(destination.path);
+}
+
+}  // namespace
+
 bool is_part_name(std::string_view name) {
   constexpr std::string_view kDigits = "0123456789";
   constexpr std::size_t kUuidBytes = 36;
@@ -95,22 +112,20 @@ bool is_part_name(std::string_view name) {
   return stem != name && (stem == "part-" || stem == "part-m-" || stem == "part-r-");
 }
 
-// No rename can replace it.
-bool is_mount_point(const fs::path& path) {
-  struct statx status {};
-  return ::statx(AT_FDCWD, path.c_str(), AT_SYMLINK_NOFOLLOW, 0, &status) == 0 &&
-         (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
+bool is_hives_part_name(std::string_view name) {
+  constexpr std::size_t kDigits = 6;
+  return name.size() > kDigits + 1 && name.find_first_not_of("0123456789") == kDigits && name[kDigits] == '_' &&
+         name[kDigits + 1] >= '0' && name[kDigits + 1] <= '9';
 }
 
-bool lies_in(const Destination& destination, const std::string& input) {
-  std::error_code ignored;
-  if (input == "-") return false;
-  if (is_object_url(input) && is_within(destination.path, resolved(input))) return true;
-  if (fs::exists(input, ignored)) return is_within(destination.path, resolved(input));
-  return Glob::of_pattern(resolved(input)).covers(destination.path);
+std::string_view without_checksum_marks(std::string_view name) {
+  const bool is_checksum = name.size() > 5 && name.starts_with('.') && name.ends_with(".crc");
+  return is_checksum ? name.substr(1, name.size() - 5) : name;
 }
 
-}  // namespace
+std::string Destination::identity_of(std::string_view folders) const {
+  return table == nullptr ? partition_identity(folders) : partition_identity(folders, table->partitions);
+}
 
 Destination file_destination(const std::string& typed) {
   Destination destination = destination_of(typed);
@@ -120,7 +135,12 @@ Destination file_destination(const std::string& typed) {
 
 std::vector<Destination> job_destinations(const Job& job) {
   std::vector<Destination> destinations{destination_of(job.output.path)};
-  if (!job.output.partition_by.empty()) {
+  destinations[0].table = job.output.table;
+  if (job.output.table != nullptr && destinations[0].kind == Kind::kDirectory) {
+    destinations[0].partitions = job.output.table->replaces == TableWrite::Replaces::kAll
+                                     ? Destination::Partitions::kReplaceAll
+                                     : Destination::Partitions::kReplaceWritten;
+  } else if (!job.output.partition_by.empty()) {
     destinations[0].partitions = job.output.overwrite_partitions ? Destination::Partitions::kReplaceWritten
                                                                  : Destination::Partitions::kReplaceAll;
   }
@@ -151,6 +171,8 @@ void refuse_clash(const Destination& destination, const Destination& other) {
 
 void refuse_inputs(const Destination& destination, const Job& job, const std::vector<InputFile>& files,
                    int standard_output) {
+  // A script may read the table that it writes, since all is read before anything is replaced.
+  if (destination.table != nullptr) return refuse_enclosing_folder(destination);
   const auto touches = [&](const char* how, const std::string& input) {
     refuse(destination, fmt::format("the output {} the input {}; choose another place", how, printable(input)));
   };
@@ -207,10 +229,12 @@ void refuse_unless_overwriting(const Destination& destination, bool overwrite) {
 }
 
 void refuse_unless_part(const Destination& destination, const std::string& path, bool is_file) {
-  const std::string name(last_name_of(path));
-  // Hadoop keeps the checksums of a local file X in .X.crc.
-  const bool is_checksum = name.size() > 5 && name.starts_with('.') && name.ends_with(".crc");
-  const std::string own = is_checksum ? name.substr(1, name.size() - 5) : name;
+  if (destination.table != nullptr) {
+    const std::string file = is_file ? path : path + "/";
+    if (is_data_or_checksum(file)) refuse_unless_tables_own(destination, file);
+    return;
+  }
+  const std::string_view own = without_checksum_marks(last_name_of(path));
   if (is_file && (own == kSuccessMarker || is_part_name(own))) return;
   refuse(destination,
          fmt::format("holds {}; --overwrite replaces only a directory of parts and _SUCCESS", shown(path)));
@@ -224,11 +248,15 @@ void refuse_unless_partition(const Destination& destination, const std::string& 
       partition_identity(name.substr(0, sign + 1)) == partition_identity(prefix))
     return;
   if (is_folder ? name.starts_with('.') && name != ".hoodie" : is_hidden_name(name, false)) return;
-  refuse(destination, fmt::format("holds {}, so it is no table of {} folders, as --overwrite-partitions needs",
-                                  shown(path), shown(prefix)));
+  // A declared table is read only from its partitions, so notes and the like may lie beside them.
+  const bool is_table = destination.table != nullptr;
+  if (is_table && !is_partition_folder(name) && !is_part_name(name) && !is_hives_part_name(name)) return;
+  refuse(destination, fmt::format("holds {}, so it is no table of {} folders, as {}", shown(path), shown(prefix),
+                                  is_table ? "it is declared" : "--overwrite-partitions needs"));
 }
 
 void refuse_other_files(const Destination& destination, const std::string& below) {
+  if (destination.table != nullptr) return refuse_foreign_files(destination, below);
   std::error_code error;
   for (const fs::directory_entry& entry : fs::directory_iterator(destination.path / below, error)) {
     const std::string name = entry.path().filename();

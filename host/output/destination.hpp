@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "io/fs/input_file.hpp"
+#include "job/declared_table.hpp"
 #include "saltjoin/job.hpp"
 #include "tables/folder_tree.hpp"
 
@@ -24,10 +25,26 @@ struct Destination {
   std::string name;            // As typed.
   std::filesystem::path path;  // Of a file or a directory: absolute and without links, or a URL.
   Partitions partitions = Partitions::kNone;
+  // Null unless a script writes it as a table. Such a directory is staged as a tree, even if it has no partitions.
+  std::shared_ptr<const TableWrite> table;
+
+  [[nodiscard]] bool has_partition_folders() const {
+    return partitions != Partitions::kNone && (table == nullptr || !table->partitions.empty());
+  }
+  [[nodiscard]] bool only_adds() const { return table != nullptr && table->replaces == TableWrite::Replaces::kNothing; }
+  // The partition_identity() of some of its folders.
+  [[nodiscard]] std::string identity_of(std::string_view folders) const;
 
   // Whether it is staged, and appears only when the job has succeeded.
   [[nodiscard]] bool is_published() const { return kind == Kind::kFile || kind == Kind::kDirectory; }
 };
+
+// Ours, Hadoop's part-r-00000, or Spark's part-00000-UUID-c000.csv.
+bool is_part_name(std::string_view name);
+// Such as 000000_0 or 000001_0_copy_1.gz.
+bool is_hives_part_name(std::string_view name);
+// Hadoop keeps the checksums of a local file X in .X.crc. This gives X, and any other name as it is.
+std::string_view without_checksum_marks(std::string_view name);
 
 // A destination that cannot be a directory.
 Destination file_destination(const std::string& typed);

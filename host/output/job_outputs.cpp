@@ -7,6 +7,7 @@
 
 #include "job/message.hpp"
 #include "output/output.hpp"
+#include "output/table_files.hpp"
 
 namespace saltjoin {
 namespace {
@@ -81,8 +82,12 @@ JobOutputs::JobOutputs(const Job& job, const std::vector<std::vector<InputFile>>
 JobOutputs::~JobOutputs() = default;
 
 Target& JobOutputs::open_result(const std::string& header, char delimiter) {
-  state_->all.front().start(header, part_extension(state_->format, delimiter, state_->compress));
-  return state_->all.front();
+  out::Output& result = state_->all.front();
+  std::string extension = part_extension(state_->format, delimiter, state_->compress);
+  if (const auto& table = result.destination().table; table != nullptr && !table->parts_have_extension)
+    extension.erase(0, extension.find('.', 1));
+  result.start(header, extension);
+  return result;
 }
 
 void JobOutputs::expect_folders(const std::vector<std::string>& prefixes) {
@@ -117,6 +122,7 @@ void JobOutputs::publish() {
     for (out::Output& output : state_->all) output.retract();
     throw;
   }
+  if (const auto& table = state_->all.front().destination().table) out::remove_older_file(*table);
 }
 
 }  // namespace saltjoin

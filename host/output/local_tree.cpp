@@ -10,6 +10,7 @@
 #include "job/message.hpp"
 #include "output/inheritance.hpp"
 #include "output/local_draft.hpp"
+#include "output/table_files.hpp"
 #include "tables/partitions.hpp"
 
 namespace saltjoin::out {
@@ -60,9 +61,11 @@ class LocalPartitions final : public StagedTree {
 
   void complete() override {
     create(kSuccessMarker)->close();
-    if (options_.sync) sync_draft();
-    merges_ = keeps_others() && refuse_existing(destination_, options_.overwrite);
+    const bool exists = refuse_existing(destination_, options_.overwrite);
+    merges_ = keeps_others() && exists;
     if (merges_) plan_moves("", "", 0);
+    if (!merges_ && exists && destination_.table != nullptr) carry_other_files(destination_, "", draft_.path());
+    if (options_.sync) sync_draft();
   }
 
   void publish() override {
@@ -109,7 +112,7 @@ class LocalPartitions final : public StagedTree {
       const bool is_folder = fs::is_directory(entry.symlink_status());
       if (keeps_others()) refuse_unless_partition(destination_, folder + name, is_folder, prefixes_[depth]);
       if (!is_folder || !is_partition_folder(name)) continue;
-      const auto [other, is_new] = folders.emplace(partition_identity(name), folder + name + "/");
+      const auto [other, is_new] = folders.emplace(destination_.identity_of(name), folder + name + "/");
       if (is_new || !keeps_others()) continue;
       fail_usage(fmt::format("{}: {} and {} are one partition, which cannot be replaced in one step",
                              printable(destination_.name), shown(other->second), shown(folder + name + "/")));
@@ -153,23 +156,40 @@ class LocalPartitions final : public StagedTree {
 
   // The outermost folder that the older tree lacks is moved, so that no empty one is ever seen there.
   void plan_moves(const std::string& own, const std::string& older, std::size_t depth) {
+    if (depth == prefixes_.size()) return plan_additions(own, older);
     const std::map<std::string, std::string> existing = older_folders(older, depth);
     for (const fs::directory_entry& entry : fs::directory_iterator(draft_.path() / own)) {
       const std::string name = entry.path().filename();
       if (name == kSuccessMarker) continue;
-      const auto same = existing.find(partition_identity(name));
+      const auto same = existing.find(destination_.identity_of(name));
       if (same == existing.end()) {
         moves_.push_back({entry.path(), destination_.path / (older + name)});
-      } else if (depth + 1 < prefixes_.size()) {
+      } else if (depth + 1 < prefixes_.size() || destination_.only_adds()) {
         plan_moves(own + name + "/", same->second, depth + 1);
       } else {
         refuse_other_files(destination_, same->second);
+        if (destination_.table != nullptr) carry_other_files(destination_, same->second, entry.path());
         moves_.push_back({entry.path(), (destination_.path / same->second).parent_path(), true});
       }
     }
     std::error_code ignored;
     if (depth == 0 && !fs::exists(destination_.path / kSuccessMarker, ignored))
       moves_.push_back({draft_.path() / kSuccessMarker, destination_.path / kSuccessMarker});
+  }
+
+  static std::vector<std::string> names_in(const fs::path& folder) {
+    std::vector<std::string> names;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) names.push_back(entry.path().filename());
+    std::ranges::sort(names);
+    return names;
+  }
+
+  void plan_additions(const std::string& own, const std::string& older) {
+    std::vector<std::string> parts = names_in(draft_.path() / own);
+    std::erase(parts, kSuccessMarker);
+    const std::vector<std::string> names = names_after(names_in(destination_.path / older), parts);
+    for (std::size_t at = 0; at < parts.size(); ++at)
+      moves_.push_back({draft_.path() / own / parts[at], destination_.path / older / names[at]});
   }
 
   // A tree that has appeared since complete() has partitions that must not be lost.

@@ -12,7 +12,9 @@
 #include "job/object_url.hpp"
 #include "output/object_claim.hpp"
 #include "output/object_output.hpp"
+#include "output/table_files.hpp"
 #include "tables/partitions.hpp"
+#include "tables/table_folders.hpp"
 
 namespace saltjoin::out {
 namespace {
@@ -20,10 +22,17 @@ namespace {
 // One of these stands in a draft that is being published.
 constexpr const char* kReplacesAll = "_REPLACES_ALL";
 constexpr const char* kReplacesWritten = "_REPLACES_WRITTEN";
+constexpr const char* kReplacesNothing = "_REPLACES_NOTHING";
 
 using Keys = std::set<std::string>;  // Paths below the tree, or below a draft.
 
 std::string folders_of(const std::string& key) { return key.substr(0, key.rfind('/') + 1); }
+
+// Empty if the draft has none.
+std::string note_among(const Keys& keys) {
+  const auto note = keys.lower_bound(std::string(kNotePrefix));
+  return note != keys.end() && note->starts_with(kNotePrefix) && folders_of(*note).empty() ? *note : "";
+}
 
 class ObjectPartitions final : public StagedTree {
  public:
@@ -61,6 +70,15 @@ class ObjectPartitions final : public StagedTree {
     remove_draft(draft_, std::exchange(written_, {}));
   }
 
+  void repair() {
+    const Contents found = list();
+    const auto has_note = [](const auto& draft) { return !note_among(draft.second).empty(); };
+    if (found.files.contains(kSuccessMarker) || std::ranges::none_of(found.drafts, has_note)) return;
+    claim_.acquire([] {});
+    older_ = list();
+    finish_killed_jobs();
+  }
+
   void complete() override {
     create(kSuccessMarker)->close();
     claim_.acquire([] {});
@@ -69,14 +87,10 @@ class ObjectPartitions final : public StagedTree {
       fail_usage(printable(destination_.name) + ": another job has written it while this one was running");
     older_.drafts.erase(draft_);
     refuse_taken(older_.files);
-    for (const auto& [draft, keys] : older_.drafts) {
-      if (older_.files.contains(kSuccessMarker) || !(keys.contains(kReplacesAll) || keys.contains(kReplacesWritten)))
-        continue;
-      const auto held = hold();
-      apply(draft, keys, keys.contains(kReplacesAll));
-    }
+    finish_killed_jobs();
     refuse_taken(older_.files);
-    for (const std::string& key : replaced_by(written_, !keeps_others())) refuse_unless_part(destination_, key, true);
+    if (destination_.only_adds()) name_additions();
+    for (const std::string& key : replaced_by(written_, own_note())) refuse_unless_part(destination_, key, true);
   }
 
   void publish() override {
@@ -85,9 +99,9 @@ class ObjectPartitions final : public StagedTree {
       remove_draft(draft, keys);
     }
     const Keys parts = written_;
-    create(keeps_others() ? kReplacesWritten : kReplacesAll)->close();
+    create(own_note())->close();
     try {
-      apply(draft_, parts, !keeps_others());
+      apply(draft_, parts, own_note());
     } catch (const Error& error) {
       written_.clear();  // The draft stays, since the tree cannot be made whole without it.
       throw SystemError(fmt::format("{}; {} may be only partly replaced, and the next job that writes it finishes that",
@@ -129,6 +143,9 @@ class ObjectPartitions final : public StagedTree {
   [[nodiscard]] bool keeps_others() const {
     return destination_.partitions == Destination::Partitions::kReplaceWritten;
   }
+  [[nodiscard]] std::string own_note() const {
+    return destination_.only_adds() ? kReplacesNothing : keeps_others() ? kReplacesWritten : kReplacesAll;
+  }
   [[nodiscard]] std::string draft_url(const std::string& draft) const { return path_in(url_, draft); }
 
   [[nodiscard]] Contents list() const {
@@ -155,6 +172,9 @@ class ObjectPartitions final : public StagedTree {
         const bool is_partition = is_folder && is_partition_folder(last_name_of(path));
         if (keeps_others() && depth < prefixes_.size()) {
           refuse_unless_partition(destination_, path, is_folder, prefixes_[depth]);
+        } else if (destination_.table != nullptr && !keeps_others()) {
+          refuse_unless_part(destination_, key, true);
+          break;
         } else if (is_partition == keeps_others()) {
           refuse_unless_part(destination_, path, !is_folder);
         }
@@ -163,20 +183,59 @@ class ObjectPartitions final : public StagedTree {
     }
   }
 
-  // The older tree's keys that go when these come.
-  [[nodiscard]] std::vector<std::string> replaced_by(const Keys& keys, bool replaces_all) const {
+  // The older tree's keys that go when these come. Hidden ones stay, unless they only describe those that go.
+  [[nodiscard]] std::vector<std::string> replaced_by(const Keys& keys, const std::string& note) const {
     Keys partitions;
-    for (const std::string& key : keys) partitions.insert(partition_identity(folders_of(key)));
+    for (const std::string& key : keys) partitions.insert(destination_.identity_of(folders_of(key)));
     partitions.erase("");
     std::vector<std::string> replaced;
     for (const std::string& key : older_.files) {
-      if (!keys.contains(key) && (replaces_all || partitions.contains(partition_identity(folders_of(key)))))
+      const bool is_marker = key != kSuccessMarker && without_checksum_marks(last_name_of(key)) == kSuccessMarker &&
+                             is_data_or_checksum(folders_of(key));
+      if (keys.contains(key) || note == kReplacesNothing || !(is_marker || is_data_or_checksum(key))) continue;
+      if (note == kReplacesAll || partitions.contains(destination_.identity_of(folders_of(key))))
         replaced.push_back(key);
     }
     return replaced;
   }
 
-  void apply(const std::string& draft, const Keys& keys, bool replaces_all) {
+  // Only the holder of the claim knows which names are free. The draft gets them before its note, so that a job which
+  // finishes this one's work adds no part twice.
+  void name_additions() {
+    std::map<std::string, std::vector<std::string>> older;  // Names, by their folders. So are the next.
+    std::map<std::string, std::vector<std::string>> added;
+    for (const std::string& key : older_.files) older[folders_of(key)].emplace_back(last_name_of(key));
+    for (const std::string& key : written_) {
+      if (key != kSuccessMarker) added[folders_of(key)].emplace_back(last_name_of(key));
+    }
+    std::vector<std::pair<std::string, std::string>> moves;
+    for (auto& [folders, parts] : added) {
+      if (!older.contains(folders)) continue;
+      std::vector<std::string>& taken = older[folders];
+      taken.insert(taken.end(), parts.begin(), parts.end());
+      const std::vector<std::string> names = names_after(taken, parts);
+      for (std::size_t at = 0; at < parts.size(); ++at) moves.emplace_back(folders + parts[at], folders + names[at]);
+    }
+    const std::shared_lock writing(writing_);
+    side_by_side(moves.size(), [&](std::size_t at) {
+      store_->copy(path_in(draft_url(draft_), moves[at].first), path_in(draft_url(draft_), moves[at].second));
+      store_->remove(path_in(draft_url(draft_), moves[at].first));
+    });
+    for (const auto& [from, to] : moves) {
+      written_.erase(from);
+      written_.insert(to);
+    }
+  }
+
+  void finish_killed_jobs() {
+    for (const auto& [draft, keys] : older_.drafts) {
+      if (older_.files.contains(kSuccessMarker) || note_among(keys).empty()) continue;
+      const auto held = hold();
+      apply(draft, keys, note_among(keys));
+    }
+  }
+
+  void apply(const std::string& draft, const Keys& keys, const std::string& note) {
     const auto remove = [&](const std::string& key) {
       claim_.check();
       store_->remove(path_in(url_, key));
@@ -185,11 +244,11 @@ class ObjectPartitions final : public StagedTree {
       claim_.check();
       store_->copy(path_in(draft_url(draft), key), path_in(url_, key));
     };
-    const std::vector<std::string> replaced = replaced_by(keys, replaces_all);
+    const std::vector<std::string> replaced = replaced_by(keys, note);
     for (const std::string& key : replaced) refuse_unless_part(destination_, key, true);
     std::vector<std::string> parts;
     std::ranges::copy_if(keys, std::back_inserter(parts),
-                         [](const std::string& key) { return !folders_of(key).empty(); });
+                         [&](const std::string& key) { return key != kSuccessMarker && key != note; });
 
     remove(kSuccessMarker);
     side_by_side(replaced.size(), [&](std::size_t at) { remove(replaced[at]); });
@@ -203,9 +262,7 @@ class ObjectPartitions final : public StagedTree {
 
   // The note goes first, so that it never stands in a draft that is not whole.
   void remove_draft(const std::string& draft, const Keys& keys) const {
-    for (const char* note : {kReplacesAll, kReplacesWritten}) {
-      if (keys.contains(note)) store_->remove(path_in(draft_url(draft), note));
-    }
+    if (const std::string note = note_among(keys); !note.empty()) store_->remove(path_in(draft_url(draft), note));
     if (!keys.empty()) store_->remove_folder(draft_url(draft));
   }
 
@@ -219,7 +276,7 @@ class ObjectPartitions final : public StagedTree {
   StagingOptions options_;
   const std::string url_ = destination_.path;
   const std::string job_ = random_job_name();
-  const std::string draft_ = std::string(kDraftPrefix) + job_;
+  const std::string draft_ = std::string(destination_.table != nullptr ? kTableDraftPrefix : kDraftPrefix) + job_;
   std::shared_ptr<ObjectStore> store_;
   ObjectClaim claim_;
   std::vector<std::string> prefixes_;
@@ -239,6 +296,14 @@ class ObjectPartitions final : public StagedTree {
 
 std::unique_ptr<StagedTree> stage_object_tree(const Destination& destination, const StagingOptions& options) {
   return std::make_unique<ObjectPartitions>(destination, options);
+}
+
+// The killed job has already seen that it replaces only the table's own files.
+void finish_killed_job(const std::string& url, const std::vector<NamedColumn>& partitions) {
+  if (!key_of_object(url).empty() && object_store_for(url)->head(url)) return;
+  const auto table = std::make_shared<const TableWrite>(TableWrite{.makes_anew = true, .partitions = partitions});
+  ObjectPartitions({Destination::Kind::kDirectory, url + "/", url, Destination::Partitions::kReplaceWritten, table}, {})
+      .repair();
 }
 
 }  // namespace saltjoin::out

@@ -13,4 +13,7 @@ namespace saltjoin::out {
 
 std::unique_ptr<StagedTree> stage_object_tree(const Destination& destination, const StagingOptions& options);
 
+// Does only that for the table at `url`, if a job was killed there.
+void finish_killed_job(const std::string& url, const std::vector<NamedColumn>& partitions);
+
 }  // namespace saltjoin::out

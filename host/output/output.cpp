@@ -36,12 +36,13 @@ Output::Output(Destination destination, const OutputOptions& options, int standa
   const std::shared_ptr<ObjectStore> store =
       is_object_url(destination_.name) ? object_store_for(destination_.path) : nullptr;
   refuse_delta_folder(destination_);
-  const StagingOptions staging{options.overwrite, sync_, upload_bytes, ceiling};
+  const StagingOptions staging{options.overwrite || destination_.table != nullptr, sync_, upload_bytes, ceiling};
   const bool is_object = store != nullptr;
   if (destination_.partitions == Destination::Partitions::kNone) {
     staged_ = (is_object ? stage_object_output : stage_local_output)(destination_, staging);
   } else {
     staged_ = (is_object ? stage_object_tree : stage_local_tree)(destination_, staging);
+    if (!destination_.has_partition_folders()) expect_folders({});
   }
 }
 
@@ -69,6 +70,9 @@ void Output::Series::append(std::string_view encoded) {
 
 void Output::Series::close() {
   if (!file) return;
+  std::string buffer;
+  // No bytes at all are not valid gzip.
+  if (file_bytes == 0) file->write(compress(output.compression_, "", buffer));
   file->close();
   file.reset();
 }
@@ -84,6 +88,7 @@ std::vector<Target*> Output::split(std::size_t count) {
 std::unique_ptr<Target> Output::open_partition(const std::string& folders) {
   auto series = std::make_unique<Series>(*this, 0);
   series->folders = folders;
+  open_file(*series);
   return series;
 }
 
@@ -122,14 +127,8 @@ void Output::number_parts() {
 }
 
 void Output::complete() {
-  if (destination_.partitions != Destination::Partitions::kNone) return staged_->complete();
-  Series& first = series_.front();
-  if (std::ranges::count(series_, 0, &Series::files) == std::ssize(series_)) {
-    open_file(first);
-    std::string buffer;
-    // No bytes at all are not valid gzip.
-    if (first.file_bytes == 0) first.file->write(compress(compression_, "", buffer));
-  }
+  if (destination_.has_partition_folders()) return staged_->complete();
+  if (std::ranges::count(series_, 0, &Series::files) == std::ssize(series_)) open_file(series_.front());
   for (Series& series : series_) series.close();
   if (is_directory()) number_parts();
   if (staged_) staged_->complete();

@@ -37,6 +37,9 @@ class PartitionedRecords final : public Target {
   std::string_view encode(std::string_view records, std::string& buffer) const override;
   void append(std::string_view encoded) override;
 
+  // Makes that partition one of the result's, even if it gets no rows.
+  void add_partition(const std::string& folders) { partitions_[folders]; }
+
   // These two are for after the last rows. Each path ends in a slash. Many threads may read side by side.
   [[nodiscard]] std::vector<std::string> folders() const;
   void read(const std::string& folders, std::size_t block_bytes, const TakeRecords& take) const;

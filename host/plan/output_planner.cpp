@@ -116,8 +116,8 @@ class OutputPlanner {
   [[nodiscard]] bool can_fuse(ColumnId before, ColumnId after) const {
     const ColumnInfo& first = columns_[before];
     const ColumnInfo& second = columns_[after];
-    if (first.origin != Origin::kField || second.origin != Origin::kField || first.is_cast || second.is_cast)
-      return false;
+    if (first.origin != Origin::kField || second.origin != Origin::kField) return false;
+    if (first.type.kind != ColumnType::Kind::kUntyped || second.type.kind != ColumnType::Kind::kUntyped) return false;
     if (output_.format.marks_nulls() && first.profile.has_null_words() != second.profile.has_null_words()) return false;
     const Schema& schema = plan_.tables[*first.table].schema;
     return first.blamed == second.blamed && first.index + 1 == second.index && schema.format == FileFormat::kText &&
@@ -138,9 +138,14 @@ class OutputPlanner {
   // Whether the column can go from its file to the output untouched.
   [[nodiscard]] bool stays_stored(ColumnId column) const {
     const ColumnType& type = columns_[column].type;
-    return is_uncast_field(column) && type.kind != ColumnType::Kind::kUntyped &&
-           std::ranges::all_of(columns_.sources_of(column),
-                               [&](ColumnId field) { return columns_[field].type == type; });
+    // A script may have declared a type for a field that is only text in its file.
+    const auto is_stored_so = [&](ColumnId source) {
+      const ColumnInfo& field = columns_[source];
+      const std::vector<ColumnType>& stored = plan_.tables[*field.table].schema.types;
+      return field.type == type && field.index < stored.size() &&
+             stored[field.index].kind != ColumnType::Kind::kUntyped;
+    };
+    return is_uncast_field(column) && std::ranges::all_of(columns_.sources_of(column), is_stored_so);
   }
 
   const logical::Plan& plan_;

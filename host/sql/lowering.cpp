@@ -13,6 +13,8 @@
 #include "logical/rewriting.hpp"
 #include "optimize/optimizer.hpp"
 #include "sql/bind/query_binder.hpp"
+#include "sql/declared_columns.hpp"
+#include "sql/insertion.hpp"
 
 namespace saltjoin::sql {
 namespace {
@@ -27,7 +29,7 @@ class TableMaker {
     for (std::uint32_t input = 0; input < job_.inputs.size(); ++input) {
       inputs_.scans.push_back(scan_of_input(job_.inputs[input], input, inputs_.columns));
       // A key that JSON Lines show only later could change what a `*` or a name means.
-      inputs_.scans.back().takes_all_columns = true;
+      inputs_.scans.back().takes_all_columns = declaration_of(input) == nullptr;
     }
     bind_declared_types(job_, catalog_);
     std::vector<Table> tables;
@@ -37,6 +39,12 @@ class TableMaker {
   }
 
  private:
+  // Null unless the script has declared the input's columns.
+  [[nodiscard]] const DeclaredTable* declaration_of(std::uint32_t input) const {
+    const DeclaredTable* table = job_.inputs[input].declared.get();
+    return table == nullptr || table->columns.empty() ? nullptr : table;
+  }
+
   static std::vector<Schema> schemas_of(const Job& job, const std::vector<SourceInfo>& sources) {
     std::vector<Schema> schemas;
     for (const SourceInfo& source : sources) {
@@ -63,11 +71,9 @@ class TableMaker {
     return id;
   }
 
-  Table make_table(std::uint32_t input) {
+  void add_own_columns(Table& table, std::uint32_t input) {
     const Schema& schema = catalog_.schema(input);
-    const InputOptions& options = job_.inputs[input];
-    Table table{.guards = {.duplicates = options.duplicates, .max_unmatched = options.max_unmatched},
-                .has_any_column = schema.width == 0};
+    table.has_any_column = schema.width == 0;
     ColumnIds& own = inputs_.unmatched_columns[input];
     for (std::uint32_t index = 0; index < schema.names.size(); ++index) {
       const ColumnId id = add_column(table, {input, index}, schema.names[index]);
@@ -78,8 +84,24 @@ class TableMaker {
       if (schema.width == 0 || std::ranges::count(schema.names, loose_name(name), loose_name) == 0)
         add_column(table, {input, kPartitionColumns + index}, name);
     }
-    if (!options.unmatched.empty())
+  }
+
+  Table make_table(std::uint32_t input) {
+    const InputOptions& options = job_.inputs[input];
+    Table table{.guards = {.duplicates = options.duplicates, .max_unmatched = options.max_unmatched}};
+    const DeclaredTable* declared = declaration_of(input);
+    if (declared == nullptr) {
+      add_own_columns(table, input);
+    } else {
+      Typer typer(job_.query->script->source(), plan_.evaluation.point);
+      table.result = bind_declared_columns(*declared, input, catalog_, inputs_.columns, typer,
+                                           plan_.evaluation.bad_numbers_are_null);
+      inputs_.unmatched_columns[input].resize(table.result.names.size());  // The join fills them in.
+    }
+    if (!options.unmatched.empty()) {
       table.guards.unmatched = unmatched_output_of_input(job_, inputs_, plan_.tables, input);
+      if (declared != nullptr) table.guards.unmatched->names = table.result.names;
+    }
     const logical::Scan& scan = inputs_.scans[input];
     // Plans and reports find a table's alias as the name of its position.
     ColumnInfo position = inputs_.columns[scan.position];
@@ -111,6 +133,15 @@ Job with_one_null(Job job) {
   return job;
 }
 
+void bind_shown_rows(Context& context, const Job& job) {
+  logical::Plan& plan = context.plan;
+  Result result = bind_query(context, *context.statement.query, nullptr);
+  saltjoin::Query output{.result = {context.compute(result), result.names}, .has_header = job.output.header};
+  plan.result = result_output(with_one_null(job), output, plan.tables);
+  plan.root = std::move(result.rows);
+  plan.needs_order = result.keeps_order;
+}
+
 // Only joins are worth a look into the footers, and only for the columns that conditions and groups read.
 void add_ranges(logical::Plan& plan, const RangeFinder& find_ranges) {
   if (plan.joins == 0) return;
@@ -136,13 +167,13 @@ logical::Plan lower_query(const Job& job, std::vector<SourceInfo> tables, const 
                      .skipped_passes = statement.skipped_passes};
   Context context{statement, plan, Typer(statement.script->source(), point), TableMaker(job, plan).make()};
   for (const auto& view : statement.views) bind_named_query(context, *view, nullptr);
-  Result result = bind_query(context, *statement.query, nullptr);
+  if (statement.insertion) {
+    bind_insertion(context, job.output);
+  } else {
+    bind_shown_rows(context, job);
+  }
   refuse_unused_guards(context);
-
-  saltjoin::Query output{.result = {context.compute(result), result.names}, .has_header = job.output.header};
-  plan.result = result_output(with_one_null(job), output, plan.tables);
-  plan.root = std::move(result.rows);
-  plan.needs_order = result.keeps_order && job.order != Order::kAny;
+  plan.needs_order &= job.order != Order::kAny;
   add_ranges(plan, find_ranges);
   close_joins(plan);
   return plan;

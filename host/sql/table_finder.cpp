@@ -72,22 +72,25 @@ class TableFinder {
     if (from.query != nullptr) visit(*from.query);
     if (from.parts.empty()) return;
     if (++names_ > kMostTables) refuse(from.text, fmt::format("a query may read up to {} tables", kMostTables));
-    const std::string name = from.kind == From::Kind::kTable ? full_name(from.parts) : "";
-    const std::optional<std::size_t> with = from.parts.size() == 1 && !name.empty() ? find_visible(name) : std::nullopt;
-    const auto view = catalog_.views.find(name);
-    if (!with && (name.empty() || view == catalog_.views.end())) return add_table(from, name);
-    const NamedQuery* query = with ? visible_[*with] : view->second.get();
+    const std::string name = from.kind == From::Kind::kTable ? catalog_.full_name(from.parts) : "";
+    const std::optional<std::size_t> with =
+        from.parts.size() == 1 && !name.empty() ? find_visible(loose_name(from.parts[0].word)) : std::nullopt;
+    const TableCatalog::View* view = name.empty() ? nullptr : catalog_.view_of(from.parts);
+    if (!with && view == nullptr) return add_table(from, name);
+    const NamedQuery* query = with ? visible_[*with] : view->query.get();
     statement_.targets[&from].query = query;
-    if (!with) add_view(from, view->second);
+    if (!with) add_view(from, view->query, view->database);
     ++statement_.uses[query];
   }
 
-  void add_view(const From& from, const std::shared_ptr<const NamedQuery>& view) {
+  void add_view(const From& from, const std::shared_ptr<const NamedQuery>& view, std::string database) {
     if (std::ranges::count(statement_.views, view) != 0) return;
     if (!open_views_.insert(view.get()).second)
       refuse(from.text, "this view reads itself, and recursion is not supported");
     std::vector<const NamedQuery*> outer = std::exchange(visible_, {});
+    std::swap(catalog_.database, database);
     visit(*view->query);
+    std::swap(catalog_.database, database);
     visible_ = std::move(outer);
     statement_.views.push_back(view);
   }
@@ -100,11 +103,15 @@ class TableFinder {
                            std::filesystem::is_other(std::filesystem::status(path, error));
     std::vector<TableUse>& tables = statement_.tables;
     auto use = is_stream ? std::ranges::find(tables, path, &TableUse::path) : tables.end();
-    if (use == tables.end()) use = tables.insert(use, {path});
+    if (use == tables.end()) use = tables.insert(use, {.path = path, .is_stream = is_stream});
+    if (const TableCatalog::Declared* declared = name.empty() ? nullptr : catalog_.declared_as(from.parts)) {
+      use->table = declared->table;
+      use->hides_files = declared->remaking.has_value();
+    }
     statement_.targets[&from].input = static_cast<std::uint32_t>(use - tables.begin());
     const std::string& last = from.parts.back().word;
-    if (from.parts.size() > 1) use->names.push_back(name);
-    use->names.push_back(loose_name(last == path ? table_name_of(path) : last));
+    if (name.find('.') != std::string::npos) use->names.push_back(name);
+    use->names.push_back(loose_name(last == path && use->table == nullptr ? table_name_of(path) : last));
     if (from.alias) use->names.push_back(loose_name(from.alias->word));
   }
 
@@ -118,7 +125,9 @@ class TableFinder {
 }  // namespace
 
 void find_tables(TableCatalog& catalog, Statement& statement) {
-  TableFinder(catalog, statement).visit(*statement.query);
+  TableFinder finder(catalog, statement);
+  if (!statement.insertion) return finder.visit(*statement.query);
+  for (const InsertClause& clause : statement.insertion->clauses) finder.visit(*clause.query);
 }
 
 }  // namespace saltjoin::sql

@@ -30,14 +30,12 @@ std::vector<InputFile> list_input_files(const InputOptions& input, const Transfe
 
 FolderEntries list_folder(const std::string& folder) {
   refuse_other_scheme(folder);
-  FolderEntries entries = is_object_url(folder) ? ObjectTree(*object_store_for(folder)).entries(folder)
-                                                : make_local_tree()->entries(folder);
-  if (entries.empty()) fail(printable(folder) + ": there is no such folder, or it is empty");
-  return entries;
+  return is_object_url(folder) ? ObjectTree(*object_store_for(folder)).entries(folder)
+                               : make_local_tree()->entries(folder);
 }
 
 void fail_without_files(const std::string& path) {
-  fail(printable(path) + ": no data file there (names that begin with _ or . are passed over)");
+  throw NoDataFiles(printable(path) + ": no data file there (names that begin with _ or . are passed over)");
 }
 
 std::string repeated_files_warning(const std::vector<InputFile>& files) {

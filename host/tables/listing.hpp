@@ -18,9 +18,15 @@ std::vector<InputFile> list_files(const std::string& path, const TransferBudget&
 // The files to read rows from. It refuses the folder of a table format, unless the options ask for its raw files.
 std::vector<InputFile> list_input_files(const InputOptions& input, const TransferBudget& budget = {});
 
-// What lies right in a folder, on this machine or in an object store. Throws if it is empty or missing.
+// What lies right in a folder, on this machine or in an object store. Nothing if it is missing.
 FolderEntries list_folder(const std::string& folder);
 
+class NoDataFiles : public Error {
+ public:
+  explicit NoDataFiles(const std::string& message) : Error(Status::kFailed, message) {}
+};
+
+// Throws that.
 [[noreturn]] void fail_without_files(const std::string& path);
 
 // A warning if links lead to one of the files twice; otherwise empty.

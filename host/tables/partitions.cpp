@@ -14,8 +14,6 @@
 namespace saltjoin {
 namespace {
 
-constexpr std::string_view kNullPartition = "__HIVE_DEFAULT_PARTITION__";
-
 void append_escaped(std::string& folder, std::string_view text, bool escapes_first) {
   constexpr std::string_view kEscaped = "\"#%'*/:=?[\\]^{\x7F";
   const bool keeps_high_bytes = is_utf8(text);
@@ -90,11 +88,18 @@ void append_partition_value(std::string& folder, std::string_view value) {
   append_escaped(folder, value, value == kNullPartition);
 }
 
-std::string partition_identity(std::string_view folders) {
+std::string partition_identity(std::string_view folders, std::span<const NamedColumn> columns) {
   std::string identity;
   for (const PartitionFolder& folder : partition_folders({.folders = std::string(folders)})) {
     identity += partition_prefix(loose_name(folder.name));
-    append_partition_value(identity, folder.value);
+    const bool is_integer = std::ranges::any_of(columns, [&](const NamedColumn& column) {
+      return column.type.kind == ColumnType::Kind::kInteger && loose_name(column.name) == loose_name(folder.name);
+    });
+    const char* const end = folder.value.data() + folder.value.size();
+    std::int64_t number = 0;
+    const auto read = std::from_chars(folder.value.data(), end, number);
+    append_partition_value(
+        identity, is_integer && read.ec == std::errc() && read.ptr == end ? std::to_string(number) : folder.value);
     identity += '/';
   }
   return identity;

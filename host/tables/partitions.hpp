@@ -2,13 +2,17 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "io/fs/input_file.hpp"
+#include "job/column_type.hpp"
 
 namespace saltjoin {
+
+constexpr std::string_view kNullPartition = "__HIVE_DEFAULT_PARTITION__";
 
 // Hive writes some bytes as %XX, as a URI does. Any other percent sign, and a plus, stand for themselves.
 std::string percent_decoded(std::string_view text);
@@ -20,8 +24,9 @@ bool is_partition_folder(std::string_view name);
 std::string partition_prefix(std::string_view column);
 void append_partition_value(std::string& folder, std::string_view value);
 
-// Writers escape different bytes. This is the same for all spellings of a path of partition folders.
-std::string partition_identity(std::string_view folders);
+// Writers escape different bytes. This is the same for all spellings of a path of partition folders. Where
+// `columns` declares an integer, 07 is a spelling of 7.
+std::string partition_identity(std::string_view folders, std::span<const NamedColumn> columns = {});
 
 // The names of the partition columns of all these files, outermost first. Names that differ only in case are one,
 // unless the folders of one file have both.

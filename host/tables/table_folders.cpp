@@ -120,7 +120,10 @@ class TableFinder {
 
   void check_finished(const std::string& folder, const FolderEntries& entries) const {
     // The second is where saltjoin drafts a directory in an object store.
-    const auto draft = std::ranges::find_if(entries, [](const FolderEntry& entry) {
+    const auto is_note = [](const FolderEntry& entry) { return entry.name.starts_with(kNotePrefix); };
+    const auto draft = std::ranges::find_if(entries, [&](const FolderEntry& entry) {
+      if (entry.name.starts_with(kTableDraftPrefix))
+        return std::ranges::any_of(tree_.permitted_entries(path_in(folder, entry.name)), is_note);
       return entry.name == "_temporary" || entry.name.starts_with("_temporary-saltjoin-");
     });
     if (draft == entries.end() || holds(entries, kSuccessName)) return;

@@ -24,6 +24,10 @@ namespace saltjoin {
 enum class TableFolders : std::uint8_t { kRefused, kListed };
 
 constexpr std::string_view kDeltaLog = "_delta_log";
+// Hive's tables have no _SUCCESS. So the draft of a script's rows in an object store makes its table unfinished only
+// once it holds a note, which says that it is being published.
+constexpr std::string_view kTableDraftPrefix = "_temporary-saltjoin-table-";
+constexpr std::string_view kNotePrefix = "_REPLACES_";
 
 // The input is the very folder of a Delta Lake table, so whoever can read its log may catch this and do so.
 class IsDeltaTable : public Error {

@@ -48,7 +48,7 @@ Head::Head(FileText file, std::string name, std::uint64_t skip, std::uint64_t fo
     file_.plain_file = nullptr;
     text_ = file_.text->peek(kFirstReadBytes);
   }
-  take_declared_delimiter();
+  if (!dialect.is_declared) take_declared_delimiter();
   const std::uint64_t lines = std::max<std::uint64_t>(skip, declared_delimiter_ ? 1 : 0);
   if (lines == 0) return;
   skipped_lines_end_in_cr_ = ends_rows_in_cr(dialect);

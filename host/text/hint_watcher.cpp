@@ -25,7 +25,7 @@ HintWatcher::HintWatcher(const SniffedFormat& format, const InputOptions& option
       options_(options),
       used_columns_(std::move(used_columns)),
       warn_(std::move(warn)),
-      looks_for_null_marker_(options.escape != Escape::kAll && !used_columns_.empty() &&
+      looks_for_null_marker_(!format.dialect.is_declared && options.escape != Escape::kAll && !used_columns_.empty() &&
                              std::ranges::count(options.nulls, "\\N") == 0),
       looks_for_backslashes_(looks_for_null_marker_ || format.dialect.quotes == QuoteRule::kSameLine) {}
 
@@ -34,6 +34,7 @@ bool HintWatcher::has_suspect_backslash(std::string_view text) const {
 }
 
 void HintWatcher::see(std::string_view text, const Chunk& chunk, bool has_backslash) {
+  if (format_.dialect.is_declared) return;
   if (has_backslash) see_lines_with("\\", text, chunk);
   if (bytes_seen_ < kSpaceSearchBytes) {
     const std::string_view start = text.substr(0, kSpaceSearchBytes);

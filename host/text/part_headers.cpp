@@ -12,6 +12,7 @@
 #include "job/message.hpp"
 #include "job/option_text.hpp"
 #include "tables/partitions.hpp"
+#include "text/declared_format.hpp"
 #include "text/header_guess.hpp"
 
 namespace saltjoin {
@@ -266,6 +267,7 @@ void merge_part_headers(const Parts& parts, const InputOptions& options, Sniffed
 
 std::optional<FileHeader> find_header(Head& head, const SniffedFormat& format, const InputOptions& options,
                                       const Warn& warn) {
+  if (has_declared_format(options)) return declared_header(head, format.dialect, options);
   const std::optional<HeaderRow> found = format.has_header ? locate_header(head, format, options) : std::nullopt;
   if (!found) return std::nullopt;
   const auto known = std::ranges::find(format.part_headers, found->names, &PartHeader::names);

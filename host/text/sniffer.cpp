@@ -5,10 +5,12 @@
 #include <algorithm>
 
 #include "io/fs/extensions.hpp"
+#include "job/declared_table.hpp"
 #include "job/message.hpp"
 #include "row/text/format.hpp"
 #include "tables/partitions.hpp"
 #include "text/bad_rows.hpp"
+#include "text/declared_format.hpp"
 #include "text/delimiter_guess.hpp"
 #include "text/header_guess.hpp"
 #include "text/hints.hpp"
@@ -322,6 +324,12 @@ Dialect dialect_for(char guessed_delimiter, const InputOptions& options) {
              is_hadoops(dialect.delimiter)) {
     dialect.quotes = QuoteRule::kSameLine;
   }
+  if (has_declared_format(options) && options.declared->format == FileFormat::kText) {
+    const TextLayout& text = options.declared->text;
+    dialect.is_declared = true;
+    dialect.drops_extra_fields = !text.needs_all_fields;
+    dialect.is_hives = text.kind != TextLayout::Kind::kCsv;
+  }
   return dialect;
 }
 
@@ -329,7 +337,9 @@ SniffedFormat sniff_format(const InputOptions& options, const HeaderRequest& req
                            const Parts& parts, const Warn& warn) {
   SniffedFormat format;
   Schema& schema = format.schema;
-  if (is_json_lines(options, parts)) {
+  if (has_declared_format(options)) {
+    format = declared_format(options, rules, parts, warn);
+  } else if (is_json_lines(options, parts)) {
     format = sniff_json_lines(options, rules, parts);
   } else {
     Profiler profiler(parts, options, rules);

@@ -19,6 +19,7 @@ class Form(Enum):
     NAMES = auto()  # The same, but an item is a name that may itself hold commas.
     LETTERS = auto()  # The value says which inputs are meant.
     PARAMETERS = auto()  # A dict of the values of a query's parameters.
+    VARIABLES = auto()  # The same for a script's variables.
 
 
 class Keyword(NamedTuple):
@@ -39,10 +40,11 @@ class Keyword(NamedTuple):
             return [""] if self._truth(self.value) else []
         if self.form is Form.LETTERS:
             return [self._letters()]
-        if self.form is Form.PARAMETERS:
+        if self.form in (Form.PARAMETERS, Form.VARIABLES):
             if not isinstance(self.value, Mapping):
                 raise TypeError(f"{self.name} takes a dict, not {type(self.value).__name__}")
-            return [parameter_text(name, value) for name, value in self.value.items()]
+            text_of = parameter_text if self.form is Form.PARAMETERS else self._variable
+            return [text_of(name, value) for name, value in self.value.items()]
         if not (self.is_per_input and isinstance(self.value, Mapping)):
             return self._texts_of(self.value)
         return [
@@ -51,6 +53,11 @@ class Keyword(NamedTuple):
             if value is not None
             for text in self._texts_of(value)
         ]
+
+    def _variable(self, name: object, value: object) -> str:
+        if not isinstance(name, str) or "=" in name:
+            raise UsageError(f"{self.name}: a key of the dict is a variable's name, not {name!r}")
+        return f"{name}={self._text(value)}"
 
     def _texts_of(self, value: object) -> list[str]:
         if self.form is Form.SINGLE or isinstance(value, str | bytes) or not isinstance(value, Sequence):

@@ -48,7 +48,7 @@ std::vector<std::string> split_words(std::string_view command) {
 
 bool runs_a_job(std::string_view command) {
   return command.starts_with("join ") || command.starts_with("aggregate ") || command.starts_with("select ") ||
-         (command.starts_with("sql ") && command.find(';') == std::string_view::npos);
+         (command.starts_with("sql ") && !command.starts_with("sql -f") && command.find(';') == std::string_view::npos);
 }
 
 Outcome run_command(std::string_view command, const TestHooks& given_hooks) {

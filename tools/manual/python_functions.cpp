@@ -48,6 +48,7 @@ std::optional<DictKeyword> dict_keyword(const Option& option) {
   if (option.name == "--param")
     return DictKeyword{"params", "PARAMETERS", "Parameter",
                        "The value of each :name in the query, which is never read as SQL"};
+  if (option.value == "NAME=VALUE") return DictKeyword{option.name.substr(2), "VARIABLES", "Path | int", option.help};
   return std::nullopt;
 }
 

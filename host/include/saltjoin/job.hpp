@@ -12,6 +12,8 @@ namespace saltjoin {
 namespace sql {
 struct Statement;
 }
+struct DeclaredTable;
+struct TableWrite;
 
 enum class Quoting : std::uint8_t { kAuto, kNone, kDoubleQuote, kSingleQuote };  // The last is for inputs only.
 enum class Escape : std::uint8_t { kNone, kQuoted, kAll };  // Where a backslash escapes the next byte.
@@ -65,6 +67,8 @@ struct InputOptions {
   bool duplicates_is_given = false;    // Then no warning tells that its duplicate keys have multiplied a sum.
   std::optional<std::uint64_t> as_of;  // The version of a Delta Lake table.
   bool outside_files = false;          // Its log may name files outside its folder.
+  // Only `saltjoin sql` sets this, for a table that its script has declared.
+  std::shared_ptr<const DeclaredTable> declared;
 };
 
 // Joins the result so far with the next input.
@@ -108,6 +112,8 @@ struct OutputOptions {
   std::string partition_by;
   bool overwrite_partitions = false;
   std::uint64_t max_partitions = 100'000;
+  // Only `saltjoin sql` sets this, for the rows that its script writes into a table.
+  std::shared_ptr<const TableWrite> table;
 };
 
 // Nothing here changes the result. Zero leaves a number to the planner.

@@ -53,6 +53,10 @@ struct Dialect {
   ShortText comment;
   bool pads_short_rows = false;   // A row may lack its last fields.
   bool keeps_blank_rows = false;  // A row of only delimiters and spaces is good, and lacks all its fields.
+  // These three are for the tables that a script declares.
+  bool is_declared = false;         // A line is skipped only if it has no delimiter and nothing but spaces.
+  bool drops_extra_fields = false;  // A row may have more fields than the table has columns.
+  bool is_hives = false;  // Every line is a row, an empty field is an empty text, and only \n and \r name other bytes.
 
   [[nodiscard]] SJ_HOST_DEVICE bool may_lack_fields() const { return pads_short_rows || keeps_blank_rows; }
 

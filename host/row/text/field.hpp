@@ -23,7 +23,7 @@ SJ_HOST_DEVICE inline bool is_null_marker(const char* text, Field field, const D
 }
 
 SJ_HOST_DEVICE inline bool is_empty_text(Field field, const Dialect& dialect) {
-  return dialect.keeps_empty_text && field.quoted && field.begin == field.end;
+  return field.begin == field.end && (dialect.is_hives ? !field.is_absent : dialect.keeps_empty_text && field.quoted);
 }
 
 // Gives the bytes of a field's value, with doubled quotes and escapes decoded. The null marker has none.
@@ -34,7 +34,8 @@ class FieldDecoder {
         end_(text + field.end),
         quoted_(field.quoted),
         quote_(dialect.quote),
-        escapes_(dialect.escapes) {}
+        escapes_(dialect.escapes),
+        is_hives_(dialect.is_hives) {}
 
   [[nodiscard]] SJ_HOST_DEVICE bool has_more() const { return next_ < end_; }
 
@@ -49,7 +50,8 @@ class FieldDecoder {
   }
 
  private:
-  SJ_HOST_DEVICE static char escaped(char byte) {
+  [[nodiscard]] SJ_HOST_DEVICE char escaped(char byte) const {
+    if (is_hives_ && byte != 'n' && byte != 'r') return byte;
     switch (byte) {
       case 't': return '\t';
       case 'n': return '\n';
@@ -67,6 +69,7 @@ class FieldDecoder {
   bool quoted_;
   char quote_;
   EscapeRule escapes_;
+  bool is_hives_;
 };
 
 // Writes the field's value, which is no longer than the field, and gives its length.

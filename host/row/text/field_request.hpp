@@ -109,6 +109,7 @@ SJ_HOST_DEVICE Verdict judge_row(RowSplitter<Finder>& splitter, Text text, std::
     return Verdict::kRepeatsHeader;
   }
   if (fields == 0 || (fields < rules.width && rules.dialect.pads_short_rows)) return Verdict::kGood;
+  if (fields > rules.width && rules.dialect.drops_extra_fields) return Verdict::kGood;
   if (fields != rules.width) return Verdict::kWrongWidth;
   Field last{};
   if (rules.dialect.ends_in_delimiter) splitter.split(begin, KeepLastField{&last});

@@ -11,12 +11,15 @@ struct Format {
   bool only_field = false;  // The row has no other field. An empty one is then quoted, or it would be an empty line.
   EscapeRule escapes = EscapeRule::kNone;
   bool has_null_text = false;
-  ShortText null_text;  // Of --out-null, with any quotes that it needs.
+  bool is_declared = false;  // It is a table's. Its readers know any quotes that it has, and take \t for a letter.
+  ShortText null_text;       // Of --out-null, with any quotes that it needs.
 
   // Whether a null is written as `null_text` or as \N, and not as it came.
   [[nodiscard]] SJ_HOST_DEVICE bool marks_nulls() const { return has_null_text || escapes == EscapeRule::kAll; }
   // Hadoop's readers know no quotes, so with their delimiters a field is quoted as seldom as can be.
-  [[nodiscard]] SJ_HOST_DEVICE bool for_hadoop() const { return delimiter == '\t' || delimiter == '\x01'; }
+  [[nodiscard]] SJ_HOST_DEVICE bool for_hadoop() const {
+    return !is_declared && (delimiter == '\t' || delimiter == '\x01');
+  }
   [[nodiscard]] SJ_HOST_DEVICE bool may_quote() const { return quotes && escapes != EscapeRule::kAll; }
   friend bool operator==(const Format&, const Format&) = default;
 };
@@ -69,11 +72,11 @@ struct ValueBytes {
 };
 
 // What follows the backslash for this byte under EscapeRule::kAll, or -1 if it is written as it is.
-SJ_HOST_DEVICE inline int escape_for(char byte, char delimiter) {
-  if (byte == '\t') return 't';
+SJ_HOST_DEVICE inline int escape_for(char byte, const Format& format) {
+  if (byte == '\t' && !format.is_declared) return 't';
   if (byte == '\n') return 'n';
   if (byte == '\r') return 'r';
-  return byte == '\\' || byte == delimiter ? static_cast<unsigned char>(byte) : -1;
+  return byte == '\\' || byte == format.delimiter ? static_cast<unsigned char>(byte) : -1;
 }
 
 // The slow way, for a field that is read or written with other escapes than doubled quotes.
@@ -85,7 +88,7 @@ SJ_HOST_DEVICE inline OutputField measure_decoded(FieldDecoder decoder, Format f
     begins_with_quote |= value.size == 0 && byte == '"';
     value.looks_quoted = begins_with_quote && byte == '"';
     value.add(byte, format.delimiter);
-    if (format.escapes == EscapeRule::kAll && escape_for(byte, format.delimiter) >= 0) ++escapes;
+    if (format.escapes == EscapeRule::kAll && escape_for(byte, format) >= 0) ++escapes;
   }
   if (format.escapes == EscapeRule::kAll) return {value.size + escapes, 0, OutputField::Style::kBare, false};
   return value.written_as(format);
@@ -140,7 +143,7 @@ SJ_HOST_DEVICE inline char* write_field(const char* text, Field field, const Dia
   } else {
     while (decoder.has_more()) {
       const char byte = decoder.take();
-      const int escape = format.escapes == EscapeRule::kAll ? escape_for(byte, format.delimiter) : -1;
+      const int escape = format.escapes == EscapeRule::kAll ? escape_for(byte, format) : -1;
       if (escape >= 0) *to++ = '\\';
       *to++ = escape >= 0 ? static_cast<char>(escape) : byte;
     }

@@ -86,6 +86,8 @@ class RowSplitter {
     if (row.verdict > Verdict::kComment) return row;
     if (row.end - begin > dialect_.max_row_bytes) {
       row.verdict = Verdict::kTooLong;
+    } else if (dialect_.is_hives || (dialect_.is_declared && row.fields > 1)) {
+      return row;
     } else if (row.verdict == Verdict::kGood && is_blank(begin, row.end)) {
       if (dialect_.keeps_blank_rows && row.fields > 1) {
         row.fields = 0;

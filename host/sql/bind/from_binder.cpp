@@ -164,7 +164,8 @@ Source bind_from(Context& context, const From& from, ExpressionBinder* outer) {
   } else {
     table = &context.tables[target.input];
     result = rows_like(context, table->result, table->is_read);
-    if (!from.alias && alias == context.statement.tables[target.input].path) alias = table_name_of(alias);
+    const TableUse& use = context.statement.tables[target.input];
+    if (!from.alias && alias == use.path && use.table == nullptr) alias = table_name_of(alias);
   }
   rename_columns(context, result, from.column_aliases);
   Scope scope = scope_of(context, result, alias);

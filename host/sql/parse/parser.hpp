@@ -20,6 +20,12 @@ class Parser {
   Names qualified_name(std::string_view what);
   // In parentheses, if any come next.
   Names column_list();
+  std::shared_ptr<const ColumnType> type();
+  // For a statement that begins with them: the queries of WITH, if it comes next; what follows FROM; and a SELECT that
+  // reads that.
+  std::vector<NamedQuery> with_clause();
+  From leading_from();
+  Query query_from(const From& source);
 
   std::set<std::string> column_names;  // All that the queries so far have used.
 
@@ -64,7 +70,6 @@ class Parser {
   Syntax interval();
   Syntax call();
   void arguments(Syntax& call);
-  std::shared_ptr<const ColumnType> type();
   std::uint32_t type_size(std::uint32_t least, std::uint32_t most);
   WindowSpec window();
   FrameEnd frame_end();
@@ -75,7 +80,7 @@ class Parser {
   Query values();
   void query_clauses(Query& query);
   std::vector<SortItem> sort_items();
-  Select select();
+  Select select(const From* source = nullptr);
   std::optional<Name> alias();
   void group_by(Select& select);
   GroupingSets grouping_element(Select& select);

@@ -67,18 +67,37 @@ std::shared_ptr<const Query> Parser::subquery() {
   return inside;
 }
 
+std::vector<NamedQuery> Parser::with_clause() {
+  std::vector<NamedQuery> with;
+  if (!tokens_.accept("with")) return with;
+  if (!tokens_.is_at("as", 1)) tokens_.refuse_unsupported({"recursive"});
+  do {
+    NamedQuery& named = with.emplace_back(NamedQuery{tokens_.take_name("a name for the query"), column_list()});
+    tokens_.accept("as");
+    named.query = subquery();
+  } while (tokens_.accept(","));
+  return with;
+}
+
+From Parser::leading_from() {
+  const std::size_t outer_items = std::exchange(from_items_, 0);
+  From source = from();
+  from_items_ = outer_items;
+  return source;
+}
+
+Query Parser::query_from(const From& source) {
+  const std::string_view first = tokens_.peek().text;
+  Query whole{.select = std::make_shared<const Select>(select(&source))};
+  query_clauses(whole);
+  whole.text = tokens_.since(first);
+  return whole;
+}
+
 Query Parser::query() {
   const Level level(*this);
   const std::string_view first = tokens_.peek().text;
-  std::vector<NamedQuery> with;
-  if (tokens_.accept("with")) {
-    if (!tokens_.is_at("as", 1)) tokens_.refuse_unsupported({"recursive"});
-    do {
-      NamedQuery& named = with.emplace_back(NamedQuery{tokens_.take_name("a name for the query"), column_list()});
-      tokens_.accept("as");
-      named.query = subquery();
-    } while (tokens_.accept(","));
-  }
+  std::vector<NamedQuery> with = with_clause();
   Query whole = set_operations(false);
   whole.with = std::move(with);
   query_clauses(whole);
@@ -121,8 +140,11 @@ Query Parser::query_primary() {
   } else if (tokens_.is_at("values")) {
     primary = values();
     if (alias()) primary.column_names = column_list();
+  } else if (tokens_.accept("from")) {
+    const From source = leading_from();
+    primary.select = std::make_shared<const Select>(select(&source));
   } else {
-    tokens_.refuse_unsupported({"insert", "table", "from"});
+    tokens_.refuse_unsupported({"table"});
     primary.select = std::make_shared<const Select>(select());
   }
   primary.text = tokens_.since(first);
@@ -171,7 +193,7 @@ std::optional<Name> Parser::alias() {
   if (tokens_.accept("as")) return tokens_.take_name("a name");
   const Token::Kind kind = tokens_.peek().kind;
   const bool is_keyword =
-      tokens_.is_at("by", 1) ||
+      tokens_.is_at("by", 1) || tokens_.is_at_insert() ||
       tokens_.is_at_any({"anti",   "asof",      "cross", "except", "fetch",   "for",   "from",   "full",  "having",
                          "inner",  "intersect", "into",  "join",   "lateral", "left",  "limit",  "minus", "natural",
                          "offset", "on",        "outer", "pivot",  "qualify", "right", "select", "semi",  "tablesample",
@@ -180,7 +202,8 @@ std::optional<Name> Parser::alias() {
   return tokens_.take_name("a name");
 }
 
-Select Parser::select() {
+// As in Hive, FROM may have come before it.
+Select Parser::select(const From* source) {
   tokens_.expect("select");
   Select select;
   if (!tokens_.accept("all")) select.is_distinct = tokens_.accept("distinct");
@@ -191,10 +214,10 @@ Select Parser::select() {
     Select::Item& item = select.items.emplace_back(Select::Item{expression()});
     if (item.value.kind != Syntax::Kind::kStar) item.alias = alias();
   } while (tokens_.accept(","));
-  if (tokens_.accept("from")) {
-    const std::size_t outer_items = std::exchange(from_items_, 0);
-    select.from = from();
-    from_items_ = outer_items;
+  if (source != nullptr) {
+    select.from = *source;
+  } else if (tokens_.accept("from")) {
+    select.from = leading_from();
   }
   if (tokens_.accept("where")) select.where = expression();
   if (tokens_.accept({"group", "by"})) group_by(select);

@@ -12,9 +12,6 @@ namespace saltjoin::sql {
 namespace {
 
 bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
-bool is_word_byte(char byte) {
-  return is_digit(byte) || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') || byte == '_' || (byte & 0x80) != 0;
-}
 
 std::size_t size_of_number(std::string_view text) {
   std::size_t at = 0;
@@ -69,6 +66,10 @@ std::size_t append_escaped(std::string& text, std::string_view rest) {
 }
 
 }  // namespace
+
+bool is_word_byte(char byte) {
+  return is_digit(byte) || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') || byte == '_' || (byte & 0x80) != 0;
+}
 
 std::string unquoted(const Token& token) {
   const bool is_raw = (token.text[0] | 0x20) == 'r';
@@ -130,8 +131,6 @@ Token Tokens::cut_token() {
   const std::string_view rest = source_.text.substr(at_);
   if (rest.empty() || rest[0] == ';') return {Kind::kEnd, 0, rest.substr(0, 0)};
   const auto cut = [&](Kind kind, std::size_t size) {
-    if (const std::size_t variable = rest.substr(0, size + 1).find("${"); variable != std::string_view::npos)
-      refuse(rest.substr(variable), "variables such as ${name} are not supported; a parameter is written :name");
     at_ += size;
     return Token{kind, 0, rest.substr(0, size)};
   };
@@ -168,8 +167,25 @@ std::string_view Tokens::take_raw_statement() {
   const std::size_t start = at_;
   for (std::size_t end = at_;; end = ++at_) {
     skip_spaces();
-    if (at_ == source_.text.size() || source_.text[at_] == ';') return source_.text.substr(start, end - start);
+    const std::string_view rest = source_.text.substr(at_);
+    if (rest.empty() || rest[0] == ';') return source_.text.substr(start, end - start);
+    // A value in quotes may hold a semicolon. Any other quote is an ordinary byte here.
+    if (source_.text[end - 1] != '=' || (rest[0] != '\'' && rest[0] != '"')) continue;
+    const std::size_t close = rest.find_first_of(std::string{rest[0], '\n'}, 1);
+    if (close != std::string_view::npos && rest[close] == rest[0]) at_ += close;
   }
+}
+
+std::string_view Tokens::take_piece() {
+  skip_spaces();
+  const std::string_view rest = source_.text.substr(at_);
+  if (rest.empty() || rest[0] == ';') return {};
+  std::size_t size = std::max<std::size_t>(std::ranges::find_if_not(rest, is_word_byte) - rest.begin(), 1);
+  if (rest.starts_with("${")) size = std::min(rest.find('}'), rest.size() - 1) + 1;
+  if (rest[0] == '\'' || rest[0] == '"' || rest[0] == '`' || rest.starts_with("r'") || rest.starts_with("R'"))
+    size = end_of_quoted();
+  at_ += size;
+  return rest.substr(0, size);
 }
 
 void Tokens::cut_statement() {
@@ -203,7 +219,7 @@ bool Tokens::is_at_any(std::initializer_list<std::string_view> words, std::size_
 
 bool Tokens::is_at_subquery(std::size_t ahead) const {
   if (!is_at("(", ahead)) return false;
-  if (is_at_any({"select", "with"}, ahead + 1)) return true;
+  if (is_at_any({"select", "with", "from"}, ahead + 1)) return true;
   if (is_at("values", ahead + 1)) return !is_at_any({")", ",", "."}, ahead + 2);
   const std::size_t partner = peek(ahead + 1).partner;
   return partner != 0 &&

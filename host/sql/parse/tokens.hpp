@@ -36,15 +36,22 @@ class Tokens {
 
   // Passes over empty statements, and gives the text from the start of the next. It is empty after the last.
   std::string_view next_statement();
-  // One of these two takes that statement. The second gives its text, without looking into it.
+  // One of these three takes that statement. The second gives its text, without looking into it.
   void cut_statement();
   std::string_view take_raw_statement();
+  // Gives the next of its texts in quotes, variables, words and other bytes, and nothing at its end.
+  std::string_view take_piece();
 
   [[nodiscard]] const Token& peek(std::size_t ahead = 0) const;
   [[nodiscard]] bool is_at(std::string_view word, std::size_t ahead = 0) const;
   [[nodiscard]] bool is_at_any(std::initializer_list<std::string_view> words, std::size_t ahead = 0) const;
   // Whether a query in parentheses begins there, and not an expression or a join that begins with one.
   [[nodiscard]] bool is_at_subquery(std::size_t ahead = 0) const;
+  [[nodiscard]] bool is_at_insert(std::size_t ahead = 0) const {
+    return is_at("insert", ahead) && is_at_any({"into", "overwrite"}, ahead + 1);
+  }
+  // For an opening parenthesis that comes next: how far ahead the one is that closes it, or 0.
+  [[nodiscard]] std::size_t distance_to_partner() const { return peek().partner == 0 ? 0 : peek().partner - next_; }
   [[nodiscard]] bool is_at_name(std::size_t ahead = 0) const;
 
   const Token& take();
@@ -74,6 +81,7 @@ class Tokens {
   std::size_t next_ = 0;
 };
 
+bool is_word_byte(char byte);
 // What a token in quotes of any kind stands for.
 std::string unquoted(const Token& token);
 // A keyword as a message shows it.

@@ -11,7 +11,7 @@ add_library(sj_test_support OBJECT support/command.cpp support/pages.cpp support
 target_link_libraries(sj_test_support PUBLIC sj_engine sj_naive sj_tools PRIVATE nlohmann_json::nlohmann_json)
 
 set(case_tables
-  aggregate bad_row column condition dialect expression folder foreign_text join key kind lake output query
+  aggregate bad_row column condition dialect expression folder foreign_text function join key kind lake output query
   row_shape spelling sql_query sql_script sql_value table_layout usage)
 list(TRANSFORM case_tables REPLACE "^.+$" "cases/\\0_cases.cpp")
 # These reuse names of other files.

@@ -9,6 +9,7 @@
 #include "host_rules/regex.hpp"
 #include "host_rules/results.hpp"
 #include "host_rules/sequences.hpp"
+#include "host_rules/shapes.hpp"
 #include "host_rules/time_zone.hpp"
 #include "host_rules/unicode.hpp"
 
@@ -92,6 +93,7 @@ HostRule host_rule_of(Op op) {
     case Op::kDigest: return digest_of;
     case Op::kFromHex: return bytes_of_hexadecimal;
     case Op::kCheckJson: return checked_json;
+    case Op::kInShape: return in_shape;
     case Op::kToToken: return token_of_value;
     case Op::kFromToken: return value_of_token;
     case Op::kItemCount: return count_of_items;

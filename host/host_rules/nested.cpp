@@ -54,26 +54,6 @@ Value with_point(Cell number, char point, TextPool& pool) {
   return {copy, number.size, 0};
 }
 
-Value read_token(Cell token, ItemForm form, TextPool& pool) {
-  if (is_null_token(token)) return null_value();
-  const bool is_string = json::is_string(token);
-  const Value text = text_of_token(token, pool);
-  switch (form.type) {
-    case Type::kUntyped:
-      return is_string || form.point == '.' || is_nested_token(token) ? text : with_point(text, form.point, pool);
-    case Type::kText: return text;
-    case Type::kBool: return to_bool(text);
-    case Type::kDecimal: return is_string ? to_number(text, form.point, form.thousands) : to_number(text, '.', 0);
-    case Type::kFloat32: return float_of_text<float>(text);
-    case Type::kFloat64: return float_of_text<double>(text);
-    default: break;
-  }
-  Date date{};
-  TimeOfDay time;
-  if (!read_date(text, form.dates, date, time)) return faulty(FaultKind::kNotADate);
-  return form.type == Type::kDate ? date_value(date) : number_result({timestamp_of(date, time.nanos), 0}, pool);
-}
-
 // Bytes that sort as row/key/text_order.hpp says.
 Value order_of_untyped(Value text, ItemForm form, TextPool& pool) {
   Number number{};
@@ -113,7 +93,28 @@ Value list_of(const std::vector<Cell>& tokens, TextPool& pool) {
   return text_result(list += ']', pool);
 }
 
-// Of equal keys the last holds, as in a scan of JSON Lines.
+}  // namespace
+
+Value read_token(Cell token, ItemForm form, TextPool& pool) {
+  if (is_null_token(token)) return null_value();
+  const bool is_string = json::is_string(token);
+  const Value text = text_of_token(token, pool);
+  switch (form.type) {
+    case Type::kUntyped:
+      return is_string || form.point == '.' || is_nested_token(token) ? text : with_point(text, form.point, pool);
+    case Type::kText: return text;
+    case Type::kBool: return to_bool(text);
+    case Type::kDecimal: return is_string ? to_number(text, form.point, form.thousands) : to_number(text, '.', 0);
+    case Type::kFloat32: return float_of_text<float>(text);
+    case Type::kFloat64: return float_of_text<double>(text);
+    default: break;
+  }
+  Date date{};
+  TimeOfDay time;
+  if (!read_date(text, form.dates, date, time)) return faulty(FaultKind::kNotADate);
+  return form.type == Type::kDate ? date_value(date) : number_result({timestamp_of(date, time.nanos), 0}, pool);
+}
+
 Value find_member(Cell nested, Value wanted, ItemForm form, TextPool& pool) {
   Value found = null_value();
   json::for_each_member(nested, [&](Cell key, Cell value) {
@@ -127,8 +128,6 @@ Value find_member(Cell nested, Value wanted, ItemForm form, TextPool& pool) {
   });
   return found;
 }
-
-}  // namespace
 
 bool append_token(std::string& json, Value value, Type type) {
   std::array<char, kMostDecimalTextBytes> buffer{};

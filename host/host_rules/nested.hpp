@@ -17,13 +17,18 @@ struct ItemForm {
   char thousands = 0;
 };
 
+// A token that the form's type cannot hold gives a fault.
+Value read_token(Cell token, ItemForm form, TextPool& pool);
+// The token at that key of a map or a struct, or null. Of equal keys the last holds, as in a scan of JSON Lines. An
+// untyped key also finds one that differs from it in case.
+Value find_member(Cell nested, Value wanted, ItemForm form, TextPool& pool);
 // Appends the JSON of a value that is not null. False if it is a number of over 38 digits.
 bool append_token(std::string& json, Value value, Type type);
 
 Value token_of_value(const Operands& operands, TextPool& pool);
 Value value_of_token(const Operands& operands, TextPool& pool);
 Value count_of_items(const Operands& operands, TextPool& pool);
-// These two give null where there is none. An untyped key also finds a member that differs from it in case.
+// These two give null where there is none.
 Value item_at_index(const Operands& operands, TextPool& pool);
 Value member_at_key(const Operands& operands, TextPool& pool);
 Value member_of_each_item(const Operands& operands, TextPool& pool);

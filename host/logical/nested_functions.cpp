@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host_rules/nested.hpp"
+#include "host_rules/shapes.hpp"
 #include "host_rules/time_zone.hpp"
 #include "job/message.hpp"
 #include "logical/calls.hpp"
@@ -82,6 +83,23 @@ ColumnType type_of_exact(const Expression& number) {
   return is_whole ? integer_type(64) : decimal_type(0, 0);
 }
 
+std::string shape_of(const ColumnType& type) {
+  const bool is_map = type.kind == NestedKind::kMap;
+  std::string children;
+  for (const ColumnType& child : is_map ? type.children[0].children : type.children) children += shape_of(child);
+  const ShapeHead head{.kind = is_map                             ? ShapeHead::Kind::kMap
+                               : type.kind == NestedKind::kList   ? ShapeHead::Kind::kList
+                               : type.kind == NestedKind::kStruct ? ShapeHead::Kind::kStruct
+                                                                  : ShapeHead::Kind::kLeaf,
+                       .type = value_type(type),
+                       .bits = static_cast<std::uint8_t>(type.kind == NestedKind::kInteger ? type.bits : 0),
+                       .precision = static_cast<std::uint8_t>(type.precision),
+                       .scale = static_cast<std::uint32_t>(type.scale),
+                       .name_bytes = static_cast<std::uint32_t>(type.child_name.size()),
+                       .children_bytes = static_cast<std::uint32_t>(children.size())};
+  return *bytes_term(head).value.constant + type.child_name + children;
+}
+
 }  // namespace
 
 ItemType item_type_of(const Expression& value) {
@@ -154,6 +172,22 @@ Container container_of(const Typer& typer, Term term, Holder untyped_is) {
           is_map,
           {{NestedKind::kText}},
           unseen_items()};
+}
+
+bool nests_alike(const ColumnType& from, const ColumnType& to) {
+  if (from.kind == NestedKind::kNull) return true;
+  if (!from.is_nested() && !to.is_nested())
+    return (from.kind == NestedKind::kBinary) == (to.kind == NestedKind::kBinary);
+  return from.kind == to.kind &&
+         std::ranges::equal(from.children, to.children, [&](const auto& own, const auto& other) {
+           const bool is_field = to.kind == NestedKind::kStruct && to.child_name != "entries";
+           return (!is_field || loose_name(own.child_name) == loose_name(other.child_name)) && nests_alike(own, other);
+         });
+}
+
+Term as_declared(const Typer& typer, Term term, const ColumnType& type) {
+  if (!is_nested(term.value)) term = checked_as_json(typer, std::move(term), "[{");
+  return with_type(operation(typer, Op::kInShape, Type::kText, std::move(term), text_term(shape_of(type))), type);
 }
 
 void mark_as_json(Expression& value) {

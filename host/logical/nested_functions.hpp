@@ -33,6 +33,11 @@ enum class Holder : std::uint8_t { kList, kMap, kEither };
 // `untyped_is` says what an untyped value must be. Refuses all that is neither a list nor a map.
 Container container_of(const Typer& typer, Term term, Holder untyped_is);
 
+// Whether as_declared() can give values of the one type the other: both nest alike, down to plain leaves.
+bool nests_alike(const ColumnType& from, const ColumnType& to);
+// Gives such a value, or a text of JSON, that nested type. A leaf that does not fit is a fault.
+Term as_declared(const Typer& typer, Term term, const ColumnType& type);
+
 // Marks an untyped value as one of JSON Lines. It is then a list also where a text could stand, if it holds one.
 void mark_as_json(Expression& value);
 bool may_be_json(const Expression& value);

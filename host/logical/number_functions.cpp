@@ -45,7 +45,12 @@ Term rounded_toward(const Typer& typer, Terms terms, bool goes_up) {
   const ColumnType from = known_type(number.value) != nullptr ? *known_type(number.value) : ColumnType{};
   const bool is_decimal = from.kind == ColumnType::Kind::kDecimal && from.precision != 0 && from.scale >= 0;
   const bool has_digits = is_decimal || from.kind == ColumnType::Kind::kInteger;
-  if (has_digits && from.scale <= decimals) return number;
+  if (has_digits && from.scale <= decimals) {
+    if (is_decimal || terms.size() == 1) return number;
+    // With decimals asked for, Spark makes a decimal of an integer.
+    const auto digits = static_cast<std::uint32_t>(whole_digits(from)) + 1;
+    return with_type(operation(typer, Op::kFloor, Type::kDecimal, std::move(number)), decimal_type(digits, 0));
+  }
 
   const auto mirrored_if_up = [&](Term value) {
     const Type type = value.value.type;

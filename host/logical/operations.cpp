@@ -106,6 +106,7 @@ bool operation_may_fail(const Expression& node) {
     case Op::kParseTime:
     case Op::kRegexReplace:
     case Op::kCheckJson:
+    case Op::kInShape:
     case Op::kContains:
     case Op::kSortItems:
     case Op::kJoinItems:

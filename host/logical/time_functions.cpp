@@ -202,7 +202,8 @@ Expression bind_unix_timestamp(Typer& typer, Terms terms, std::string_view /*tex
   Term time = terms.size() == 1 ? as_instant(typer, std::move(terms[0]))
                                 : read_by_pattern(typer, std::move(terms[0]), std::move(terms[1]));
   Term seconds = safe_operation(typer, Op::kMultiply, Type::kDecimal, std::move(time), decimal_term({1, 9}));
-  seconds = operation(typer, Op::kFloor, Type::kDecimal, std::move(seconds));
+  // As in Spark, a fraction before 1970 is cut toward zero.
+  seconds = operation(typer, Op::kFitInteger, Type::kDecimal, std::move(seconds), whole_term(64), truth_term(false));
   seconds.value.never_fails = !is_constant(seconds.value);
   return with_type(std::move(seconds), integer_type(64)).value;
 }

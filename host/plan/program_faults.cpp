@@ -118,7 +118,7 @@ std::string Compiled::describe(const Fault& fault) const {
                  : fmt::format("{} is not a date such as 2024-02-29; {}; {}", subject, bad_time_hint(fault.value),
                                kMakesItNull);
     case FaultKind::kNotNested:
-      return fmt::format("{} is not the JSON of such a list or object; {}", subject, kMakesItNull);
+      return fmt::format("{} is not the JSON of a list, a map or a struct that fits there; {}", subject, kMakesItNull);
     case FaultKind::kBadArgument:
       return fmt::format("in {}, {}; {}", place, bad_argument_of(program.instructions[fault.instruction].op),
                          kMakesItNull);

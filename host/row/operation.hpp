@@ -128,6 +128,7 @@ enum class Op : std::uint8_t {
   // A list, a map or a struct is its JSON, without spaces. A token is the JSON of one value in it. A form is an
   // ItemForm, which says how tokens are read and written: see host_rules/nested.hpp.
   kCheckJson,     // An untyped value, and the brackets that it may begin with.
+  kInShape,       // JSON, and the shape of a declared type: see host_rules/shapes.hpp.
   kToToken,       // A value and its form.
   kFromToken,     // A token and its form.
   kItemCount,     // Of a list or a map.

@@ -6,6 +6,7 @@
 
 #include "job/message.hpp"
 #include "logical/constants.hpp"
+#include "logical/nested_functions.hpp"
 #include "sql/types/casts.hpp"
 #include "typed/stored.hpp"
 
@@ -73,7 +74,7 @@ class DeclaredColumns {
   [[nodiscard]] ColumnInfo field_for(InputColumn source, const ColumnType& type) const {
     const ColumnType own = catalog_.stored_type(source);
     if (own.kind == TypeKind::kUntyped && (type.kind == TypeKind::kText || type.is_nested())) {
-      ColumnInfo field = catalog_.described(source, type);
+      ColumnInfo field = catalog_.described(source, type.is_nested() ? ColumnType{TypeKind::kText} : type);
       field.profile = field.profile.as_plain_text();
       return field;
     }
@@ -118,7 +119,8 @@ class DeclaredColumns {
     value = {{.op = Op::kColumn, .column = id}, {}, NumberType::of(own)};
     if (own.kind == TypeKind::kUnreadable || holds(own, type) || type.kind == TypeKind::kBinary) return;
     value.expression = columns_.value_of(id);
-    value = cast(typer_, std::move(value), type);
+    value = type.is_nested() ? value_of(as_declared(typer_, std::move(value).term(), type))
+                             : cast(typer_, std::move(value), type);
     value.expression.text = printable(column.name);
   }
 

@@ -45,6 +45,7 @@ std::span<const Case> aggregate_cases();
 std::span<const Case> output_cases();
 std::span<const Case> usage_cases();
 std::span<const Case> expression_cases();
+std::span<const Case> function_cases();
 std::span<const Case> query_cases();
 std::span<const Case> condition_cases();
 std::span<const Case> spelling_cases();

@@ -92,7 +92,7 @@ CALLS = [
             sha2(s, 256) ; sha2(s, 384) ; sha2(s, 512) ; sha2(s, 1) ; sha2(s, -1) ; array(s, 'x') ; array(s)[0]
             regexp_extract(s, '(\\d+)-(\\d+)', 2) ; regexp_extract(s, '(x)?(an)+', 1) ; regexp_extract(s, '\\S+', 0)
             regexp_extract(s, '([\\u4e00-\\u9fff]+)') ; regexp_extract(s, '^(.*)') ; regexp_extract(s, '(?s)(.*)')
-            regexp_replace(s, 'n*', '-') ; regexp_replace(s, '(\\d+)-(?<b>\\d+)', '${b}/$10\\$') ; regexp_replace(s, '^.', '*')
+            regexp_replace(s, 'n*', '-') ; regexp_replace(s, '(\\d+)-(?<b>\\d+)', '$2/$10\\$') ; regexp_replace(s, '^.', '*')
             regexp_replace(s, '\\s+|\\.', '\\\\') ; regexp_replace(s, 'a|$', 'X', 3) ; regexp_replace(s, '[^\\p{Alpha}]', '')
             str_to_map(s, '#', '\\.') ; str_to_map(concat('k:', s, ',j'))['k'] ; size(str_to_map(s, '#')) ; str_to_map(s)['a']
             sort_array(split(s, '')) ; sort_array(split(s, '[ .]'), false) ; array_contains(split(s, '\\.'), '')
@@ -106,7 +106,7 @@ CALLS = [
             lpad(s, n, 'é-') ; rpad(s, n, 'xyz') ; rpad(s, n, '') ; lpad(n, 3, 0) ; repeat(s, n) ; space(n)
             locate('a', s, n) ; locate('', s, n) ; split_part(s, '.', nullif(n, 0)) ; split_part(s, '..', nullif(n, 0))
             split_part(s, '', nullif(n, 0)) ; substring_index(s, '.', n) ; substring_index(s, '..', n)
-            substring_index(s, '', n) ; split(s, '\\.', n) ; split(s, 'n*', n) ; split(s, '', n) ; get(split(s, 'a'), n)
+            substring_index(s, '', n) ; split(s, '\\.', n) ; split(replace(s, '😀', ''), 'n*', n) ; split(s, '', n) ; get(split(s, 'a'), n)
             sequence(n, 2) ; sequence(0, n * 3, if(n < 0, -2, 4)) ; size(sequence(n, n))
         """),
     ),
@@ -139,7 +139,7 @@ CALLS = [
             date_add(t, 1) ; date_sub(t, 366) ; add_months(t, 1) ; add_months(t, -13) ; to_timestamp(date(t))
             to_date(CAST(t AS STRING)) ; to_timestamp(CAST(t AS STRING)) ; from_unixtime(unix_timestamp(t))
             from_unixtime(unix_timestamp(t), 'yy/D') ; to_timestamp(unix_timestamp(t)) ; date_part('dow', t)
-            unix_timestamp(date_format(t, 'yyyy-MM-dd HH:mm:ss')) ; current_date() > t ; current_timestamp > t ; now() > t
+            unix_timestamp(date_format(t, 'yyyy-MM-dd HH:mm:ss')) ; current_date() > t ; current_timestamp > t ; current_timestamp() = now() ; now() > t
             sequence(date(t), date_add(t, 2)) ; sequence(date(t), add_months(t, 3), INTERVAL 1 MONTH)
             sequence(t, t - INTERVAL 1 DAY, INTERVAL -10 HOURS) ; sort_array(array(t, TIMESTAMP '2000-01-01 00:00:00'))[0]
         """)

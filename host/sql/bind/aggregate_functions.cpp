@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "job/message.hpp"
+#include "logical/calls.hpp"
 #include "logical/constants.hpp"
 #include "logical/functions.hpp"
+#include "logical/nested_functions.hpp"
 #include "logical/predicates.hpp"
 #include "logical/properties.hpp"
 #include "row/value.hpp"
@@ -40,6 +42,8 @@ class AggregateCall {
       if (is_nested(argument.expression))
         context_.refuse(call_.text,
                         call_.word + " of lists, maps or structs is not supported; min_by(x, x) gives the least");
+      if (may_be_json(argument.expression) && argument.expression.profile.kind == ColumnKind::kEmpty)
+        return extreme_in_json(name == "min" ? Function::kMin : Function::kMax, argument);
       const NumberType number = argument.number;
       return total(name == "min" ? Function::kMin : Function::kMax, std::move(argument), number);
     }
@@ -49,7 +53,10 @@ class AggregateCall {
     if (name == "avg") return mean(argument);
     if (name != "sum") return spread(as_number(typer_, std::move(argument)));
     Value result = sum(argument);
-    return result.number.is_integer() ? as_int64(typer_, std::move(result)) : result;
+    if (!result.number.is_integer()) return result;
+    result = as_int64(typer_, std::move(result));
+    if (result.expression.op == Op::kColumn) context_.state_type(result);
+    return result;
   }
 
  private:
@@ -70,6 +77,21 @@ class AggregateCall {
     number.most_digits = kRowCountDigits;
     const Function function = argument ? Function::kCount : Function::kCountRows;
     return total(function, std::move(argument), number);
+  }
+
+  // Nothing shows whether such values are numbers. Those that are come first, by value, and then all others by bytes.
+  Value extreme_in_json(Function function, const Value& value) {
+    Term number = operation(typer_, Op::kToOrderedNumber, Type::kDecimal, value.term());
+    number.value.never_fails = true;
+    const Expression is_text = null_test(std::move(number.value));
+    Value texts{only_if(is_text, value.expression), value.text};
+    texts.expression.profile = {};
+    Values extremes{total(function, Value{only_if(negation(is_text), value.expression), value.text}, {}),
+                    total(function, std::move(texts), {})};
+    if (function == Function::kMax) std::swap(extremes[0], extremes[1]);
+    Value result{coalesced(std::move(extremes[0].expression), std::move(extremes[1].expression)), call_.text};
+    result.expression.profile = value.expression.profile;
+    return result;
   }
 
   Value count_true_rows() {

@@ -63,6 +63,13 @@ ColumnIds Context::compute(Node& rows, std::span<Value> values) {
   return columns;
 }
 
+void Context::state_type(const Value& column) const {
+  if (column.number.is_open()) return;
+  ColumnInfo info = plan.columns[column.expression.column];
+  info.type = column_type_of(column.number);
+  plan.columns.replace(column.expression.column, std::move(info));
+}
+
 void Context::adopt(Result& result, logical::Relation relation) const {
   result.rows = std::move(relation.rows);
   for (std::size_t at = 0; at < result.values.size(); ++at)

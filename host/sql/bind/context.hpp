@@ -60,6 +60,8 @@ struct Context {
   ColumnIds compute(Node& rows, std::span<Value> values);
   ColumnId compute(Node& rows, Value value) { return compute(rows, {&value, 1})[0]; }
   ColumnIds compute(Result& result) { return compute(result.rows, result.values); }
+  // Gives the column that the value reads the type of its number, for a typed output.
+  void state_type(const Value& column) const;
   // Puts the relation's columns in place of the values.
   void adopt(Result& result, logical::Relation relation) const;
   // Of the same rows, or of a copy of them.

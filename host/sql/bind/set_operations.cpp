@@ -87,6 +87,7 @@ Result bind_values(Context& context, const Query& query, ExpressionBinder* outer
   }
   if (std::ranges::all_of(constants, [](const auto& row) { return std::ranges::all_of(row, is_constant); })) {
     context.adopt(result, logical::values(context.plan, result.names, std::move(constants)));
+    for (const Value& value : result.values) context.state_type(value);
     return result;
   }
   for (Result& row : rows) row.rows = one_row(context);

@@ -13,7 +13,7 @@ std::vector<Glossary> function_lists(Language language) {
   for (const auto& [heading, functions] : function_families()) {
     Glossary list{"Functions: " + loose_name(heading)};
     for (const FunctionInfo& function : functions) {
-      if (language != Language::kSql && function.needs_sql()) continue;
+      if (language != Language::kSql && function.needs_sql) continue;
       const std::vector<std::string_view> names = words_of(function.names);
       std::string meaning(function.meaning);
       if (names.size() > 1) meaning += fmt::format(" (also {})", fmt::join(std::span(names).subspan(1), ", "));

@@ -148,6 +148,7 @@ Planned plan_stages(const Job& job, const Survey& survey, const std::function<Re
   const RunOptions options;
   PreparedJob prepared(job, options, listed);
   prepared.sniff();
+  refuse_if(prepared.plan.has<logical::Window>(), "an aggregate that sorts its groups", "no task sees all of a group");
   const Plan plan = prepared.physical_plan(BuildSides::kRight);
 
   Planned planned;

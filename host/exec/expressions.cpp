@@ -171,6 +171,8 @@ void Compute::produce(const ColumnIds& columns, ScanHints hints, const Consumer&
     return input_.run(columns, hints, consumer,
                       [&](Task& task, const ViewBatch& rows) { return give_views(task, rows, consumer), true; });
   }
+  // A draw is a hash of true positions, which the reader of a range does not know.
+  if (std::ranges::count(expressions, Op::kShareOfBits, &Expression::op) != 0) hints.ranges = nullptr;
   expressions.insert(expressions.end(), node_.checks.begin(), node_.checks.end());
   ProgramFeed feed(compile(expressions, node_.evaluation), !node_.is_shortcut && any_may_fail(expressions),
                    node_.row_id, traits_, reports_);

@@ -145,11 +145,11 @@ class Binder {
 
   void add_pick(Term term, const std::optional<std::string>& rename, logical::Project& project) {
     const ColumnIds read = columns_of(term.value);
-    const InputColumn first = read.empty() ? InputColumn{} : *catalog_.field_of(read[0]);
-    const std::string name = rename                         ? *rename
-                             : term.value.op == Op::kColumn ? catalog_.name_of(first)
-                                                            : std::string(term.text);
-    add_column(std::move(term), name, first.input, project);
+    const std::optional<InputColumn> first = read.empty() ? std::nullopt : catalog_.field_of(read[0]);
+    const std::string name = rename                                  ? *rename
+                             : first && term.value.op == Op::kColumn ? catalog_.name_of(*first)
+                                                                     : std::string(term.text);
+    add_column(std::move(term), name, first ? first->input : 0, project);
   }
 
   void add_aggregation(const Aggregation& aggregation) {
@@ -177,7 +177,7 @@ class Binder {
     if (!items || !std::ranges::all_of(*items, is_known)) items = split_aggregates(source, catalog_.size());
     for (const auto& [pick, call] : *items) {
       const std::string name = pick.rename.value_or(std::string(trim_spaces(pick.item)));
-      Term term = call ? Term{results_.bind_call(source, *call, name)}
+      Term term = call ? Term{results_.bind_call(source, *call, name), pick.item}
                        : results_.bind_expression(source, parse_expression(source, pick.item, catalog_.size()));
       const auto is_call = [this](ColumnId column) { return query_.columns[column].origin == Origin::kMeasure; };
       if (std::ranges::none_of(columns_of(term.value), is_call)) refuse_without_aggregate(source, pick.item);

@@ -30,6 +30,7 @@ Expression ExpressionBinder::bind_node(const Syntax& syntax) {
   if (word == "or") return bind_logic(syntax, Op::kOr);
   if (word == "not") return bind_logic(syntax, Op::kNot);
   if (word.starts_with("case")) return bind_case(syntax);
+  if (is_random(word)) typer_.refuse(syntax.text, "a number is drawn for each joined row, and not for a group");
   Terms terms;
   for (const Syntax& operand : syntax.operands) terms.push_back(bind(operand));
   if (comparison_sign(word)) return typer_.compare(std::move(terms[0]), comparison_of(word), std::move(terms[1])).value;

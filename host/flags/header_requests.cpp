@@ -61,6 +61,14 @@ class Mentions {
   }
 
   void add_call(OptionText source, const Call& call) {
+    if (call.aggregate == AggregateName::kOther) {
+      // A share or a truth after the first argument is no column.
+      const std::vector<std::string_view> arguments = call.arguments();
+      if (!arguments.empty()) add_item(source, arguments[0], true);
+      if (arguments.size() > 1 && loose_name(call.text.substr(0, call.text.find('('))).ends_with("_by"))
+        add_item(source, arguments[1], true);
+      return;
+    }
     if (call.argument) add_item(source, after_distinct(*call.argument).value_or(*call.argument), true);
   }
 

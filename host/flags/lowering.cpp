@@ -25,9 +25,12 @@ class Lowering {
     const std::vector<logical::OrderKey> order = order_keys();
     logical::Node rows = input(0);
     for (std::uint32_t step = 0; step < job_.steps.size(); ++step) rows = join(std::move(rows), step);
+    for (const logical::Random& draw : query_.draws) rows = above(std::move(rows), draw);
     rows = above(std::move(rows), logical::Filter{std::move(query_.where)});
     if (query_.aggregate) {
-      rows = above(above(std::move(rows), std::move(query_.aggregated)), std::move(*query_.aggregate));
+      rows = above(std::move(rows), std::move(query_.aggregated));
+      for (logical::Window& window : query_.windows) rows = above(std::move(rows), std::move(window));
+      rows = above(above(std::move(rows), std::move(query_.picked)), std::move(*query_.aggregate));
       rows = above(std::move(rows), logical::Filter{std::move(query_.having)});
     }
     plan_.root = result(std::move(rows), order);

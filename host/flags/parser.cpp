@@ -233,7 +233,7 @@ class Parser {
                                             "the aggregates {}",
                                             shown(name.text), kAggregateNames));
     }
-    if (function->needs_sql()) source_.refuse(name.text, fmt::format("only saltjoin sql has {}", shown(name.text)));
+    if (function->needs_sql) source_.refuse(name.text, fmt::format("only saltjoin sql has {}", shown(name.text)));
     Syntax node{Syntax::Kind::kOperation, name.word, name.text, name.text};
     expect("(");
     if (name.word == "extract") {

@@ -37,9 +37,12 @@ struct Query {
   std::vector<std::vector<Expression>> filters;          // For each input.
   std::map<std::uint32_t, ColumnIds> unmatched_columns;  // For each input that has a file for its unmatched rows.
   std::vector<BoundStep> steps;
+  std::vector<logical::Random> draws;  // For each joined row.
   std::vector<Expression> where;
 
-  logical::Project aggregated;  // What the aggregation needs of the joined rows.
+  logical::Project aggregated;           // What the aggregation needs of the joined rows.
+  std::vector<logical::Window> windows;  // These two serve the aggregates that sort their groups.
+  logical::Project picked;
   std::optional<logical::Aggregate> aggregate;
   std::vector<Expression> having;
 

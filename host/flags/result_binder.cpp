@@ -6,10 +6,13 @@
 #include <array>
 #include <utility>
 
+#include "flags/sorted_groups.hpp"
 #include "job/message.hpp"
 #include "job/spelling.hpp"
 #include "logical/building.hpp"
 #include "logical/constants.hpp"
+#include "logical/functions.hpp"
+#include "logical/predicates.hpp"
 
 namespace saltjoin {
 namespace {
@@ -24,7 +27,7 @@ Function function_of(AggregateName name, Type type) {
     case AggregateName::kMin: return orders_bytes ? Function::kMinText : Function::kMin;
     case AggregateName::kMax: return orders_bytes ? Function::kMaxText : Function::kMax;
     case AggregateName::kMinText: return Function::kMinText;
-    case AggregateName::kMaxText: break;
+    default: break;
   }
   return Function::kMaxText;
 }
@@ -140,6 +143,7 @@ Term ResultBinder::bind_item(OptionText source, std::string_view item) {
 }
 
 Expression ResultBinder::bind_call(OptionText source, Call typed, std::string_view name) {
+  if (typed.aggregate == AggregateName::kOther) return bind_other_call(source, typed, name);
   const auto [aggregate, argument, text] = typed;
   logical::Aggregate::Call call{.text = printable(text)};
   if (argument) {
@@ -162,6 +166,39 @@ Expression ResultBinder::bind_call(OptionText source, Call typed, std::string_vi
     call.argument = rows_.column_for(std::move(value), query_.aggregated);
   }
   return rows_.value_of(logical::add_call(query_.columns, *query_.aggregate, call, printable(name)));
+}
+
+Expression ResultBinder::bind_other_call(OptionText source, const Call& call, std::string_view name) {
+  const FunctionInfo& function = *function_named(loose_name(call.text.substr(0, call.text.find('('))));
+  const Scope scope = rows_.joined_rows();
+  const std::vector<std::string_view> typed =
+      rows_.names_column(source, *call.argument, scope) && function.signature.least == 1 ? std::vector{*call.argument}
+                                                                                         : call.arguments();
+  if (typed.size() < function.signature.least || typed.size() > function.signature.most) {
+    source.refuse(call.text, fmt::format("{} does not take {}; write {}", function.name(),
+                                         counted(typed.size(), "argument"), function.example));
+  }
+  Terms arguments;
+  for (const std::string_view item : typed) {
+    // A bare number is a position only where a column is expected.
+    const bool is_column = arguments.empty() || function.name().ends_with("_by");
+    arguments.push_back(is_column ? rows_.bind_item(source, item, scope)
+                                  : rows_.binder(source, scope).bind(parse_expression(source, item, catalog_.size())));
+  }
+  Typer typer = rows_.typer(source);
+  if (is_ordered_aggregate(function.name())) {
+    SortedGroups groups(rows_);
+    return bind_ordered_aggregate(typer, query_.columns, {function.name(), std::move(arguments), call.text}, groups)
+        .value;
+  }
+  Term& value = arguments[0];
+  const bool counts_truths = function.name() == "count_if";
+  if (counts_truths) value.value = only_if(typer.as_condition(value).value, whole_constant(1));
+  const logical::Aggregate::Call count{.function = Function::kCount,
+                                       .argument = rows_.column_for(std::move(value), query_.aggregated),
+                                       .distinct = !counts_truths,
+                                       .text = printable(call.text)};
+  return rows_.value_of(logical::add_call(query_.columns, *query_.aggregate, count, printable(name)));
 }
 
 bool ResultBinder::is_spelled_number(const Expression& value) const {

@@ -33,6 +33,7 @@ class ResultBinder {
   std::optional<Expression> computed_group_for(OptionText source, const Syntax& node);
   std::optional<Expression> resolve(OptionText source, const Syntax& node);
   ExpressionBinder binder(OptionText source);
+  Expression bind_other_call(OptionText source, const Call& call, std::string_view name);
 
   RowBinder& rows_;
   Catalog& catalog_;

@@ -7,6 +7,8 @@
 
 #include "job/message.hpp"
 #include "logical/building.hpp"
+#include "logical/calls.hpp"
+#include "logical/functions.hpp"
 #include "row/value.hpp"
 
 namespace saltjoin {
@@ -70,10 +72,27 @@ ExpressionBinder RowBinder::binder(OptionText source, Scope scope, ExpressionBin
                                     ? "an aggregate cannot stand inside another"
                                     : "an aggregate cannot stand here; --agg computes one, and --having filters by it");
     }
+    if (node.kind == Syntax::Kind::kOperation && is_random(node.word)) return bind_random(source, node);
     if (node.kind != Syntax::Kind::kName) return std::nullopt;
     return bind_column(column_of(source, node, catalog_.size()), scope);
   };
   return {typer(source), resolve};
+}
+
+Expression RowBinder::bind_random(OptionText source, const Syntax& call) {
+  if (source.option == "--filter" || source.option == "--on")
+    source.refuse(call.text, "a number is drawn for each joined row, so it cannot stand here; --where can have it");
+  std::optional<std::int64_t> seed;
+  if (!call.operands.empty()) {
+    seed = constant_count(binder(source, joined_rows()).bind(call.operands[0]));
+    if (!seed) source.refuse(call.operands[0].text, "a seed is a constant whole number");
+  }
+  const auto [known, is_new] = draws_.try_emplace(call.text.data());
+  if (is_new) {
+    query_.draws.push_back(logical::new_random(query_.columns, call.text, seed, source.text, query_.draws.size()));
+    known->second = query_.draws.back().result;
+  }
+  return query_.columns.value_of(known->second);
 }
 
 // The join that brings in the last of the inputs merges their fields.

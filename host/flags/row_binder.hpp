@@ -42,6 +42,7 @@ class RowBinder {
   [[nodiscard]] Expression value_of(ColumnId column) const;
 
  private:
+  Expression bind_random(OptionText source, const Syntax& call);
   [[nodiscard]] Expression first_of_unlike(const ColumnIds& choices) const;
   [[nodiscard]] bool looks_like_an_expression(const ColumnName& whole, const Inputs& inputs) const;
   [[nodiscard]] bool is_meant_as_name(const ColumnName& whole, const std::optional<Syntax>& syntax,
@@ -52,7 +53,8 @@ class RowBinder {
   char point_;
   Typer::Clock::time_point now_ = Typer::Clock::now();
   std::map<ColumnId, Expression> computed_;
-  std::map<ColumnIds, ColumnId> merged_;  // By their choices.
+  std::map<const char*, ColumnId> draws_;  // By where their calls were typed, since a text may be bound twice.
+  std::map<ColumnIds, ColumnId> merged_;   // By their choices.
 };
 
 }  // namespace saltjoin

@@ -9,6 +9,7 @@
 #include "flags/parser.hpp"
 #include "flags/sql_spellings.hpp"
 #include "job/message.hpp"
+#include "logical/functions.hpp"
 
 namespace saltjoin {
 namespace {
@@ -163,8 +164,14 @@ std::vector<KeyPart> split_key_parts(OptionText source, Reading reading, std::si
 std::optional<AggregateName> aggregate_named(std::string_view name) {
   constexpr std::array kNames{"count"sv, "sum"sv, "avg"sv, "min"sv, "max"sv, "mintext"sv, "maxtext"sv};
   const auto* found = std::ranges::find(kNames, loose_name(name));
-  return found == kNames.end() ? std::nullopt : std::optional(static_cast<AggregateName>(found - kNames.begin()));
+  if (found != kNames.end()) return static_cast<AggregateName>(found - kNames.begin());
+  if (!is_aggregate_function(loose_name(name))) return std::nullopt;
+  const FunctionInfo& function = *function_named(loose_name(name));
+  if (function.needs_sql) return std::nullopt;
+  return function.name() == "avg" ? AggregateName::kAvg : AggregateName::kOther;
 }
+
+std::vector<std::string_view> Call::arguments() const { return split_list(*argument, Reading::kNested); }
 
 std::optional<std::vector<AggregateItem>> split_calls(std::string_view text) {
   std::vector<AggregateItem> calls;

@@ -60,14 +60,19 @@ struct KeyPart {
 };
 std::vector<KeyPart> split_key_parts(OptionText source, Reading reading, std::size_t inputs);
 
-enum class AggregateName : std::uint8_t { kCount, kSum, kAvg, kMin, kMax, kMinText, kMaxText };
-constexpr std::string_view kAggregateNames = "count, sum, avg, min, max, mintext, maxtext";
+// The last stands for any other aggregate that options have, from the table of functions. It may have several
+// arguments.
+enum class AggregateName : std::uint8_t { kCount, kSum, kAvg, kMin, kMax, kMinText, kMaxText, kOther };
+constexpr std::string_view kAggregateNames = "count, sum, avg, min, max, mintext, maxtext and the like";
 std::optional<AggregateName> aggregate_named(std::string_view name);
 
 struct Call {
   AggregateName aggregate = AggregateName::kCount;
   std::optional<std::string_view> argument;  // None for `count` and `count(*)`.
   std::string_view text;                     // All of it, as typed.
+
+  // For AggregateName::kOther.
+  [[nodiscard]] std::vector<std::string_view> arguments() const;
 };
 
 struct AggregateItem {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "host_rules/digests.hpp"
 #include "host_rules/json_path.hpp"
@@ -21,24 +22,22 @@ Value changed_text(const Operands& operands, TextPool& pool) {
   return Change(operands[0], pool);
 }
 
-// Most rows name the same zone as the row before.
-const TimeZone& zone_named(Value name) {
-  thread_local std::string last_name;
-  thread_local const TimeZone* last = nullptr;
-  if (last == nullptr || text_of(name) != last_name) {
-    last = &TimeZone::named(std::string(text_of(name)), "a column");
-    last_name = text_of(name);
-  }
-  return *last;
+// Null if it is unknown. Each thread keeps the zones that it has met, so that workers share no lock.
+const TimeZone* zone_named(Value name) {
+  thread_local std::map<std::string, const TimeZone*, std::less<>> known;
+  if (const auto found = known.find(text_of(name)); found != known.end()) return found->second;
+  const std::string own(text_of(name));
+  return TimeZone::is_known(own) ? known[own] = &TimeZone::named(own, own) : nullptr;
 }
 
 // `shift(zone, seconds)` gives the seconds of the other clock.
 template <typename Shift>
 Value shifted_timestamp(const Operands& operands, TextPool& pool, Shift shift) {
+  const TimeZone* const zone = zone_named(operands[1]);
+  if (zone == nullptr) return faulty(FaultKind::kBadArgument);
   const Int128 nanos = decimal_of(operands[0]).value.units;
   const auto seconds = static_cast<std::int64_t>(nanos / kNanosPerSecond - (nanos % kNanosPerSecond < 0 ? 1 : 0));
-  return number_result({nanos + (Int128{shift(zone_named(operands[1]), seconds)} - seconds) * kNanosPerSecond, 0},
-                       pool);
+  return number_result({nanos + (Int128{shift(*zone, seconds)} - seconds) * kNanosPerSecond, 0}, pool);
 }
 
 Value to_wall_clock(const Operands& operands, TextPool& pool) {

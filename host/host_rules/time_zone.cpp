@@ -85,7 +85,9 @@ const TimeZone& TimeZone::named(const std::string& name, const std::string& owne
   return zones.emplace(name, *zone).first->second;
 }
 
-bool TimeZone::is_known(const std::string& name) { return load(std::string(full_zone_name(name))).has_value(); }
+bool TimeZone::is_known(const std::string& name) {
+  return !name.empty() && load(std::string(full_zone_name(name))).has_value();
+}
 
 bool TimeZone::is_utc(const std::string& name) { return fixed_offset(name) == 0; }
 

@@ -4,7 +4,9 @@
 #include <map>
 
 #include "job/invariant.hpp"
+#include "job/message.hpp"
 #include "logical/properties.hpp"
+#include "row/number/hashing.hpp"
 #include "row/value.hpp"
 
 namespace saltjoin::logical {
@@ -52,6 +54,15 @@ ColumnId add_call(ColumnTable& columns, Aggregate& aggregate, Aggregate::Call ca
   call.result = columns.add(columns.measure(call.function, call.argument, std::move(name)));
   aggregate.calls.push_back(call);
   return call.result;
+}
+
+Random new_random(ColumnTable& columns, std::string_view call, std::optional<std::int64_t> seed, std::string_view whole,
+                  std::uint64_t number) {
+  const std::uint64_t bits = seed ? mixed_with(0, static_cast<std::uint64_t>(*seed))
+                                  : mixed_with(std::hash<std::string_view>()(whole), number);
+  const ColumnInfo result{
+      .name = printable(call), .type = {.kind = ColumnType::Kind::kFloat, .bits = 64}, .value_type = Type::kFloat64};
+  return {static_cast<std::int64_t>(bits >> 2), columns.add(result)};  // A short number has 62 bits.
 }
 
 Relation values(Plan& plan, const std::vector<std::string>& names, std::vector<std::vector<Expression>> rows) {

@@ -21,6 +21,10 @@ ColumnId add_item(ColumnTable& columns, Project& project, Expression value);
 ColumnId add_group(ColumnTable& columns, Aggregate& aggregate, ColumnId source);
 ColumnId add_call(ColumnTable& columns, Aggregate& aggregate, Aggregate::Call call, std::string name);
 
+// For a call of `rand`. Without a seed, it gets one from the text that it stands in and from its number there.
+Random new_random(ColumnTable& columns, std::string_view call, std::optional<std::int64_t> seed, std::string_view whole,
+                  std::uint64_t number);
+
 // Some rows, and those of their columns that are wanted.
 struct Relation {
   Node rows;

@@ -18,6 +18,11 @@ constexpr std::size_t kMany = Signature::kAnyNumber;
 constexpr std::size_t kMostChained = 1000;  // Each argument makes the tree one higher.
 constexpr std::int64_t kAllCharacters = std::int64_t{1} << 61;
 
+constexpr FunctionInfo only_in_sql(FunctionInfo function) {
+  function.needs_sql = true;
+  return function;
+}
+
 // A row has the names, an example, the meaning and the signature; and then a binder, or an operation and its result.
 // docs/functions.md has the same words.
 // clang-format off
@@ -160,8 +165,8 @@ constexpr auto kOfLists = std::to_array<FunctionInfo>({
     {"array_contains", "array_contains(list, x)", "Whether an item equals x", {2, 2}, bind_array_contains},
     {"sort_array", "sort_array(list[, rises])", "The list in order, with nulls least", {1, 2, {kAny, kCondition}},
      bind_sort_array},
-    {"explode explode_outer", "explode(x)", "A row for each item of a list, or for each key and value of a map"},
-    {"posexplode posexplode_outer", "posexplode(x)", "The same, with the index from 0 before them"},
+    only_in_sql({"explode explode_outer", "explode(x)", "A row for each item of a list, or for each key and value of a map"}),
+    only_in_sql({"posexplode posexplode_outer", "posexplode(x)", "The same, with the index from 0 before them"}),
 });
 
 constexpr auto kAggregates = std::to_array<FunctionInfo>({
@@ -176,10 +181,10 @@ constexpr auto kAggregates = std::to_array<FunctionInfo>({
     {"max_by", "max_by(x, y)", "The x of the first row with the greatest y", {2, 2}},
     {"first first_value", "first(x[, skips_nulls])", "The value of the first row", {1, 2}},
     {"last last_value", "last(x[, skips_nulls])", "The value of the last row", {1, 2}},
-    {"stddev std stddev_samp", "stddev(x)", "The standard deviation of a sample"},
-    {"stddev_pop", "stddev_pop(x)", "That of a whole population"},
-    {"variance var_samp", "variance(x)", "The variance of a sample"},
-    {"var_pop", "var_pop(x)", "That of a whole population"},
+    only_in_sql({"stddev std stddev_samp", "stddev(x)", "The standard deviation of a sample"}),
+    only_in_sql({"stddev_pop", "stddev_pop(x)", "That of a whole population"}),
+    only_in_sql({"variance var_samp", "variance(x)", "The variance of a sample"}),
+    only_in_sql({"var_pop", "var_pop(x)", "That of a whole population"}),
     {"median", "median(x)", "The middle value, or the mean of the two, as a float"},
     {"percentile", "percentile(x, share)", "The same for any share from 0 to 1, or for each of an array(...) of them", {2, 2}},
     {"percentile_approx approx_percentile", "percentile_approx(x, share[, accuracy])",

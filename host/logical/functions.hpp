@@ -48,14 +48,14 @@ struct FunctionInfo {
   std::string_view example;  // Empty unless it is called by its name, with parentheses.
   std::string_view meaning;
   Signature signature;
-  // It has a binder, or else an operation and its result. If it has neither, it needs nodes of its own in a plan, and
-  // only SQL's binder knows it.
+  // It has a binder, or else an operation and its result. If it has neither, it needs nodes of its own in a plan, which
+  // a front end makes.
   FunctionBinder bind = nullptr;
   Op op = Op::kConstant;
   Type result = Type::kText;
+  bool needs_sql = false;  // The options of the other commands do not have it.
 
   [[nodiscard]] std::string_view name() const { return names.substr(0, names.find(' ')); }
-  [[nodiscard]] bool needs_sql() const { return bind == nullptr && op == Op::kConstant; }
 };
 
 struct FunctionFamily {
@@ -68,6 +68,7 @@ std::span<const FunctionFamily> function_families();
 // Takes any name of a function, or the sign of an operator. Null if there is none.
 const FunctionInfo* function_named(std::string_view name);
 bool is_aggregate_function(std::string_view name);
+inline bool is_random(std::string_view name) { return function_named(name) == function_named("rand"); }
 
 // Types a call, which has as many arguments as the signature allows. `text` is all of it, as typed.
 Expression bind_function(Typer& typer, const FunctionInfo& function, Terms arguments, std::string_view text);

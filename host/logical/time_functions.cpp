@@ -106,7 +106,7 @@ Expression in_usual_unit(Term time) {
 
 Expression shift_by_zone(const Typer& typer, Terms terms, Op op) {
   const std::optional<std::string>& zone = terms[1].value.constant;
-  if (zone && (zone->empty() || !TimeZone::is_known(*zone)))
+  if (zone && !TimeZone::is_known(*zone))
     typer.refuse(terms[1].text,
                  shown(*zone) + " is no time zone that this machine knows, such as Europe/Paris or +08:00");
   return in_usual_unit({typer.make(op, Type::kTimestamp, std::move(terms))});

@@ -37,6 +37,8 @@ std::string_view bad_argument_of(Op op) {
     case Op::kSequence:
     case Op::kTimeSequence: return "the step does not lead from the first value to the last";
     case Op::kTextToMap: return "a key comes twice, or a pattern is not one that RE2 takes";
+    case Op::kToWallClock:
+    case Op::kFromWallClock: return "a time zone is not one that this machine knows";
     case Op::kFormatTime:
     case Op::kParseTime: return "a pattern for times cannot be read";
     default: return "a pattern is not one that RE2 takes, or lacks a group that is asked for";

@@ -34,7 +34,8 @@ const Case kCases[] = {
      {"moves.csv:4", "division by zero"}},
     {"HashesAreSparks",
      {},
-     "sql \"SELECT hash(s, a, 2) AS a, hash(CAST(NULL AS INT)) AS b, crc32(s) AS c FROM VALUES ('Spark', 123) t(s, a)\"",
+     "sql \"SELECT hash(s, a, 2) AS a, hash(CAST(NULL AS INT)) AS b, crc32(s) AS c FROM VALUES ('Spark', 123) t(s, "
+     "a)\"",
      gives("a,b,c\n-1321691492,42,1557323817\n")},
     {"LeastAndGreatestGoByKindAndKeepSpelling",
      {kMoves},
@@ -92,19 +93,21 @@ const Case kCases[] = {
      kFails,
      {"rules.csv:3", "RE2"}},
     {"JsonKeepsItsDigits",
-     {},
-     "sql \"SELECT get_json_object('{\\\"p\\\": 1.50}', '$.p') AS p\"",
+     {{"docs.csv", "id,doc\n1,\"{\"\"p\"\": 1.50}\"\n"}},
+     "select docs.csv --select \"get_json_object(doc, '$.p'):p\"",
      gives("p\n1.50\n")},
     {"TimesInTextAreReadByTheirKind",
      {kMoves},
-     "select moves.csv --where 'id < 4' --select \"date_format(day, 'EEE d MMM yy'):a,weekofyear(day):b,last_day(day):c,"
+     "select moves.csv --where 'id < 4' --select \"date_format(day, 'EEE d MMM "
+     "yy'):a,weekofyear(day):b,last_day(day):c,"
      "trunc(day, 'week'):d,unix_timestamp(day):e,months_between(day, '2024-01-31'):f,extract(doy from day):g\"",
      gives("a,b,c,d,e,f,g\nTue 5 Mar 24,10,2024-03-31,2024-03-04,1709596800,1.16129032,65\n"
            "Sat 13 Jan 24,2,2024-01-31,2024-01-08,1705104000,-0.58064516,13\n"
            "Thu 29 Feb 24,9,2024-02-29,2024-02-26,1709164800,1,60\n")},
     {"APatternReadsAndCutsTimes",
      {{"log.csv", "at\n1 mar 24 11:05:09.5 PM +0100\n"}},
-     "sql \"SELECT t, hour(t) AS h, date_trunc('hour', t) AS c FROM (SELECT to_timestamp(at, 'd MMM yy hh:mm:ss.SSS a Z') "
+     "sql \"SELECT t, hour(t) AS h, date_trunc('hour', t) AS c FROM (SELECT to_timestamp(at, 'd MMM yy hh:mm:ss.SSS a "
+     "Z') "
      "AS t FROM log)\" --warehouse . --header all --delimiter ,",
      gives("t,h,c\n2024-03-01 22:05:09.5,22,2024-03-01 22:00:00\n")},
     {"ATextThatMissesItsPatternNamesItsRow",
@@ -130,7 +133,8 @@ const Case kCases[] = {
      {},
      "sql \"WITH r AS (SELECT col, floor(rand() * 4) AS salt, rand(7) AS a, rand(7) AS b, rand() AS c FROM "
      "explode(sequence(1, 2000))) SELECT count(*) AS n, count(DISTINCT salt) AS salts, count_if(a = b) AS same, "
-     "count_if(a = c) AS other, round(avg(a), 1) AS mean, count(DISTINCT c) AS draws FROM r JOIN explode(array(0, 1, 2, 3)) "
+     "count_if(a = c) AS other, round(avg(a), 1) AS mean, count(DISTINCT c) AS draws FROM r JOIN explode(array(0, 1, "
+     "2, 3)) "
      "s(n) ON salt = s.n\"",
      gives("n,salts,same,other,mean,draws\n2000,4,2000,0,0.5,2000\n")},
     {"DrawsAreTheSameEverywhere",
@@ -139,7 +143,8 @@ const Case kCases[] = {
      gives("r\n0.05408122427187112\n0.506376327244551\n")},
     {"ARandomKeyIsDrawnBeforeTheJoin",
      {kMoves},
-     "sql \"SELECT count(*) AS n FROM moves JOIN explode(sequence(0, 99)) s(n) ON floor(rand() * 100) = s.n\" --warehouse .",
+     "sql \"SELECT count(*) AS n FROM moves JOIN explode(sequence(0, 99)) s(n) ON floor(rand() * 100) = s.n\" "
+     "--warehouse .",
      gives("n\n4\n")},
     {"ListsServeOptions",
      {kMoves},
@@ -160,12 +165,14 @@ const Case kCases[] = {
      gives("id,at,piece\n1,0,007\n2,0, \n4,0,A\n4,1,ä\n4,2,7\n")},
     {"ALateralViewMayComeBeforeAJoin",
      {kMoves},
-     "sql \"SELECT a.id, b.dock FROM moves a LATERAL VIEW explode(sequence(a.id, 4, 3)) s AS n JOIN moves b ON b.id = n "
+     "sql \"SELECT a.id, b.dock FROM moves a LATERAL VIEW explode(sequence(a.id, 4, 3)) s AS n JOIN moves b ON b.id = "
+     "n "
      "AND n > a.id\" --warehouse .",
      gives("id,dock\n1,west\n")},
     {"AFilterOnARowWithoutItemsCannotFail",
      {kMoves},
-     "sql \"SELECT count(*) AS n FROM moves LATERAL VIEW explode(split(code, '-')) s WHERE 1 / (id - 3) <> 0\" --warehouse .",
+     "sql \"SELECT count(*) AS n FROM moves LATERAL VIEW explode(split(code, '-')) s WHERE 1 / (id - 3) <> 0\" "
+     "--warehouse .",
      gives("n\n5\n")},
     {"AGeneratorStandsAlone", {}, "sql \"SELECT 1 + explode(array(1))\"", kWrongUsage, {"column 12", "whole item"}},
     {"OnlySqlHasGenerators",
@@ -180,12 +187,14 @@ const Case kCases[] = {
      gives("port,p,n,f,t\nRiga,11,0,\"\",\nOslo,10,2,b+a,9.50\n,,,\"\",\n")},
     {"ValuesInJsonAreOrderedAsWhatTheyAre",
      {kCalls},
-     "sql \"SELECT min(to.port) AS a, max(to.pier) AS b, min(x.t) AS c FROM calls LATERAL VIEW OUTER explode(load) l AS x\" "
+     "sql \"SELECT min(to.port) AS a, max(to.pier) AS b, min(x.t) AS c FROM calls LATERAL VIEW OUTER explode(load) l "
+     "AS x\" "
      "--warehouse .",
      gives("a,b,c\nOslo,10,9.50\n")},
     {"DeclaredJsonGetsItsTypes",
      {kCalls},
-     "sql \"CREATE TABLE c (to STRUCT<pier: INT, x: DATE, port: STRING>, load ARRAY<MAP<STRING, DECIMAL(4,1)>>) USING json "
+     "sql \"CREATE TABLE c (to STRUCT<pier: INT, x: DATE, port: STRING>, load ARRAY<MAP<STRING, DECIMAL(4,1)>>) USING "
+     "json "
      "LOCATION 'calls.jsonl'; SELECT to, load[0]['t'] AS t FROM c WHERE to.pier = 9\" --out-format jsonl",
      gives(R"({"to":{"pier":9,"x":null,"port":"Oslo"},"t":10.0})"
            "\n")},
@@ -202,7 +211,8 @@ const Case kCases[] = {
     {"AKeyComesOnceInAMap", {}, "sql \"SELECT str_to_map('a:1,a:2')\"", kFails, {"a key comes twice"}},
     {"OrderedAggregatesKeepSpellingsAndGoByKind",
      {kMoves},
-     "sql \"SELECT dock, first(code) AS a, last(code) AS b, first(code, true) AS c, max_by(id, day) AS d, median(tons) AS "
+     "sql \"SELECT dock, first(code) AS a, last(code) AS b, first(code, true) AS c, max_by(id, day) AS d, median(tons) "
+     "AS "
      "e, percentile_approx(tons, 1) AS f, concat_ws('<', sort_array(collect_list(tons))) AS g, count_if(tons > 9) AS h "
      "FROM moves GROUP BY dock ORDER BY dock\" --warehouse .",
      gives("dock,a,b,c,d,e,f,g,h\neast,007, ,007,1,9.5,10,9<10,1\nwest,,A-ä-7,A-ä-7,3,-1.5,-1.50,-1.50,0\n")},
@@ -224,6 +234,26 @@ const Case kCases[] = {
      {kMoves},
      "sql \"SELECT (SELECT median(id) FROM moves b WHERE b.id < a.id) AS m FROM moves a ORDER BY id\" --warehouse .",
      gives("m\n\"\"\n1\n1.5\n2\n")},
+    {"OrderedAggregatesServeOptions",
+     {kMoves},
+     "aggregate moves.csv --group-by dock --having 'median(id) > 1' --agg 'last(code):a,first(code, true):b,max_by(id, "
+     "day):c,percentile(tons, 1):d,median(tons) * 2:e,size(collect_set(tons)):f,count_if(tons > 9):g,"
+     "approx_count_distinct(day):h'",
+     gives("dock,a,b,c,d,e,f,g,h\neast, ,007,1,10,19,2,1,2\nwest,A-ä-7,A-ä-7,3,-1.5,-3,1,0,1\n")},
+    {"AnOrderedAggregateFollowsAJoin",
+     {kTrips, kBerths},
+     "join trips.csv berths.csv --on ship --group-by ship --agg \"concat_ws('+', "
+     "collect_list(quay)):quays,median(tons)\"",
+     gives("ship,quays,median(tons)\ns2,east+north+east+north,26\ns1,west,8\n")},
+    {"OptionsDrawAsSqlDoes",
+     {kMoves},
+     "select moves.csv --where 'rand(1) < 0.6' --select 'id,rand(1):r'",
+     gives("id,r\n1,0.05408122427187112\n2,0.506376327244551\n")},
+    {"AKeyOfAnOptionDrawsNothing",
+     {kTrips, kBerths},
+     "join trips.csv berths.csv --on 'ship || floor(rand())=ship'",
+     kWrongUsage,
+     {"each joined row"}},
     {"AShareIsAConstant",
      {kMoves},
      "sql \"SELECT percentile(tons, id) FROM moves\" --warehouse .",

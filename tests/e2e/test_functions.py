@@ -98,13 +98,21 @@ class AtSize(TypedTest):
             with self.subTest(options):
                 self.assertEqual(self.text(f'sql "{query}" {options}'), expected)
 
+    def test_each_row_draws_the_same_for_any_threads_and_output(self):
+        self.write({"t.csv": b"id\n" + b"".join(b"%d\n" % row for row in range(300_000))})
+        expected = self.text("select t.csv --select 'id,rand():r' --threads 1")[1:]
+        self.assertEqual(len({line.split(",")[1] for line in expected}), len(expected))
+        self.text("select t.csv --select 'id,rand():r' --threads 4 --part-size 1M -o out/")
+        parts = [path.read_text().splitlines() for path in sorted((self.root / "out").glob("part-*"))]
+        self.assertTrue([line for part in parts for line in part if line != "id,r"] == expected)
+
 
 class Manual(TypedTest):
     def test_lists_the_functions_as_the_help_does(self):
         page = (Path(__file__).resolve().parents[2] / "docs/functions.md").read_text()
         rows = re.findall(r"^\| `(\w+\(.*?)` \| (.*) \|$", page, re.MULTILINE)
         in_manual = [f"{example} {meaning.replace('`', '')}" for example, meaning in rows]
-        listed = self.saltjoin("sql --help").stdout.decode().split("\nFunctions: ", 1)[1]
+        listed = self.saltjoin("sql --help").out.decode().split("\nFunctions: ", 1)[1]
         in_help = [" ".join(entry.split()) for entry in re.findall(r"^  \w.*\n(?:    .*\n)*", listed, re.MULTILINE)]
         self.assertGreater(len(in_help), 100)
         self.assertEqual(in_manual, in_help)

@@ -10,7 +10,6 @@
 #include "logical/predicates.hpp"
 #include "logical/properties.hpp"
 #include "row/value.hpp"
-#include "sql/bind/ordered_aggregates.hpp"
 #include "sql/types/arithmetic.hpp"
 #include "sql/types/casts.hpp"
 
@@ -19,9 +18,9 @@ namespace {
 
 constexpr std::int32_t kRowCountDigits = 15;
 
-class AggregateCall {
+class CallBinder {
  public:
-  AggregateCall(ExpressionBinder& binder, const Syntax& call, Totals& totals)
+  CallBinder(ExpressionBinder& binder, const Syntax& call, Totals& totals)
       : binder_(binder), context_(binder.context), typer_(context_.typer), call_(call), totals_(totals) {}
 
   Value bind() {
@@ -34,8 +33,7 @@ class AggregateCall {
     if (name == "count") return count_call();
     if (name == "count_if") return count_true_rows();
     is_distinct_ |= name == "approx_count_distinct";
-    if (is_ordered_aggregate(call_) || (name == "approx_count_distinct" && totals_.is_window()))
-      return bind_ordered_aggregate(binder_, call_, totals_, std::move(filter_));
+    if (is_ordered_aggregate(name) || (name == "approx_count_distinct" && totals_.is_window())) return in_order(name);
     Value argument = filtered(binder_.bind(call_.operands[0]));
     if (name == "approx_count_distinct") return count(std::move(argument));
     if (name == "min" || name == "max") {
@@ -91,6 +89,15 @@ class AggregateCall {
     if (function == Function::kMax) std::swap(extremes[0], extremes[1]);
     Value result{coalesced(std::move(extremes[0].expression), std::move(extremes[1].expression)), call_.text};
     result.expression.profile = value.expression.profile;
+    return result;
+  }
+
+  Value in_order(std::string_view name) {
+    AggregateCall call{name, {}, call_.text, filter_, call_.clauses->is_distinct, call_.clauses->ignores_nulls};
+    for (const Syntax& operand : call_.operands)
+      call.arguments.push_back(with_stated_type(binder_.bind(operand)).term());
+    Value result = typed_value(bind_ordered_aggregate(typer_, context_.plan.columns, std::move(call), totals_));
+    result.text = call_.text;
     return result;
   }
 
@@ -194,7 +201,7 @@ class AggregateCall {
 bool is_aggregate(const Syntax& call) { return call.kind == Syntax::Kind::kCall && is_aggregate_function(call.word); }
 
 Value bind_aggregate(ExpressionBinder& binder, const Syntax& call, Totals& totals) {
-  return AggregateCall(binder, call, totals).bind();
+  return CallBinder(binder, call, totals).bind();
 }
 
 }  // namespace saltjoin::sql

@@ -115,8 +115,6 @@ void check_arguments(const Context& context, const Syntax& call, std::size_t lea
 
 // Refuses DISTINCT, FILTER, IGNORE NULLS and OVER.
 void check_no_clauses(const Context& context, const Syntax& call);
-// For `first` and its like: whether IGNORE NULLS or its second argument says so.
-bool skips_nulls(ExpressionBinder& binder, const Syntax& call);
 // Whether `rand` is called in it.
 bool has_random(const Syntax& syntax);
 

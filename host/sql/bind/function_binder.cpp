@@ -11,7 +11,6 @@
 #include "logical/functions.hpp"
 #include "logical/nested_functions.hpp"
 #include "logical/predicates.hpp"
-#include "row/number/hashing.hpp"
 #include "row/value.hpp"
 #include "sql/bind/expression_binder.hpp"
 #include "sql/bind/generators.hpp"
@@ -45,17 +44,9 @@ void check_no_clauses(const Context& context, const Syntax& call) {
     context.refuse(call.text, printable(call.word) + " takes no DISTINCT, FILTER, IGNORE NULLS or OVER");
 }
 
-bool skips_nulls(ExpressionBinder& binder, const Syntax& call) {
-  if (call.operands.size() == 1) return call.clauses->ignores_nulls;
-  const Expression skips = binder.bind_condition(call.operands[1]);
-  if (!is_constant(skips)) binder.context.refuse(call.operands[1].text, "this must be TRUE or FALSE");
-  return call.clauses->ignores_nulls || skips == truth_constant(true);
-}
-
 bool has_random(const Syntax& syntax) {
   const bool is_call = syntax.kind == Syntax::Kind::kCall;
-  return (is_call && function_named(syntax.word) == function_named("rand")) ||
-         std::ranges::any_of(syntax.operands, has_random);
+  return (is_call && is_random(syntax.word)) || std::ranges::any_of(syntax.operands, has_random);
 }
 
 Value ExpressionBinder::bind_call(const Syntax& call) {
@@ -140,22 +131,15 @@ Value ExpressionBinder::bind_sequence(const Syntax& call) {
   return value_of(sequence_by_interval(context.typer, std::move(ends), {step.interval.months, step.interval.micros}));
 }
 
-// Without a seed, each call gets one of its own from the query's text.
 Value ExpressionBinder::bind_random(const Syntax& call) {
   if (rows_.empty()) context.refuse(call.text, call.word + " cannot stand here");
-  const std::uint64_t own =
-      mixed_with(std::hash<std::string_view>()(context.statement.query->text), context.random_calls++);
-  const std::uint64_t seed =
-      call.operands.empty()
-          ? own
-          : mixed_with(0, static_cast<std::uint64_t>(context.whole_number(bind_ungrouped(call.operands[0]),
-                                                                          std::numeric_limits<std::int64_t>::min())));
-  const ColumnId result = context.plan.columns.add({.name = printable(brief(call.text)),
-                                                    .type = {.kind = ColumnType::Kind::kFloat, .bits = 64},
-                                                    .value_type = Type::kFloat64});
-  // A short number has 62 bits.
-  *rows_[0] = above(std::move(*rows_[0]), logical::Random{static_cast<std::int64_t>(seed >> 2), result});
-  return context.value_of(result, call.text);
+  std::optional<std::int64_t> seed;
+  if (!call.operands.empty())
+    seed = context.whole_number(bind_ungrouped(call.operands[0]), std::numeric_limits<std::int64_t>::min());
+  const logical::Random random = logical::new_random(context.plan.columns, brief(call.text), seed,
+                                                     context.statement.query->text, context.random_calls++);
+  *rows_[0] = above(std::move(*rows_[0]), random);
+  return context.value_of(random.result, call.text);
 }
 
 // Each argument gives a bit, which is 1 in the rows of the sets that lack it.

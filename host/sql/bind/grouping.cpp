@@ -5,15 +5,14 @@
 #include <algorithm>
 #include <charconv>
 
-#include "job/invariant.hpp"
 #include "job/message.hpp"
 #include "logical/constants.hpp"
+#include "logical/functions.hpp"
 #include "logical/predicates.hpp"
 #include "logical/properties.hpp"
 #include "row/value.hpp"
 #include "sql/bind/aggregate_functions.hpp"
 #include "sql/bind/grouping_sets.hpp"
-#include "sql/bind/ordered_aggregates.hpp"
 #include "sql/bind/windows.hpp"
 
 namespace saltjoin::sql {
@@ -59,21 +58,15 @@ class GroupTotals final : public Totals {
   }
 
   ColumnId over_partition(PartitionCall call, std::string_view text) override {
-    if (call.argument) check_own_columns(call.argument->expression, text);
+    if (call.argument) check_own_columns(call.argument->value, text);
     if (call.follows_input_order) {
       for (const logical::OrderKey& key : input_order_)
-        call.order.push_back({context_.value_of(key.column, text), key.descending});
+        call.order.push_back({{columns_.value_of(key.column), text}, key.descending});
     }
-    return *window_results_.insert(windows_.add(context_, rows_, groups_of_set, std::move(call), text)).first;
+    return *window_results_.insert(windows_.add(context_, rows_, groups_of_set, call, text)).first;
   }
 
   [[nodiscard]] bool is_window() const override { return false; }
-  [[nodiscard]] bool covers_partition() const override { return true; }
-
-  ColumnId over_frame(logical::WindowFunction /*function*/, Value /*argument*/, std::optional<Value> /*key*/) override {
-    SJ_ASSERT(false, "a group has no frame");
-    return {};
-  }
 
   // `partition` has the groups that are in every set.
   void compute_arguments(Values partition) {
@@ -180,7 +173,8 @@ void bind_grouping(ExpressionBinder& binder, Node& rows, const Select& select, c
   std::map<const Syntax*, Values> values;
   for (const auto& [call, visible_items] : calls) {
     binder.visible_items = visible_items;
-    for (const auto& set : std::span(grouping.sets).first(is_ordered_aggregate(*call) ? grouping.sets.size() : 1)) {
+    const bool sorts = is_ordered_aggregate(function_named(call->word)->name());
+    for (const auto& set : std::span(grouping.sets).first(sorts ? grouping.sets.size() : 1)) {
       totals.groups_of_set.clear();
       for (const std::size_t group : set) totals.groups_of_set.push_back(groups[group]);
       values[call].push_back(bind_aggregate(binder, *call, totals));

@@ -123,7 +123,7 @@ class WindowCall final : public Totals {
 
   ColumnId over_partition(PartitionCall call, std::string_view text) override {
     PendingWindows own;
-    const ColumnId result = own.add(context_, rows_, window.partition, std::move(call), text);
+    const ColumnId result = own.add(context_, rows_, window.partition, call, text);
     own.place(context_, rows_);
     return result;
   }
@@ -138,10 +138,11 @@ class WindowCall final : public Totals {
     });
   }
 
-  ColumnId over_frame(WindowFunction function, Value argument, std::optional<Value> key) override {
+  std::optional<ColumnId> over_frame(WindowFunction function, const Term& argument,
+                                     const std::optional<Term>& key) override {
     logical::Window::Call call{
-        .function = function, .argument = context_.compute(rows_, std::move(argument)), .frame = frame_};
-    if (key) call.sort_key = context_.compute(rows_, std::move(*key));
+        .function = function, .argument = context_.compute(rows_, value_of(argument)), .frame = frame_};
+    if (key) call.sort_key = context_.compute(rows_, value_of(*key));
     return add(call, columns_.group(*call.argument));
   }
 
@@ -180,7 +181,7 @@ class WindowCall final : public Totals {
       if (call_.word == "lag") call.count = -call.count;
       if (arguments.size() > 2) values.push_back(binder_.bind(arguments[2]));
     } else {
-      call.ignores_nulls = skips_nulls(binder_, call_);
+      call.ignores_nulls |= arguments.size() > 1 && constant_truth(context_.typer, binder_.bind(arguments[1]).term());
     }
     unify(context_.typer, values);
     const ColumnIds columns = context_.compute(rows_, values);
@@ -292,19 +293,14 @@ void PendingWindows::add(Window window) {
   std::ranges::move(window.node.calls, std::back_inserter(alike->node.calls));
 }
 
-ColumnId PendingWindows::add(Context& context, Node& rows, Values partition, PartitionCall call,
+ColumnId PendingWindows::add(Context& context, Node& rows, Values partition, const PartitionCall& call,
                              std::string_view text) {
-  ColumnTable& columns = context.plan.columns;
-  logical::Window::Call made{
-      .function = call.function, .ignores_nulls = call.ignores_nulls, .is_once_for_partition = true};
-  if (call.argument) made.argument = context.compute(rows, std::move(*call.argument));
-  const bool counts = !made.argument || call.function == WindowFunction::kCount;
-  ColumnInfo result = counts ? columns.measure(Function::kCountRows, {}, "") : columns.group(*made.argument);
-  result.name = printable(brief(text));
-  result.origin = Origin::kMeasure;
-  result.is_always_null = false;
-  made.result = columns.add(std::move(result));
-  add({std::move(partition), std::move(call.order), {.calls = {made}}});
+  std::optional<ColumnId> argument;
+  if (call.argument) argument = context.compute(rows, typed_value(*call.argument));
+  const logical::Window::Call made = window_call_for(context.plan.columns, call, argument, printable(brief(text)));
+  Window window{std::move(partition), {}, {.calls = {made}}};
+  for (const auto& [value, descending] : call.order) window.order.push_back({value_of(value), descending});
+  add(std::move(window));
   return made.result;
 }
 

@@ -13,6 +13,12 @@ void find_windows(const Syntax& syntax, std::size_t visible_items, std::vector<F
 // Adds their columns to the rows, and tells the binder of their values.
 void bind_windows(ExpressionBinder& binder, Node& rows, const Select& select, const std::vector<FoundCall>& calls);
 
+// What to sort by for one item of an order.
+struct SortValue {
+  Value value;
+  bool descending = false;
+};
+
 // A node for each partition and order, and the columns that they read.
 class PendingWindows {
  public:
@@ -24,7 +30,7 @@ class PendingWindows {
 
   void add(Window window);
   // Computes the call's argument at once, and gives the column that the call will make.
-  ColumnId add(Context& context, Node& rows, Values partition, PartitionCall call, std::string_view text);
+  ColumnId add(Context& context, Node& rows, Values partition, const PartitionCall& call, std::string_view text);
   // Puts the nodes above the rows.
   void place(Context& context, Node& rows);
 

@@ -20,6 +20,12 @@ class Parser {
   Names qualified_name(std::string_view what);
   // In parentheses, if any come next.
   Names column_list();
+  std::shared_ptr<const ColumnType> type();
+  // For a statement that begins with them: the queries of WITH, if it comes next; what follows FROM; and a SELECT that
+  // reads that.
+  std::vector<NamedQuery> with_clause();
+  From leading_from();
+  Query query_from(const From& source);
 
   std::set<std::string> column_names;  // All that the queries so far have used.
 
@@ -46,6 +52,7 @@ class Parser {
   Syntax like_of(Syntax value);
   Syntax binary(int level = 0);
   Syntax unary();
+  Syntax with_suffixes(Syntax value);
   // Gives the node its text, from `first` on, and its height.
   Syntax finish(Syntax node, std::string_view first) const;
   template <typename... Operands>
@@ -64,7 +71,7 @@ class Parser {
   Syntax interval();
   Syntax call();
   void arguments(Syntax& call);
-  std::shared_ptr<const ColumnType> type();
+  void trim_arguments(Syntax& call);
   std::uint32_t type_size(std::uint32_t least, std::uint32_t most);
   WindowSpec window();
   FrameEnd frame_end();
@@ -75,7 +82,7 @@ class Parser {
   Query values();
   void query_clauses(Query& query);
   std::vector<SortItem> sort_items();
-  Select select();
+  Select select(const From* source = nullptr);
   std::optional<Name> alias();
   void group_by(Select& select);
   GroupingSets grouping_element(Select& select);
@@ -85,6 +92,7 @@ class Parser {
   From from();
   std::optional<From> join_type();
   From table();
+  From lateral_view(From input);
 
   Tokens& tokens_;
   std::size_t depth_ = 0;

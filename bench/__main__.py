@@ -1,4 +1,4 @@
-"""Times saltjoin, its peers and the floor, whole process and file to file, and judges the targets.
+"""Times saltjoin, its peers and the floor, file to file, and judges the targets.
 
 Exit status: 0 if no target was missed, 1 if one was, 2 for wrong usage, 3 if saltjoin failed or results differ.
 """
@@ -66,7 +66,7 @@ def describe(options: argparse.Namespace, versions: dict[str, str]) -> dict[str,
     setting = {
         "Machine": f"{model[1] if model else os.uname().machine}, {len(os.sched_getaffinity(0))} cores, {memory:.0f}G",
         "Method": f"whole process, file to file, in turns; inputs in the page cache, no sync; scale {options.scale:g}",
-        "Start-up": "counted for saltjoin and the peers; floor and gunzip are timed without Python's",
+        "Start-up": "counted for saltjoin; all others are timed without the start of Python and its imports",
         "Agreement": "saltjoin must give the same text in every run of a job, and each peer its rows in any order",
         "saltjoin": "; ".join(info.stdout.splitlines()),
     }

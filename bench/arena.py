@@ -141,7 +141,7 @@ class Arena:
         saved = task.output.with_name("task")
         task.save(saved)
         usage = run_timed([sys.executable, "-m", f"bench.peers.{peer.module}", str(saved)], cores, self.seconds_left())
-        return usage if peer.joins else replace(usage, seconds=float(task.seconds_file.read_text()))
+        return replace(usage, seconds=float(task.seconds_file.read_text()))
 
     def _run_saltjoin(self, run: Run, output: Path, cores: list[int]) -> Usage:
         taken = self.measurements[run]

@@ -84,7 +84,7 @@ def main() -> None:
     )
     print(table(("Contender", "Median, s", "Spread"), rows))
     ours, *peers = map(statistics.median, times.values())
-    print(f"\nsaltjoin takes {ours / min(peers):.2f} of the fastest peer's time; the target is at most 1.")
+    print(f"\nsaltjoin is {min(peers) / ours:.2f} times as fast as the fastest peer; the target is 1.25.")
 
 
 if __name__ == "__main__":

@@ -10,10 +10,7 @@ WIDE_COLUMNS = 21
 ORDERS = Table("orders.tsv", ("integer", "integer", "money"))
 PRODUCTS = Table("products.tsv", ("integer", "text", "money"))
 RETAIL_JOIN = Query((ORDERS, PRODUCTS), (Step("a.2", "b.1", "left"),), ("a.1", "b.2", "a.3"))
-PARQUET_TABLES = (
-    replace(ORDERS, name="orders.parquet", names=("order_id", "product_id", "amount")),
-    replace(PRODUCTS, name="products.parquet", names=("id", "name", "price")),
-)
+PARQUET_COLUMNS = {"orders": ("order_id", "product_id", "amount"), "products": ("id", "name", "price")}
 
 
 @dataclass(frozen=True)
@@ -36,8 +33,19 @@ def short(rows: int) -> str:
 
 def in_parquet(job: Job) -> Job:
     """The same job on orders and products, from Parquet to Parquet."""
-    data, query = replace(job.data, parquet=PARQUET_TABLES), replace(job.query, tables=PARQUET_TABLES)
+    tables = tuple(
+        replace(table, name=f"{stem}.parquet", names=names)
+        for table, (stem, names) in zip(job.query.tables, PARQUET_COLUMNS.items(), strict=True)
+    )
+    data, query = replace(job.data, parquet=tables), replace(job.query, tables=tables)
     return Job(f"Parquet: {job.title}", data, query)
+
+
+def with_sparse_ids(job: Job) -> Job:
+    """The same job on orders and products, with the products' ids spread over 64 bits."""
+    tables = (replace(ORDERS, kinds=("integer", "id", "money")), replace(PRODUCTS, kinds=("id", "text", "money")))
+    data = DataSet(f"{job.data.arguments} --keys sparse")
+    return Job(f"{job.title}, sparse ids", data, replace(job.query, tables=tables))
 
 
 def whole_columns(letter: str, width: int) -> tuple[str, ...]:

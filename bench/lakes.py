@@ -24,7 +24,7 @@ DELTA_FILES = 10_000
 DELTA_COMMITS = 1_000
 DELTA_FILE_ROWS = 1_000
 
-POLARS_JOIN = """import polars as pl
+POLARS_JOIN = """
 orders = pl.scan_ndjson('orders.jsonl', schema={'order_id': pl.Int64, 'product_id': pl.Int32, 'amount': pl.Float64})
 products = pl.scan_csv('products.csv', schema={'id': pl.Int32, 'name': pl.String, 'price': pl.String})
 joined = orders.join(products, left_on='product_id', right_on='id', how='left')
@@ -49,13 +49,16 @@ class Race:
     digest: str
 
 
-def in_python(script: str) -> list[str]:
-    return [sys.executable, "-c", script]
+def in_python(imports: str, script: str) -> list[str]:
+    """It notes in the file `seconds` what the script took after its imports, on the clock and on the CPU."""
+    before = "import time; start = time.perf_counter(), time.process_time()"
+    after = "open('seconds', 'w').write(f'{time.perf_counter() - start[0]} {time.process_time() - start[1]}')"
+    return [sys.executable, "-c", "\n".join((imports, before, script, after))]
 
 
 def in_duckdb(select: str) -> list[str]:
     statement = f"SET preserve_insertion_order = false; SET enable_progress_bar = false; COPY ({select}) TO 'out.csv'"
-    return in_python(f"import duckdb; duckdb.execute({statement!r})")
+    return in_python("import duckdb", f"duckdb.execute({statement!r})")
 
 
 def in_saltjoin(program: str, command: str) -> list[str]:
@@ -74,8 +77,8 @@ def json_race(program: str, scale: float) -> Race:
     contenders = {
         "saltjoin": in_saltjoin(program, join),
         "DuckDB": in_duckdb(DUCKDB_JOIN),
-        "Polars": in_python(POLARS_JOIN),
-        "ClickHouse": in_python(f"import chdb; chdb.query({CLICKHOUSE_JOIN!r})"),
+        "Polars": in_python("import polars as pl", POLARS_JOIN),
+        "ClickHouse": in_python("import chdb", f"chdb.query({CLICKHOUSE_JOIN!r})"),
     }
     return Race(contenders, "count(*), sum(hash(order_id, name, amount))")
 
@@ -130,6 +133,9 @@ def time_once(command: list[str]) -> tuple[float, float]:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     seconds = run_timed(command, None, None).seconds
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    if command[0] == sys.executable:
+        clock, cpu = map(float, Path("seconds").read_text().split())
+        return clock, cpu
     return seconds, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-# What a peer may know about a column. Money has two decimals.
-Kind = Literal["integer", "money", "text", "time"]
+# What a peer may know about a column. An integer has 32 bits and an id 64. Money has two decimals.
+Kind = Literal["integer", "id", "money", "text", "time"]
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class Task:
         return self.output.with_name("seconds")
 
     def time_alone(self, work: Callable[["Task"], None]) -> None:
-        """For a yardstick, which Python's start-up would make too easy to reach."""
+        """A peer's time leaves out the start of Python and its imports."""
         start = time.perf_counter()
         work(self)
         self.seconds_file.write_text(str(time.perf_counter() - start))

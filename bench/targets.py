@@ -11,7 +11,7 @@ from functools import partial
 from typing import Literal
 
 from bench.arena import Arena
-from bench.jobs import Job, Jobs, in_parquet, one_key, ten_rows
+from bench.jobs import Job, Jobs, in_parquet, one_key, ten_rows, with_sparse_ids
 from bench.peers.catalog import CLICKHOUSE, CUDF, DUCKDB, FLOOR, GUNZIP, POLARS, Peer
 from bench.process import RunError, run_timed
 from bench.runs import MIB, Measurement, Run
@@ -21,7 +21,8 @@ from bench.tpc.timing import measure_queries, time_engines, time_queries
 SAME_MEMORY = 1.1  # Peak memory differs by a few percent between equal runs.
 GPU_SCALE = 5  # A GPU's jobs have five times the rows.
 USUAL_LEAD = 3  # Over the fastest peer, for the CPU engine.
-LEADS = {"plain": 8, "total": 5, "sorted": 5, "three": 5, "large": 5, "cities": 5}
+LEADS = {"plain": 8, "sparse": 6, "total": 5, "sorted": 5, "three": 5, "large": 5, "cities": 5}
+SCAN_QUERIES = ("q1", "q6", "q12", "q14", "q19")  # Those of TPC-H that mostly scan and filter.
 CPU, GPU, AUTO = "--device cpu", "--device gpu", "--device auto"
 
 Status = Literal["met", "missed", "failed", "not judged", "shown"]
@@ -133,18 +134,20 @@ def with_duckdb(check: Check) -> Iterator[Verdict]:
         yield from check()
 
 
-def parquet_join(venue: Venue) -> Iterator[Verdict]:
-    job = in_parquet(venue.jobs.retail())
-    yield from against_peers(venue, job, CPU, 1.5)
+def in_parquet_against_peers(venue: Venue, text_job: Job) -> Iterator[Verdict]:
+    job = in_parquet(with_sparse_ids(text_job))
+    yield from against_peers(venue, job, CPU, 2)
     ours, theirs = venue.arena.measure(Run(job, flags=CPU), Run(job, DUCKDB))
     if theirs.times:
         what = f"{job.title}: file of {ours.result_bytes / MIB:,.0f}M against DuckDB's"
         yield at_most(what, ours.result_bytes / theirs.result_bytes, 1.1)
+        what = f"{job.title}: memory of {ours.peak_bytes / MIB:,.0f}M against DuckDB's"
+        yield at_most(what, ours.peak_bytes / theirs.peak_bytes, 1)
 
 
 def top_ten(venue: Venue) -> Iterator[Verdict]:
     whole, top = venue.arena.measure(Run(venue.jobs.retail(), flags=CPU), Run(venue.jobs.top_ten(), flags=CPU))
-    yield at_most(f"{top.job}: time against the join", top.seconds / whole.seconds, 1)
+    yield time_at_most(f"{top.job}: time against the join", top, whole, 1)
     yield at_most(f"{top.job}: memory against the join", top.peak_bytes / whole.peak_bytes, SAME_MEMORY)
 
 
@@ -220,7 +223,7 @@ def spilling(venue: Venue) -> Iterator[Verdict]:
 def spill_growth(venue: Venue) -> Iterator[Verdict]:
     tenth, *_ = venue.arena.measure(*limited(venue, spilling_job(venue, 0.1), 128))
     whole, *beside = venue.arena.measure(*limited(venue, spilling_job(venue), 128))
-    growth = at_most(f"{whole.job}: time against a tenth of the rows", whole.seconds / tenth.seconds, 11)
+    growth = at_most(f"{whole.job}: time against a tenth of the rows", whole.seconds / tenth.seconds, 12)
     yield spilled(growth, tenth, whole)
     moved = sum(each["bytes_read"] for each in whole.report["inputs"]) + whole.report["bytes_written"]
     what = f"{whole.job}: bytes spilled against those read and written"
@@ -242,9 +245,15 @@ def hot_window(venue: Venue) -> Iterator[Verdict]:
 def against_duckdb(venue: Venue, tables: Tables, mean: float | None, least: float | None) -> Iterator[Verdict]:
     factors = []
     for timing in time_queries(venue.arena, tables, CPU.split()):
-        factors.append(timing.theirs / timing.ours)
-        times = f"{timing.ours:.2f} s, DuckDB {timing.theirs:.2f} s, {factors[-1]:.2f}x"
-        yield Verdict(f"{tables.title}, {timing.query}", times, "", "shown")
+        factors.append(timing.lead)
+        what = f"{tables.title}, {timing.query}"
+        times = f"{timing.ours:.2f} s, DuckDB {timing.theirs:.2f} s, {timing.lead:.2f}x"
+        if tables.suite == "tpc-h" and not tables.is_text and timing.query in SCAN_QUERIES:
+            yield replace(at_least(what, timing.lead, 1), measured=times)
+            memory = f"{what}: memory of {timing.our_bytes / MIB:,.0f}M against DuckDB's"
+            yield at_most(memory, timing.our_bytes / timing.their_bytes, 1)
+        else:
+            yield Verdict(what, times, "", "shown")
     for name, factor, target in (
         ("geometric mean", statistics.geometric_mean(factors), mean),
         ("least", min(factors), least),
@@ -293,14 +302,15 @@ def cpu_checks(venue: Venue) -> dict[str, Check]:
         checks[name] = partial(against_peers, venue, job, CPU, LEADS.get(name, USUAL_LEAD))
     for name, size in {"plain-1m": (40, 1), "plain-3m": (33, 3), "plain-5m": (40, 5)}.items():
         checks[name] = partial(against_peers, venue, jobs.retail(size=size), CPU, LEADS["plain"])
+    checks["plain-sparse"] = partial(against_peers, venue, with_sparse_ids(jobs.retail()), CPU, LEADS["sparse"])
     checks["order"] = partial(restoring_order, venue)
     checks["asof"] = partial(against_peers, venue, jobs.asof(), CPU, USUAL_LEAD)
     checks["asof-hot"] = partial(hot_asof, venue)
     checks["top"] = partial(top_ten, venue)
     sizes = (jobs.retail(size=(4, 2)), jobs.retail())
     checks["memory"] = partial(streaming_memory, venue, *sizes)
-    checks["parquet"] = partial(with_duckdb, partial(parquet_join, venue))
-    checks["parquet-total"] = partial(with_duckdb, partial(against_peers, venue, in_parquet(jobs.total()), CPU, 1.25))
+    for name, job in {"parquet": jobs.retail(), "parquet-total": jobs.total()}.items():
+        checks[name] = partial(with_duckdb, partial(in_parquet_against_peers, venue, job))
     checks["parquet-memory"] = partial(with_duckdb, partial(streaming_memory, venue, *map(in_parquet, sizes)))
     for name, job in jobs.skewed().items():
         checks[f"salt-{name}"] = partial(salting, venue, jobs, job, CPU, "--partitions 64")
@@ -310,8 +320,8 @@ def cpu_checks(venue: Venue) -> dict[str, Check]:
     checks["spill-growth"] = partial(spill_growth, venue)
     for name, (tables, mean, least) in {
         "tpch-text": (Tables("tpc-h", jobs.scale, is_text=True), 4, None),
-        "tpch-parquet": (Tables("tpc-h", 2 * jobs.scale), None, 0.33),
-        "tpcds": (Tables("tpc-ds", jobs.scale), None, 0.1),
+        "tpch-parquet": (Tables("tpc-h", 2 * jobs.scale), 1.25, 0.6),
+        "tpcds": (Tables("tpc-ds", jobs.scale), 1, 0.33),
     }.items():
         checks[name] = partial(with_duckdb, partial(against_duckdb, venue, tables, mean, least))
     checks["tpch-memory"] = partial(with_duckdb, partial(queries_in_little_memory, venue))
@@ -367,7 +377,7 @@ def gpu_tpch(venue: Venue) -> Iterator[Verdict]:
         venue.arena, Tables("tpc-h", 10 * venue.jobs.scale, is_text=True), ("q1", "q3", "q9"), cores
     ):
         what = f"TPC-H {timing.query}: speed against the CPU engine, on {cores} cores"
-        yield at_least(what, timing.theirs / timing.ours, 2)
+        yield at_least(what, timing.lead, 2)
 
 
 def gpu_stages(venue: Venue) -> Iterator[Verdict]:

@@ -32,12 +32,14 @@ add_library(sj_tests OBJECT
   random/trial.cpp
   compression_test.cpp conditions_test.cpp config_test.cpp device_results_test.cpp engines_test.cpp
   external_sort_test.cpp first_rows_test.cpp float_test.cpp gen_test.cpp
-  id_index_test.cpp inspect_test.cpp join_growth_test.cpp long_inputs_test.cpp planner_test.cpp random_test.cpp
+  id_index_test.cpp inspect_test.cpp join_growth_test.cpp long_inputs_test.cpp planner_test.cpp quick_paths_test.cpp
+  random_test.cpp
   report_test.cpp saved_files_test.cpp shortcuts_test.cpp skew_page_test.cpp skew_test.cpp threaded_test.cpp
   cluster_test.cpp library_test.cpp many_cores_test.cpp object_claim_test.cpp plan_test.cpp top_filter_test.cpp verify_test.cpp
   where_ranges_test.cpp)
 target_link_libraries(sj_tests PUBLIC
-  sj_test_support sj_cluster sj_cpu sj_gen sj_plan sj_plan_writer sj_report GTest::gtest BZip2::BZip2 PkgConfig::isal PkgConfig::zstd)
+  sj_test_support sj_cluster sj_cpu sj_gen sj_plan sj_plan_writer sj_report GTest::gtest BZip2::BZip2 PkgConfig::isal PkgConfig::zstd
+  Snappy::snappy)
 
 add_executable(saltjoin-tests host_build_test.cpp)
 target_link_libraries(saltjoin-tests PRIVATE sj_tests sj_test_support sj_gpu_host)

@@ -1,4 +1,4 @@
-// The CPU's arrays of ids, with words and with copied records, against a std::map.
+// The CPU's arrays of ids, with words and with copied records, and its perfect hash, against a std::map.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -16,9 +16,9 @@ namespace {
 
 class IdTrial {
  public:
-  explicit IdTrial(std::uint64_t seed)
+  IdTrial(std::uint64_t seed, bool has_sparse_keys)
       : dice_(seed),
-        form_(dice_.below(3)),
+        form_(has_sparse_keys ? 3 : dice_.below(3)),
         least_(dice_.percent(50) ? 0 : 950),
         count_(2 + dice_.below(300)),
         width_(1 + static_cast<std::uint32_t>(dice_.below(3))),
@@ -31,7 +31,7 @@ class IdTrial {
     page_ = page_of(table_) + std::string(kSlackBytes, '\0');
     const RowPage page{{page_.data(), page_.size() - kSlackBytes}, static_cast<std::uint32_t>(table_.size())};
     const Parallel alone{1, [](std::size_t /*count*/, const auto& work) { work(0); }};
-    index_ = engine_->index(*lane_, {&page, 1}, {width_, kKey, dice_.percent(20)}, alone);
+    index_ = engine_->index(*lane_, {&page, 1}, {width_, kKey, dice_.percent(20), has_sparse_keys}, alone);
     EXPECT_EQ(index_->null_keys, null_keys_);
     EXPECT_EQ(index_->duplicate_keys, rows_by_key_.count(key_of(least_)) - 1);
   }
@@ -60,17 +60,18 @@ class IdTrial {
       EXPECT_EQ(read_rows(*lane_, lane_->expand(rows, selection, first, count, cells)),
                 Table(expected.end() - count, expected.end()));
     }
-    return matches.omitted_keys != nullptr;
+    return matches.omitted_keys != nullptr || index_->holds_records;
   }
 
  private:
   static constexpr KeyPlan kKey{.parts = 1};
 
-  // As digits, as digits with leading zeros, or as a typed whole number.
+  // As digits, as digits with leading zeros, as a typed whole number, or as a text.
   [[nodiscard]] std::string key_of(std::uint64_t id) const {
     std::string key = std::to_string(id);
     if (form_ == 1) key.insert(0, 5 - key.size(), '0');
     if (form_ == 2) store_unaligned(key.assign(kShortDecimalBytes, '\0').data(), id - 100);
+    if (form_ == 3) key += "-sparse";
     return key;
   }
 
@@ -126,16 +127,20 @@ class IdTrial {
   std::unique_ptr<Index> index_;
 };
 
-TEST(IdIndex, FindsWhatAMapFinds) {
+void try_indexes(bool has_sparse_keys) {
   int with_copies = 0;
   for (std::uint64_t seed = 0; seed < 150; ++seed) {
     SCOPED_TRACE(seed);
-    IdTrial trial(seed);
+    IdTrial trial(seed, has_sparse_keys);
     for (int batch = 0; batch < 3; ++batch) with_copies += trial.probe() ? 1 : 0;
   }
   EXPECT_GT(with_copies, 150);
   EXPECT_LT(with_copies, 400);
 }
+
+TEST(IdIndex, FindsWhatAMapFinds) { try_indexes(false); }
+
+TEST(PerfectIndex, FindsWhatAMapFinds) { try_indexes(true); }
 
 }  // namespace
 }  // namespace saltjoin::test

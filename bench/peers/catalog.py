@@ -20,7 +20,10 @@ class Peer:
         return importlib.metadata.version(distributions[0]) if distributions else None
 
 
-TYPED = "column types given (32-bit integers; amounts as text, or decimal where summed), quoting off unless needed"
+TYPED = (
+    "column types given (32-bit integers, or 64 for sparse ids; amounts as text, or decimal where summed),"
+    " quoting off unless needed"
+)
 
 DUCKDB = Peer(
     "DuckDB",

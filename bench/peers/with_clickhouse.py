@@ -4,7 +4,7 @@ import chdb
 
 from bench.query import Query, Task
 
-TYPES = {"integer": "Int32", "money": "Decimal(9, 2)", "text": "String", "time": "DateTime('UTC')"}
+TYPES = {"integer": "Int32", "id": "Int64", "money": "Decimal(9, 2)", "text": "String", "time": "DateTime('UTC')"}
 
 
 def literal(text: object) -> str:
@@ -83,4 +83,4 @@ def main(task: Task) -> None:
 
 
 if __name__ == "__main__":
-    main(Task.given())
+    Task.given().time_alone(main)

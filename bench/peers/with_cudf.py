@@ -8,7 +8,7 @@ import rmm  # type: ignore[import-not-found, unused-ignore]
 
 from bench.query import Task
 
-TYPES = {"integer": "int32", "money": cudf.Decimal64Dtype(18, 2), "text": "str"}
+TYPES = {"integer": "int32", "id": "int64", "money": cudf.Decimal64Dtype(18, 2), "text": "str"}
 
 
 def read(task: Task, table: int) -> Any:
@@ -55,4 +55,4 @@ def main(task: Task) -> None:
 
 
 if __name__ == "__main__":
-    main(Task.given())
+    Task.given().time_alone(main)

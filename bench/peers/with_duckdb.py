@@ -4,7 +4,7 @@ import duckdb
 
 from bench.query import Query, Task
 
-TYPES = {"integer": "INTEGER", "money": "DECIMAL(9, 2)", "text": "VARCHAR", "time": "TIMESTAMP"}
+TYPES = {"integer": "INTEGER", "id": "BIGINT", "money": "DECIMAL(9, 2)", "text": "VARCHAR", "time": "TIMESTAMP"}
 
 
 def literal(text: object) -> str:
@@ -65,4 +65,4 @@ def main(task: Task) -> None:
 
 
 if __name__ == "__main__":
-    main(Task.given())
+    Task.given().time_alone(main)

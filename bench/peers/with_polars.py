@@ -4,7 +4,13 @@ import polars as pl
 
 from bench.query import Step, Task
 
-TYPES = {"integer": pl.Int32(), "money": pl.Decimal(18, 2), "text": pl.String(), "time": pl.Datetime("ms")}
+TYPES = {
+    "integer": pl.Int32(),
+    "id": pl.Int64(),
+    "money": pl.Decimal(18, 2),
+    "text": pl.String(),
+    "time": pl.Datetime("ms"),
+}
 
 
 def scan(task: Task, table: int) -> pl.LazyFrame:
@@ -58,4 +64,4 @@ def main(task: Task) -> None:
 
 
 if __name__ == "__main__":
-    main(Task.given())
+    Task.given().time_alone(main)

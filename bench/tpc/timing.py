@@ -4,7 +4,7 @@ import os
 import statistics
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bench.arena import Arena, read_into_cache
@@ -19,6 +19,16 @@ class Timing:
     query: str
     ours: float
     theirs: float
+    lead: float  # The median of the ratios of runs that were next to each other.
+    our_bytes: int
+    their_bytes: int
+
+    @staticmethod
+    def of(query: str, ours: list[Usage], theirs: list[Usage]) -> "Timing":
+        own, other = ([usage.seconds for usage in runs] for runs in (ours, theirs))
+        lead = statistics.median(second / first for first, second in zip(own, other, strict=True))
+        peaks = (max(usage.peak_bytes for usage in runs) for runs in (ours, theirs))
+        return Timing(query, statistics.median(own), statistics.median(other), lead, *peaks)
 
 
 def queries_with_output(arena: Arena, tables: Tables) -> Iterator[tuple[Query, Path]]:
@@ -31,15 +41,15 @@ def queries_with_output(arena: Arena, tables: Tables) -> Iterator[tuple[Query, P
 def time_queries(arena: Arena, tables: Tables, flags: list[str]) -> Iterator[Timing]:
     """Raises RunError if a result differs from DuckDB's."""
     rules = arena.rules
-
-    def seconds(command: list[str], runs: int) -> float:
-        return statistics.median(run_timed(command, None, arena.seconds_left()).seconds for _ in range(runs))
-
     for query, output in queries_with_output(arena, tables):
-        theirs = seconds(query.duckdb_command(output), rules.peer_runs)
-        ours = seconds(query.saltjoin_command(str(rules.saltjoin), output, flags), rules.runs)
+        ours, theirs = [], []
+        for _ in range(rules.runs):
+            usage = run_timed(query.duckdb_command(output), None, arena.seconds_left())
+            theirs.append(replace(usage, seconds=float(output.with_name("seconds").read_text())))
+            command = query.saltjoin_command(str(rules.saltjoin), output, flags)
+            ours.append(run_timed(command, None, arena.seconds_left()))
         run_apart(check_result, query, str(rules.saltjoin), output, flags)
-        yield Timing(query.name, ours, theirs)
+        yield Timing.of(query.name, ours, theirs)
 
 
 def measure_queries(arena: Arena, tables: Tables, flags: list[str]) -> Iterator[tuple[str, Usage]]:
@@ -58,12 +68,12 @@ def time_engines(arena: Arena, tables: Tables, names: tuple[str, ...], cores: in
     for query, output in queries_with_output(arena, tables):
         if query.name not in names:
             continue
-        times: dict[str, list[float]] = {"gpu": [], "cpu": []}
+        times: dict[str, list[Usage]] = {"gpu": [], "cpu": []}
         results = set()
         for device in list(times) * rules.runs:
             command = query.saltjoin_command(str(rules.saltjoin), output, ["--device", device])
-            times[device].append(run_timed(command, chosen_cores, arena.seconds_left()).seconds)
+            times[device].append(run_timed(command, chosen_cores, arena.seconds_left()))
             results.add(output.read_bytes())
         if len(results) != 1:
             raise RunError(f"{query.name}: the engines give different results")
-        yield Timing(query.name, statistics.median(times["gpu"]), statistics.median(times["cpu"]))
+        yield Timing.of(query.name, times["gpu"], times["cpu"])

@@ -1,8 +1,12 @@
-"""Runs one query on DuckDB, over views of the files. Its arguments are the tables, the SQL and the output."""
+"""Runs one query on DuckDB, over views of the files. Its arguments are the tables, the SQL and the output.
+
+The file `seconds` beside the output gets its time, without the start of Python and its imports.
+"""
 
 import os
 import re
 import sys
+import time
 from pathlib import Path
 
 import duckdb
@@ -29,8 +33,10 @@ def connect(tables: Path, sql: str) -> duckdb.DuckDBPyConnection:
 
 
 def main(tables: Path, sql: str, output: Path) -> None:
+    start = time.perf_counter()
     with connect(tables, sql) as connection:
         connection.execute(f"COPY ({sql}\n) TO {literal(output)} (FORMAT csv, HEADER true)")
+    output.with_name("seconds").write_text(str(time.perf_counter() - start))
 
 
 if __name__ == "__main__":

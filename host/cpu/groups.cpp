@@ -166,7 +166,7 @@ void Groups::add_numbers(const Slice& slice) {
     if (ShortNumber quick{}; read_short(values[at], type, point, quick)) [[likely]] {
       add_short(total, quick, wide_of);
       ++total.count;
-    } else {
+    } else if (!is_null(values[at])) {
       add_long(slice, at, total);
     }
     scale = greater(scale, total.scale);

@@ -116,6 +116,20 @@ class Table final : public HashIndex {
   void probe(const Batch& rows, const KeyPlan& key, Mark mark, Matches& matches, const std::uint64_t* hashes,
              std::uint64_t* found) const override;
 
+  [[nodiscard]] std::optional<std::vector<const char*>> unmarked_records() const override {
+    if (is_ordered()) return std::nullopt;
+    std::vector<const char*> records;
+    for (const Bucket& bucket : std::span(reinterpret_cast<const Bucket*>(buckets_.get()), bucket_count_)) {
+      std::uint64_t marks = Found::kMarkBit;
+      for (const std::uint64_t word : bucket.words) marks &= word == 0 ? Found::kMarkBit : word;
+      for (const std::uint64_t word : std::span(bucket.words).first(marks != 0 ? 0 : bucket.used)) {
+        const Found found(word);
+        for (RowCount row = 0; !found.marked() && row < found.rows(); ++row) records.push_back(found.record(row));
+      }
+    }
+    return records;
+  }
+
   [[nodiscard]] std::vector<std::uint64_t*> key_words() override {
     std::vector<std::uint64_t*> words = used_words();
     if (words.size() > bucket_count_) return words;

@@ -97,7 +97,8 @@ inline char* print_digits(std::uint64_t word, std::uint32_t count, char* to) {
 constexpr std::size_t kShortNumberRoom = 32;
 
 inline bool is_printable(ShortNumber number) {
-  return number.scale < kPowersOfTen.size() && std::abs(number.units) < kPowersOfTen[8] * kPowersOfTen[8];
+  constexpr std::int64_t kLimit = kPowersOfTen[8] * kPowersOfTen[8];
+  return number.scale < kPowersOfTen.size() && number.units < kLimit && number.units > -kLimit;
 }
 
 // Takes a printable number and kShortNumberRoom bytes, and returns the text's end.

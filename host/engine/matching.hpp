@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "engine/batch.hpp"
 #include "engine/plans.hpp"
@@ -30,6 +31,8 @@ class Index {
   bool holds_records = false;  // It has copied them, and no longer needs their pages.
   OrderedRows ordered;         // After Engine::sort_key_runs(). Each row then has a mark of its own.
 
+  // The records of the keys that have no mark, in any order. None unless it can tell where they lie in its pages.
+  [[nodiscard]] virtual std::optional<std::vector<const char*>> unmarked_records() const { return std::nullopt; }
   [[nodiscard]] bool is_ordered() const { return ordered.conditions != 0; }
 };
 

@@ -108,7 +108,7 @@ std::optional<ViewBatch> views_of(Lane& lane, const std::vector<Expression>& exp
   ViewValues values(rows, feed.wanted.columns(), lane.arena());
   ViewBatch made{rows.count, {}};
   for (const Expression& expression : expressions) {
-    const std::optional<ColumnView> view = values.view_of(expression);
+    const std::optional<ColumnView> view = values.view_of(expression, feed.program().settings.point);
     if (!view) break;
     made.columns.push_back(*view);
   }

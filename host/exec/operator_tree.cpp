@@ -41,7 +41,7 @@ OperatorTree::Built OperatorTree::make(const ScanNode& op, const PlanNode& /*nod
   Target*& rejects = rejects_[op.rejects];
   if (rejects == nullptr && !op.rejects.empty()) rejects = &context_.targets->open({op.rejects}, kRejectsHeader);
   Scan* scan = keep(context_.sources[op.table]->scan(context_.runtime, op, counters.inputs[op.table], rejects));
-  return {scan, scan, scan};
+  return {scan, scan, [scan](ColumnId column) { return std::vector{std::pair(scan, column)}; }};
 }
 
 OperatorTree::Built OperatorTree::make(const CastNode& op, const PlanNode& node, Counters& counters) {
@@ -88,7 +88,7 @@ OperatorTree::Built OperatorTree::make(const JoinNode& op, const PlanNode& node,
       {probe.rows, indexed.rows}, indexed.scan, node.inputs[kBuild].columns, places(), counters.bad_numbers};
   if (node.inputs.size() > 2) parts.probe_keys = build(node.inputs[2], unreported_.emplace_back(counters)).rows;
   for (const Side side : {kProbe, kBuild}) parts.unmatched[side] = side_sink(op.sides[side].unmatched);
-  parts.probe_scan = probe.streamed;
+  parts.probe_scans = probe.streamed;
   const bool misses_rows = op.sides[kBuild].keeps_unmatched || std::ranges::any_of(op.sides, [](const JoinSide& side) {
                              return side.unmatched || side.max_unmatched;
                            });
@@ -131,9 +131,20 @@ OperatorTree::Built OperatorTree::make(const ValuesNode& op, const PlanNode& /*n
 
 OperatorTree::Built OperatorTree::make(const UnionNode& op, const PlanNode& node, Counters& counters) {
   std::vector<Operator*> inputs;
-  inputs.reserve(node.inputs.size());
-  for (const PlanNode& input : node.inputs) inputs.push_back(build(input, counters).rows);
-  return {keep(std::make_unique<UnionAll>(op, std::move(inputs))), nullptr};
+  std::vector<ScansOfColumn> streamed;
+  for (const PlanNode& input : node.inputs) {
+    Built built = build(input, counters);
+    inputs.push_back(built.rows);
+    streamed.push_back(std::move(built.streamed));
+  }
+  const auto scans_of = [&op, streamed](ColumnId column) {
+    std::vector<std::pair<Scan*, ColumnId>> all;
+    for (std::size_t input = 0; input < streamed.size() && op.columns.contains(column); ++input) {
+      if (streamed[input]) std::ranges::copy(streamed[input](op.columns.at(column)[input]), std::back_inserter(all));
+    }
+    return all;
+  };
+  return {keep(std::make_unique<UnionAll>(op, std::move(inputs))), nullptr, scans_of};
 }
 
 OperatorTree::Built OperatorTree::make(const ReferenceNode& op, const PlanNode& /*node*/, Counters& counters) {

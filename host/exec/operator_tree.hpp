@@ -50,8 +50,8 @@ class OperatorTree {
  private:
   struct Built {
     Operator* rows;
-    const Scan* scan;          // The one that all its rows come from, if there is just one.
-    Scan* streamed = nullptr;  // As JoinParts::probe_scan.
+    const Scan* scan;  // The one that all its rows come from, if there is just one.
+    ScansOfColumn streamed;
   };
 
   Built build(const PlanNode& node, Counters& counters);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -19,7 +20,7 @@ namespace saltjoin {
 // A join further up will drop the rows whose `column` is none of its keys.
 struct KeyFilter {
   ColumnId column{};
-  KeySummary keys;
+  std::shared_ptr<const KeySummary> keys;
 };
 
 class Scan : public Operator {
@@ -34,6 +35,10 @@ class Scan : public Operator {
   // After it has run, if its positions are dense. `has_unique_keys` is left for the join to set.
   [[nodiscard]] virtual std::optional<DenseLookup> as_lookup() const { return std::nullopt; }
 };
+
+// The scans that a column of some rows streams up from, through operators that would not miss the rows that a join
+// above drops, each with its own id of the column.
+using ScansOfColumn = std::function<std::vector<std::pair<Scan*, ColumnId>>(ColumnId)>;
 
 class Source {
  public:

@@ -37,12 +37,22 @@ void UnionAll::run_input(std::size_t input, const ColumnIds& columns, ScanHints 
   const Cell number = position_cell(input, words[0]);
   const bool needs_number = std::ranges::count(picks, 0U) != 0;
   const bool needs_missing = std::ranges::count(picks, 1U) != 0;
-  inputs_[input]->run(wanted.columns(), hints, [&](Task& task, Batch rows) {
-    Lane& lane = task.lane();
-    const Arena::Scope scope(lane.arena());
-    rows.columns.insert(rows.columns.begin(), {needs_number ? lane.repeat(number, rows.count) : nullptr,
-                                               needs_missing ? lane.missing(rows.count) : nullptr});
+  const auto added_columns = [&](Lane& lane, std::uint32_t count) {
+    return std::array{needs_number ? lane.repeat(number, count) : nullptr,
+                      needs_missing ? lane.missing(count) : nullptr};
+  };
+  const Consumer take_cells = [&](Task& task, Batch rows) {
+    const Arena::Scope scope(task.lane().arena());
+    const auto [numbers, missing] = added_columns(task.lane(), rows.count);
+    rows.columns.insert(rows.columns.begin(), {numbers, missing});
     consumer(task, rows.pick(picks));
+  };
+  inputs_[input]->run(wanted.columns(), hints, take_cells, [&](Task& task, ViewBatch rows) {
+    const Arena::Scope scope(task.lane().arena());
+    const auto [numbers, missing] = added_columns(task.lane(), rows.count);
+    rows.columns.insert(rows.columns.begin(), {view_of_cells(numbers), view_of_cells(missing)});
+    give_views(task, rows.pick(picks), consumer);
+    return true;
   });
 }
 

@@ -23,7 +23,9 @@ bool should_index_left(const Plan& plan, const Node& node, const PlanOptions& op
   if (!join.conditions.empty() || (!join.shortcuts.empty() && join.type != JoinType::kInner)) return false;
   const std::optional<std::uint64_t> left = size_of_side(plan, node.inputs[kLeft]);
   const std::optional<std::uint64_t> right = size_of_side(plan, node.inputs[kRight]);
-  const bool is_best = !node.needs_order && left && right && *right >= std::max(*left + *left / 4, kLeastRightBytes);
+  // Of the right side of a semi or anti join, an index keeps only the keys.
+  const std::uint64_t quarters = makes_pairs(join.type) || !plan.has_estimates() ? 5 : 8;
+  const bool is_best = !node.needs_order && left && right && *right >= std::max(*left / 4 * quarters, kLeastRightBytes);
   return is_best != (options.build_sides == BuildSides::kOther);
 }
 

@@ -82,9 +82,10 @@ double Estimator::share_of_one_value(const Expression& value) const {
   return values.is_guess ? kEqualShare : 1 / values.count;
 }
 
-// Bounds on one column are not independent, so they narrow one range.
+// Conditions on one column are not independent. Its bounds narrow one range, and of the others the strictest counts.
 double Estimator::share_of_conjuncts(const std::vector<Expression>& conjuncts) const {
   std::map<ColumnId, NumberRange> kept;  // As shares of the column's range.
+  std::map<ColumnId, double> strictest;
   double share = 1;
   for (const Expression& conjunct : conjuncts) {
     const bool is_bound = conjunct.op == Op::kCompare && is_ordering(conjunct.comparison);
@@ -92,7 +93,13 @@ double Estimator::share_of_conjuncts(const std::vector<Expression>& conjuncts) c
     std::optional<double> bound =
         range ? rough_value(conjunct.operands[1].constant, conjunct.operands[1].type) : std::nullopt;
     if (!bound) {
-      share *= is_bound ? kOtherShare : selectivity(conjunct);
+      const double own = is_bound ? kOtherShare : selectivity(conjunct);
+      const ColumnIds read = columns_of(conjunct);
+      if (is_bound || read.size() != 1) {
+        share *= own;
+      } else if (double& least = strictest.try_emplace(read[0], own).first->second; own < least) {
+        least = own;
+      }
       continue;
     }
     const ColumnId column = conjunct.operands[0].column;
@@ -103,6 +110,7 @@ double Estimator::share_of_conjuncts(const std::vector<Expression>& conjuncts) c
     NumberRange& own = kept.try_emplace(column, NumberRange{0, 1}).first->second;
     own = {is_upper ? own.least : std::max(own.least, place), is_upper ? std::min(own.greatest, place) : own.greatest};
   }
+  for (const auto& [column, least] : strictest) share *= least;
   for (const auto& [column, range] : kept) share *= std::max(range.greatest - range.least, 0.0);
   return share;
 }

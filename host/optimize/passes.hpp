@@ -24,7 +24,7 @@
   PASS(stop_early)          /* A limit ends the reading if nothing after its rows could show. */             \
   PASS(require_order)       /* Each node learns whether its parent wants its rows in input order. */         \
   PASS(choose_build_sides)  /* A join indexes its smaller side, or filters the larger by the other's keys. */ \
-  PASS(filter_probe_scans)  /* A join hands its keys' range and a Bloom filter to its probe side's scan. */  \
+  PASS(filter_probe_scans)  /* A join hands a summary of its keys to the scans of its probe side. */         \
   PASS(group_by_lookups)    /* An aggregation learns which joined row decides a row's group. */
 // clang-format on
 

@@ -190,6 +190,7 @@ class PredicatePlacer {
       hand_down_own_conditions(join, columns, predicates, below);
       std::erase_if(predicates, [&](const Predicate& each) { return take(join, columns, each, below); });
       carry_across_keys(join, columns, below);
+      narrow_joins_below(join, node);
     }
     for (const std::size_t side : {kLeft, kRight}) place(node.inputs[side], std::move(below[side]));
     std::erase_if(predicates, [](const Predicate& each) { return each.is_hint; });
@@ -226,6 +227,17 @@ class PredicatePlacer {
     join.type = join.type == JoinType::kFull ? JoinType::kRight
                 : is_asof(join.type)         ? JoinType::kAsof
                                              : JoinType::kInner;
+  }
+
+  // An inner join's own conditions drop the rows that an outer join below it has filled with nulls.
+  static void narrow_joins_below(const Join& join, Node& node) {
+    if (join.type != JoinType::kInner) return;
+    Predicates own;
+    for (const Expression& conjunct : join.on) own.push_back({conjunct});
+    for (Node& input : node.inputs) {
+      if (Join* below = input.as<Join>(); below != nullptr && !below->is_pinned() && below->type != JoinType::kInner)
+        narrow_type(*below, columns_by_side(input), own);
+    }
   }
 
   // A row that can match nothing may go, unless its side keeps such rows.

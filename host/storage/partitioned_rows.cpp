@@ -172,11 +172,31 @@ void PartitionedRows::restore_order() {
 IndexedRows::IndexedRows(Runtime& runtime, const Executor& executor, const PageList& page_list, const KeyPlan& key,
                          const ConditionPlan& conditions, bool may_copy_records)
     : buffer_(runtime.engine, runtime.engine.device_bytes() ? MemorySpace::kDevice : MemorySpace::kHost) {
-  const std::vector<RowPage> pages = runtime.engine.device_bytes()
-                                         ? page_list.fetch_to_device(executor.leader(), buffer_)
+  pages_ = runtime.engine.device_bytes() ? page_list.fetch_to_device(executor.leader(), buffer_)
                                          : page_list.fetch(executor.leader(), buffer_);
-  index_ = executor.index(runtime.engine, pages,
+  index_ = executor.index(runtime.engine, pages_,
                           {.width = page_list.width, .key = key, .may_copy_records = may_copy_records}, conditions);
+}
+
+bool IndexedRows::read_unmarked(const Executor& executor, std::uint32_t width, const Consumer& consumer) const {
+  std::optional<std::vector<const char*>> records = index_->unmarked_records();
+  if (!records) return false;
+  std::ranges::sort(*records, std::less());
+  executor.for_each(pages_.size(), [&](Task& task, std::size_t page) {
+    const Bytes bytes = pages_[page].bytes;
+    const std::span own(std::ranges::lower_bound(*records, bytes.data, std::less()),
+                        std::ranges::lower_bound(*records, bytes.data + bytes.size, std::less()));
+    if (own.empty()) return;
+    Batch rows{static_cast<std::uint32_t>(own.size()), {}};
+    std::vector<const char*> places(own.begin(), own.end());
+    while (rows.width() < width) {
+      Cell* const cells = task.lane().arena().take<Cell>(rows.count);
+      std::ranges::transform(places, cells, [](const char*& at) { return read_cell(at); });
+      rows.columns.push_back(cells);
+    }
+    consumer(task, rows);
+  });
+  return true;
 }
 
 }  // namespace saltjoin

@@ -84,9 +84,12 @@ class IndexedRows {
               const ConditionPlan& conditions = {}, bool may_copy_records = false);
 
   [[nodiscard]] const Index& index() const { return *index_; }
+  // Hands over the rows whose key has no mark, as PageList::read() does. False if the index cannot list them.
+  bool read_unmarked(const Executor& executor, std::uint32_t width, const Consumer& consumer) const;
 
  private:
   Buffer buffer_;  // For the pages that were on disk. It is in the engine's memory, where the index's share counts it.
+  std::vector<RowPage> pages_;
   std::unique_ptr<Index> index_;
 };
 

@@ -5,17 +5,19 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from typed import TypedTest
 
 ROWS = 3000
 SMALL_GROUPS = {"row_group_size": 100}
-# ORC's values are always cells, so it stands for the engine's own programs.
 LAYOUTS = {
     "bytes.parquet": {},
     "integers.parquet": {"store_decimal_as_integer": True, "data_page_version": "2.0", **SMALL_GROUPS},
     "plain.parquet": {"use_dictionary": False},
     "mixed.parquet": {"dictionary_pagesize_limit": 40, "data_page_size": 50, "write_batch_size": 7},
+    "deltas.parquet": {"use_dictionary": False, "column_encoding": {"n": "DELTA_BINARY_PACKED"}, "compression": "zstd"},
+    "sliced.orc": {"batch_size": 500},
     "sliced.arrow": {"max_chunksize": 701},
 }
 
@@ -40,6 +42,8 @@ def sample_table():
             "at": column(pa.timestamp("us"), lambda: datetime(draw.choice((1999, 2024, 2024, 2030)), 5, 1)),
             "flag": column(pa.string(), lambda: draw.choice(("A", "N", "", "é"))),
             "mode": column(pa.string(), lambda: f"mode {draw.randrange(12)}"),
+            "paid": column(pa.bool_(), lambda: draw.random() < 0.3),
+            "small": column(pa.int8(), lambda: draw.randint(-128, 127)),
             "none": column(pa.int64(), lambda: 0, 1),
         }
     )
@@ -49,13 +53,13 @@ class Layouts(TypedTest):
     def setUp(self):
         super().setUp()
         self.rows = sample_table()
-        self.put("cells.orc", self.rows)
+        self.put("whole.arrow", self.rows)
         coded = self.rows.set_column(10, "flag", self.rows["flag"].dictionary_encode())
         for name, options in LAYOUTS.items():
             self.put(name, coded if name.endswith(".arrow") else self.rows, **options)
 
     def same_in_all(self, command):
-        expected = self.text(command.replace("@", "cells.orc"))
+        expected = self.text(command.replace("@", "whole.arrow"))
         for name in LAYOUTS:
             with self.subTest(name, command=command):
                 self.assertEqual(self.text(command.replace("@", name)), expected)
@@ -72,10 +76,58 @@ class Layouts(TypedTest):
             "at between '2024-01-01' and '2025-01-01' and none is null",
             "flag = '' or not (mode like '%1' or flag is null)",
             "price * rate > n - 1 and upper(flag) in ('A', 'É')",
+            "paid and small < 100",
             "length(flag || mode) = 7 and day < due",
         ):
             lines = self.same_in_all(f'select @ --where "{condition}" --select id,price,day,flag,mode')
             self.assertTrue(20 < len(lines) < ROWS, condition)
+
+    def test_filters_and_totals_are_those_of_python(self):
+        groups = {}
+        for row in self.rows.to_pylist():
+            if row["paid"] and row["small"] is not None and row["small"] < 100 and row["rate"] > Decimal("-0.05"):
+                groups.setdefault(row["n"], []).append(row["id"])
+        expected = [f"{'' if n is None else n},{len(ids)},{sum(ids)},{max(ids)}" for n, ids in groups.items()]
+        where = "paid and small < 100 and rate > -0.05"
+        lines = self.same_in_all(f"aggregate @ --where '{where}' --group-by n --agg 'count,sum(id),max(id)'")
+        self.assertEqual(lines[1:], expected)
+
+    def test_runs_of_one_key_give_its_totals(self):
+        keys = [None if row // 5 % 40 == 7 else row // 5 % 300 * 10**12 for row in range(ROWS)]
+        self.put("runs.parquet", {"key": keys, "n": list(range(ROWS))})
+        sums = {}
+        for row, key in enumerate(keys):
+            sums[key] = sums.get(key, 0) + row
+        totals = self.table("aggregate runs.parquet --group-by key --agg 'sum(n):n'")
+        self.assertEqual(list(zip(*totals.to_pydict().values(), strict=True)), list(sums.items()))
+
+    def test_columns_pass_a_join_to_a_typed_output_unchanged(self):
+        self.write({"twice.csv": b"k,word\n1,one\n2,two\n2,again\n"})
+        names = ["id", "big", "price", "rate", "wide", "day", "at", "flag", "mode", "none"]
+        words = {1: ["one"], 2: ["two", "again"]}
+        rows = self.rows.to_pylist()
+        expected = [
+            {name: row[name] for name in names} | {"word": word} for row in rows for word in words.get(row["n"], [None])
+        ]
+        for name in LAYOUTS:
+            for output in ("out.parquet", "out.arrow"):
+                with self.subTest(name, output=output):
+                    join = f"join {name} twice.csv --on n=k --types b=k:int64 --how left"
+                    joined = self.table(f"{join} --select {','.join(names)},word", output)
+                    self.assertEqual(joined.to_pylist(), expected)
+
+    def test_keys_of_a_join_drop_only_rows_without_a_match(self):
+        for key, values in (
+            ("n", "-9, 4"),
+            ("big", f"5, {2**61}"),
+            ("day", "DATE '1970-01-02', NULL"),
+            ("flag", "'é', ''"),
+        ):
+            keys = ", ".join(f"({value})" for value in values.split(", "))
+            joined = f"SELECT id FROM '@' JOIN (VALUES {keys}) AS v(k) ON {key} = k ORDER BY id"
+            lines = self.same_in_all(f'sql "{joined}"')
+            self.assertEqual(lines, self.text(f"sql \"SELECT id FROM 'whole.arrow' WHERE {key} IN ({values})\""))
+            self.assertGreater(len(lines), 20)
 
     def test_arithmetic_stays_exact_beyond_64_bits(self):
         self.same_in_all("select @ --select 'price * (1 - rate) * (1 + rate):a,n + rate:b,none * 2:c'")
@@ -85,7 +137,7 @@ class Layouts(TypedTest):
 
     def test_totals_and_the_order_of_groups_are_the_same(self):
         totals = "count,count(n),sum(price * (1 - rate)),avg(price),sum(none),min(day),max(n),min(at),max(none)"
-        for groups in ("", "--group-by flag", "--group-by mode,flag", "--group-by n"):
+        for groups in ("", "--group-by flag", "--group-by mode,flag", "--group-by n", "--group-by paid,day"):
             self.same_in_all(f"aggregate @ {groups} --agg '{totals}' --where 'rate > -0.09'")
         lines = self.same_in_all("aggregate @ --agg 'sum(big),sum(price)'")
         sums = (sum(filter(None, self.rows[name].to_pylist())) for name in ("big", "price"))
@@ -129,3 +181,57 @@ class Stripes(TypedTest):
                 lines, report = self.report(f'select t.orc --where "{condition}"')
                 self.assertEqual(lines, self.text(f'select plain.parquet --where "{condition}"'))
                 self.assertEqual(report["inputs"][0]["pruned_rows"], 1024 * stripes)
+
+
+class Pages(TypedTest):
+    def test_only_pages_without_a_match_are_left_unread(self):
+        rows = range(4000)
+        columns = {
+            "n": [row - 2000 for row in rows],
+            "s": [None if row >= 3000 else f"k{row:04}" for row in rows],
+            "x": [float("nan") if row == 700 else row / 2 for row in rows],
+            "list": [[row] for row in rows],
+        }
+        self.put("t.parquet", columns, write_page_index=True, max_rows_per_page=500, write_batch_size=500)
+        self.put("plain.parquet", columns)
+        for condition, pages in (
+            ("n = -1501 or n = -1500", 6),
+            ("n >= 0 and s < 'k2500'", 7),
+            ("s is null", 6),
+            ("x < 100", 7),
+            ("x > 1900", 0),
+            ("n + 1 = 3", 0),
+        ):
+            with self.subTest(condition):
+                lines, report = self.report(f'select t.parquet --where "{condition}"')
+                self.assertEqual(lines, self.text(f'select plain.parquet --where "{condition}"'))
+                counts = report["inputs"][0]
+                self.assertEqual((counts["pruned_rows"], counts["rows_read"]), (500 * pages, 4000 - 500 * pages))
+
+    def test_written_pages_and_their_statistics_are_right(self):
+        draw = random.Random(5)
+        rows = range(70_000)
+        words = ["".join(draw.choices("abcé ", k=draw.randrange(90))) for _ in range(50)]
+        source = pa.table(
+            {
+                "prefixed": [None if row % 97 == 0 else f"{draw.choice(words)}{draw.randrange(10**6)}" for row in rows],
+                "coded_at_first": [words[row % 7] if row < 30_000 else f"{row}{words[row % 50]}" for row in rows],
+                "late_nulls": pa.array([None if row > 50_000 else -row for row in rows], pa.int32()),
+                "money": pa.array([Decimal(row % 300 - 200).scaleb(-2) for row in rows], pa.decimal128(9, 2)),
+                "wide": pa.array([Decimal((row - 60_000) ** 5) for row in rows], pa.decimal128(25, 0)),
+                "x": [float("nan") if row == 5 else row / 4 - 1 for row in rows],
+            }
+        )
+        self.put("in.arrow", source)
+        for codec in ("snappy", "zst", "none"):
+            with self.subTest(codec):
+                written = self.table(f"select in.arrow --compress {codec}")
+                self.assertEqual(written.drop("x"), source.drop("x"))
+                pq.read_table(self.root / "out.parquet", page_checksum_verification=True)
+                group = pq.read_metadata(self.root / "out.parquet").row_group(0)
+                for column, values in enumerate(source.slice(0, group.num_rows).to_pydict().values()):
+                    known = group.column(column).statistics
+                    numbers = [value for value in values if value is not None and value == value]
+                    self.assertEqual((known.min, known.max), (min(numbers), max(numbers)))
+                    self.assertEqual(known.null_count, values.count(None))
+        self.assertEqual(self.text("diff in.arrow out.parquet")[1:], [])

@@ -90,6 +90,7 @@ Trial with_any_execution(Dice& dice, Recipe recipe) {
   if (dice.percent(70)) trial.flags += " --batch-size=" + dice.pick({"1", "7", "64", "300", "2K"});
   if (dice.percent(10)) trial.flags += " --verify";
   if (dice.percent(30)) trial.hooks.hash_bits = 2;
+  trial.hooks.copies_records_at_once = dice.percent(50);
   return trial;
 }
 

@@ -229,7 +229,7 @@ class ChunkEncoder {
     if (chunk_.plain_pages != 0) return prefixes_pay_ ? compress_texts(plain) : compress(plain);
     const std::size_t by_prefixes = compress_texts(plain).size();
     const std::string_view searched = compress(plain);
-    prefixes_pay_ = by_prefixes <= searched.size() + searched.size() / 16;
+    prefixes_pay_ = by_prefixes <= searched.size() + searched.size() / 8;
     return searched;
   }
 

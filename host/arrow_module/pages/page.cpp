@@ -133,7 +133,7 @@ void Page::read_codes(std::string_view bytes, std::uint32_t count) {
 }
 
 void Page::read_texts(std::string_view bytes, std::uint32_t count) {
-  constexpr std::uint32_t kMostTextBytes = 1 << 30;
+  constexpr std::uint32_t kMostValueBytes = 1 << 30;
   auto* const places = decoded_->mutable_data_as<TextPlace>();
   std::uint64_t at = 0;
   for (TextPlace& place : std::span(places, count)) {
@@ -141,7 +141,7 @@ void Page::read_texts(std::string_view bytes, std::uint32_t count) {
     place = {static_cast<std::uint32_t>(at + sizeof size), size};
     at += sizeof size + std::uint64_t{size};
     if (at > bytes.size()) throw_short_page();
-    if (size > kMostTextBytes) check(arrow::Status::NotImplemented("a value is over the limit of 1G"));
+    if (size > kMostValueBytes) check(arrow::Status::NotImplemented("a value is over the limit of 1G"));
   }
   places[header_.rows] = {};
   spread(decoded_->data_as<char>(), count, std::uint64_t{0});

@@ -51,7 +51,7 @@ RowTraits Join::prepare() {
   // Whether positions will be needed to restore the order is known only after the build side has been read.
   if (node_.gives_rows_of(kBuild) || parts_.unmatched[kBuild]) build_columns_.add(node_.sides[kBuild].row_id);
   read_build_side();
-  if (node_.filters_probe_scan && index_ != nullptr && parts_.probe_scan != nullptr) hand_keys_to_probe_scan();
+  if (node_.filters_probe_scan && index_ != nullptr && parts_.probe_scans) hand_keys_to_probe_scan();
   return traits();
 }
 
@@ -61,16 +61,18 @@ void Join::hand_keys_to_probe_scan() {
   // A device tests no single rows, so its scans gain only the range.
   const std::uint64_t most_keys = KeySummary::kMostKeys / (runtime_.engine.device_bytes() ? 16 : 1);
   for (std::uint32_t part = 0; part < key.size() && stored.rows <= most_keys; ++part) {
-    if (!parts_.probe_scan->takes_key_filter(key[part], stored.rows)) continue;
-    KeySummary keys(node_.key_types[part]);
+    std::vector<std::pair<Scan*, ColumnId>> scans = parts_.probe_scans(key[part]);
+    std::erase_if(scans, [&](auto taker) { return !taker.first->takes_key_filter(taker.second, stored.rows); });
+    if (scans.empty()) continue;
+    const auto keys = std::make_shared<KeySummary>(node_.key_types[part]);
     stored.read(Executor(runtime_.pool), runtime_.budget.batch_bytes, [&](Task& task, const Batch& rows) {
       const std::lock_guard lock(mutex_);
-      if (!runtime_.engine.device_bytes()) return keys.add({rows.columns[part], rows.count});
+      if (!runtime_.engine.device_bytes()) return keys->add({rows.columns[part], rows.count});
       for_each_on_host(runtime_.budget, task.worker, {rows.count, {rows.columns[part]}},
-                       [&](const HostRow& row) { keys.add(row.cells); });
+                       [&](const HostRow& row) { keys->add(row.cells); });
     });
-    keys.close();
-    parts_.probe_scan->add_key_filter({key[part], std::move(keys)});
+    keys->close();
+    for (const auto& [scan, column] : scans) scan->add_key_filter({column, keys});
   }
 }
 
@@ -293,7 +295,7 @@ void Join::produce(const ColumnIds& columns, ScanHints hints, const Consumer& co
   if (!index_) {
     repartition_->join(matcher_);
   } else if (horizon == nullptr || !horizon->is_known()) {
-    matcher_.settle_build_rows(Executor(runtime_.pool), build_rows_->page_list(), index_->index());
+    matcher_.settle_all_build_rows(build_rows_->page_list(), *index_);
   }
   finish(horizon);
 }

@@ -29,8 +29,7 @@ struct JoinParts {
   Places places;
   std::uint64_t& bad_numbers;
   Operator* probe_keys = nullptr;  // A second reading of the probe side, or null.
-  // The scan whose rows stream up to it through operators that would not miss those that it drops, or null.
-  Scan* probe_scan = nullptr;
+  ScansOfColumn probe_scans;       // May be empty.
   std::array<std::unique_ptr<Sink>, 2> unmatched;
   std::unique_ptr<JoinWatcher> watcher;
 };

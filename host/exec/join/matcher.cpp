@@ -176,29 +176,44 @@ bool Matcher::reads_build_rows_again() const {
   return side.keeps_unmatched || side.keeps_matched || sides[kBuild].unmatched_sink != nullptr;
 }
 
-// The index's rows are probed against the index itself, which tells for each whether it has been marked.
 void Matcher::settle_build_rows(const Executor& executor, const PageList& rows, const Index& index) const {
   const JoinSide& side = node.sides[kBuild];
   add_shared(counters_of(counters, side).null_keys, index.null_keys);
   if (!reads_build_rows_again()) return;
-  rows.read(executor, runtime.budget.batch_bytes, [&](Task& task, const Batch& batch) {
-    const auto timing = task.time(Stage::kJoin);
-    Matches matches = task.lane().probe(batch, key, &index, Mark::kNo);
-    if (index.is_ordered() && matches.matched != 0) {
-      matches =
-          task.lane().apply_conditions(batch, matches, {.goal = Goal::kRival, .rival = conditions.own_columns(index)});
-    }
-    write_unmatched(task, batch, matches, {.null_keys = true, .unmarked = true}, kBuild);
-    const Emit emit{.null_keys = side.keeps_unmatched, .marked = side.keeps_matched, .unmarked = side.keeps_unmatched};
-    keep_rows(runtime.budget, task, batch.pick(sides[kBuild].joined), matches, emit,
-              [&](Task& /*task*/, const Batch& kept) {
-                count_joined(task, kept.count);
-                if (!consumer) return;
-                Batch joined{kept.count, std::vector(sides[kProbe].joined.size(), task.lane().missing(kept.count))};
-                joined.columns.insert(joined.columns.end(), kept.columns.begin(), kept.columns.end());
-                consumer(task, joined.pick(output));
-              });
-  });
+  rows.read(executor, runtime.budget.batch_bytes,
+            [&](Task& task, const Batch& batch) { settle_build_batch(task, batch, index); });
+}
+
+// If few rows have no match and only those are wanted, the index lists them.
+void Matcher::settle_all_build_rows(const PageList& rows, const IndexedRows& indexed) const {
+  const JoinSide& side = node.sides[kBuild];
+  const Index& index = indexed.index();
+  const Executor pool(runtime.pool);
+  const bool wants_few = reads_build_rows_again() && !side.keeps_matched && index.null_keys == 0 &&
+                         counters_of(counters, side).matched >= rows.rows - rows.rows / 8;
+  const Consumer settle = [&](Task& task, const Batch& batch) { settle_build_batch(task, batch, index); };
+  if (!wants_few || !indexed.read_unmarked(pool, rows.width, settle)) settle_build_rows(pool, rows, index);
+}
+
+// The index's rows are probed against the index itself, which tells for each whether it has been marked.
+void Matcher::settle_build_batch(Task& task, const Batch& batch, const Index& index) const {
+  const JoinSide& side = node.sides[kBuild];
+  const auto timing = task.time(Stage::kJoin);
+  Matches matches = task.lane().probe(batch, key, &index, Mark::kNo);
+  if (index.is_ordered() && matches.matched != 0) {
+    matches =
+        task.lane().apply_conditions(batch, matches, {.goal = Goal::kRival, .rival = conditions.own_columns(index)});
+  }
+  write_unmatched(task, batch, matches, {.null_keys = true, .unmarked = true}, kBuild);
+  const Emit emit{.null_keys = side.keeps_unmatched, .marked = side.keeps_matched, .unmarked = side.keeps_unmatched};
+  keep_rows(runtime.budget, task, batch.pick(sides[kBuild].joined), matches, emit,
+            [&](Task& /*task*/, const Batch& kept) {
+              count_joined(task, kept.count);
+              if (!consumer) return;
+              Batch joined{kept.count, std::vector(sides[kProbe].joined.size(), task.lane().missing(kept.count))};
+              joined.columns.insert(joined.columns.end(), kept.columns.begin(), kept.columns.end());
+              consumer(task, joined.pick(output));
+            });
 }
 
 }  // namespace saltjoin

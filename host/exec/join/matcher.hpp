@@ -55,6 +55,8 @@ struct Matcher {
   [[nodiscard]] bool reads_build_rows_again() const;
   // Settles the index's own rows, after all probe rows have met it. `rows` leaves out the copies of hot keys.
   void settle_build_rows(const Executor& executor, const PageList& rows, const Index& index) const;
+  // The same for a broadcast, whose index has just those rows.
+  void settle_all_build_rows(const PageList& rows, const IndexedRows& indexed) const;
 
   Runtime& runtime;
   const JoinNode& node;
@@ -76,6 +78,7 @@ struct Matcher {
   void probe_up_to_horizon(Task& task, const Batch& rows, const Index& index, Pass pass) const;
   void probe_slice(Task& task, const Batch& rows, const Index& index, Pass pass) const;
   Selection settle(Task& task, const Batch& rows, const Matches& by_key, const Matches& matches, Pass pass) const;
+  void settle_build_batch(Task& task, const Batch& batch, const Index& index) const;
   void expand_views(Task& task, const ViewBatch& rows, const Selection& selection) const;
   [[nodiscard]] ConditionSearch search_for(Pass pass) const;
   void count_joined(Task& task, RowCount rows) const;

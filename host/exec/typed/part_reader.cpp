@@ -95,7 +95,7 @@ bool PartReader::is_ruled_out(std::size_t group) const {
 bool PartReader::is_ruled_out(const RangeOf& range_of) const {
   const auto lacks_keys = [&](const KeyFilter& filter) {
     const FieldRequest& request = scan_.fields.at(filter.column);
-    return value_type(type_of(request.first)) == filter.keys.type() && filter.keys.rules_out(range_of(request));
+    return value_type(type_of(request.first)) == filter.keys->type() && filter.keys->rules_out(range_of(request));
   };
   return std::ranges::any_of(key_filters_, lacks_keys) ||
          rules_out(

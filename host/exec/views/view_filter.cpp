@@ -36,7 +36,7 @@ ViewFilter::ViewFilter(std::span<const Expression> conjuncts, EvaluationSettings
     const auto column = std::ranges::find(ids_, filter.column);
     if (column == ids_.end()) continue;
     steps_.emplace_back().columns = {static_cast<std::uint32_t>(column - ids_.begin())};
-    steps_.back().keys = &filter.keys;
+    steps_.back().keys = filter.keys.get();
   }
   free_steps_ = steps_.size();
   for (const Expression& conjunct : std::span(first_fixed, conjuncts.end())) add_step({conjunct}, settings);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cpu/short_number.hpp"
+
 namespace saltjoin {
 namespace {
 
@@ -38,7 +40,29 @@ std::optional<Units> ViewValues::units_of(const Expression& node) {
   return units;
 }
 
-std::optional<ColumnView> ViewValues::view_of(const Expression& node) {
+std::optional<ColumnView> ViewValues::texts_of(const Expression& number, char point) {
+  constexpr std::uint32_t kMostPrintableBits = 53;
+  const std::optional<Units> units = units_of(number);
+  if (!units || units->operand.units == nullptr || !cpu::is_printable({0, units->scale}) ||
+      bits_of(*units) > kMostPrintableBits)
+    return std::nullopt;
+  const std::span cells(arena_.take<Cell>(rows_.count), rows_.count);
+  char* to = arena_.take_bytes(cells.size() * cpu::kShortNumberRoom);
+  const auto print_all = [&, values = units->operand.units](auto scale) {
+    for (std::size_t row = 0; row < cells.size(); ++row) {
+      char* const text = std::exchange(to, cpu::print_short_number({values[row], scale}, point, to));
+      cells[row] = {text, static_cast<std::uint32_t>(to - text), 0};
+    }
+  };
+  units->scale == 0 ? print_all(std::integral_constant<std::uint32_t, 0>()) : print_all(units->scale);
+  for (std::size_t row = 0; units->are_valid != nullptr && row < cells.size(); ++row) {
+    if (units->are_valid[row] == 0) cells[row] = as_null(cells[row]);
+  }
+  return view_of_cells(cells.data());
+}
+
+std::optional<ColumnView> ViewValues::view_of(const Expression& node, char point) {
+  if (node.op == Op::kToText && node.operands[0].type == Type::kDecimal) return texts_of(node.operands[0], point);
   if (node.op == Op::kColumn) {
     const ColumnView* const view = column(node.column);
     const bool is_as_stored = view != nullptr && view->layout != ColumnView::Layout::kCells && !is_float(node.type);

@@ -30,13 +30,14 @@ class ViewValues {
   [[nodiscard]] const ColumnView* column(ColumnId id) const;
   // A date gives its days.
   std::optional<Units> units_of(const Expression& node);
-  std::optional<ColumnView> view_of(const Expression& node);
+  std::optional<ColumnView> view_of(const Expression& node, char point);
   // Gives both the greater of their scales, if they allow it.
   bool align(Units& a, Units& b);
   const std::uint8_t* both_valid(const Units& a, const Units& b);
 
  private:
   std::optional<Units> evaluate(const Expression& node);
+  std::optional<ColumnView> texts_of(const Expression& number, char point);
   std::optional<Units> load(const ColumnView& view, Type type);
   std::optional<Units> calculate(Op op, Units a, Units b);
   [[nodiscard]] std::uint32_t bits_of(const Units& units) const;

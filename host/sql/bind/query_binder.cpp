@@ -185,6 +185,18 @@ Result bind_body(Context& context, const Query& query, ExpressionBinder* outer) 
                                             : bind_set_operation(context, query, std::move(inputs));
 }
 
+// Such a join multiplies the rows of its table. Making it twice costs less than keeping them, and lets the keys of each
+// reader reach its scan.
+bool is_typed_self_join(const logical::Plan& plan, const Node& rows) {
+  if (rows.as<logical::Filter>() != nullptr || rows.as<logical::Project>() != nullptr)
+    return is_typed_self_join(plan, rows.inputs[0]);
+  if (rows.as<logical::Join>() == nullptr) return false;
+  const logical::Scan* const left = scan_of(rows.inputs[0]);
+  const logical::Scan* const right = scan_of(rows.inputs[1]);
+  return left != nullptr && right != nullptr && plan.tables[left->table].rows &&
+         plan.tables[left->table].schema.path == plan.tables[right->table].schema.path;
+}
+
 }  // namespace
 
 Result bind_query(Context& context, const Query& query, ExpressionBinder* outer) {
@@ -209,7 +221,9 @@ Result bind_query(Context& context, const Query& query, ExpressionBinder* outer)
 void bind_named_query(Context& context, const NamedQuery& named, ExpressionBinder* outer) {
   Result result = bind_query(context, *named.query, outer);
   rename_columns(context, result, named.columns);
-  if (context.statement.uses.at(&named) > 1 && scan_of(result.rows) == nullptr && free_columns(result.rows).empty())
+  const std::size_t uses = context.statement.uses.at(&named);
+  if (uses > 1 && scan_of(result.rows) == nullptr && free_columns(result.rows).empty() &&
+      !(uses == 2 && is_typed_self_join(context.plan, result.rows)))
     share_in_place(context.plan, result.rows);
   context.named[&named] = {std::move(result)};
 }

@@ -1,0 +1,152 @@
+// The CPU's short ways for usual values, against the rules and the library that they stand in for.
+#include <gtest/gtest.h>
+#include <snappy.h>
+
+#include <string>
+#include <vector>
+
+#include "cpu/engine.hpp"
+#include "exec/views/text_views.hpp"
+#include "io/codec/snappy_block.hpp"
+#include "random/dice.hpp"
+#include "typed/stored.hpp"
+
+namespace saltjoin::test {
+namespace {
+
+// Stretches of noise, of short patterns and of repeats from far back give Snappy's elements of every size.
+std::string compressible_bytes(Dice& dice) {
+  std::string bytes;
+  for (std::size_t stretches = dice.below(60); stretches != 0; --stretches) {
+    const std::size_t offset = 1 + dice.below(dice.percent(50) ? 20 : bytes.size() + 1);
+    const bool repeats = offset <= bytes.size() && dice.percent(60);
+    for (std::size_t left = dice.below(dice.percent(80) ? 20 : 400); left != 0; --left)
+      bytes += repeats ? bytes[bytes.size() - offset] : static_cast<char>(dice.below(256));
+  }
+  return bytes;
+}
+
+std::optional<std::string> inflated(const std::string& block, std::size_t size) {
+  std::vector<char> from(block.size() + kSnappySlackBytes);
+  std::vector<char> to(size + kSnappySlackBytes);
+  block.copy(from.data(), block.size());
+  if (!inflate_snappy_block({from.data(), block.size()}, {to.data(), size})) return std::nullopt;
+  return std::string(to.data(), size);
+}
+
+TEST(SnappyBlock, GivesAndRefusesWhatTheLibraryDoes) {
+  int refused = 0;
+  for (std::uint64_t seed = 0; seed < 400; ++seed) {
+    SCOPED_TRACE(seed);
+    Dice dice(seed);
+    const std::string plain = compressible_bytes(dice);
+    std::string block;
+    snappy::Compress(plain.data(), plain.size(), &block);
+    ASSERT_EQ(inflated(block, plain.size()), plain);
+    EXPECT_FALSE(inflated(block, plain.size() + 1));
+    for (int change = 0; change < 10; ++change) {
+      std::string damaged = block.substr(0, block.size() - (dice.percent(10) ? 1 : 0));
+      if (!damaged.empty()) damaged[dice.below(damaged.size())] = static_cast<char>(dice.below(256));
+      std::size_t size = 0;
+      std::string expected;
+      const bool is_good = snappy::GetUncompressedLength(damaged.data(), damaged.size(), &size) &&
+                           size == plain.size() && snappy::Uncompress(damaged.data(), damaged.size(), &expected);
+      ASSERT_EQ(inflated(damaged, plain.size()), is_good ? std::optional(expected) : std::nullopt);
+      refused += is_good ? 0 : 1;
+    }
+  }
+  EXPECT_GT(refused, 200);
+}
+
+TEST(SnappyBlock, TakesOffsetsOfFourBytes) {
+  EXPECT_EQ(inflated(std::string("\x07\x04"
+                                 "ab"
+                                 "\x13\x02\0\0\0",
+                                 9),
+                     7),
+            "abababa");
+}
+
+class QuickConversions : public testing::Test {
+ protected:
+  // Empty for a null, and "!" for a value that does not fit.
+  static std::string by_rule(Cell value, const Conversion& how) {
+    std::string space(conversion_bytes(value, how) + kSlackBytes, '\0');
+    char* buffer = space.data();
+    Precision precision = Precision::kAsAsked;
+    const Cell converted = convert(value, how, buffer, precision);
+    return precision == Precision::kOverflow ? "!" : std::string(text_of(converted));
+  }
+
+  std::unique_ptr<Engine> engine_ = make_cpu_engine();
+  std::unique_ptr<Lane> lane_ = engine_->lane(4096);
+};
+
+TEST_F(QuickConversions, NumbersGetTheTextsAndSortKeysOfTheRule) {
+  std::vector<Cell> numbers{kNullCell, write_decimal({INT64_MIN, 0}, lane_->arena().take_bytes(kLongDecimalBytes))};
+  for (std::uint32_t digits = 0; digits <= 19; ++digits) {
+    const auto power = static_cast<Int128>(power_of_ten(digits));
+    for (const Int128 units : {power - 1, power, power + 1, -power, power / 7, -power / 7 * 10, 12 * power}) {
+      for (const std::uint32_t scale : {0, 1, 2, 8, 9, 20})
+        numbers.push_back(write_decimal({units, scale}, lane_->arena().take_bytes(kLongDecimalBytes)));
+    }
+  }
+  using Kind = Conversion::Kind;
+  for (const Conversion& how :
+       {Conversion{Kind::kOutputText, Type::kDecimal}, Conversion{Kind::kTextForm, Type::kDecimal, ','},
+        Conversion{Kind::kSortKey, Type::kDecimal},
+        Conversion{.kind = Kind::kSortKey, .type = Type::kTimestamp, .descending = true}}) {
+    const Column converted = lane_->convert(numbers.data(), static_cast<std::uint32_t>(numbers.size()), how).cells;
+    for (std::size_t row = 0; row < numbers.size(); ++row)
+      ASSERT_EQ(text_of(converted[row]), by_rule(numbers[row], how)) << text_form(numbers[row], Type::kDecimal);
+  }
+}
+
+TEST_F(QuickConversions, FieldsBecomeViewsOfWhatTheCastGives) {
+  int views = 0;
+  for (const DeclaredType declared :
+       {DeclaredType{Type::kDecimal, 32}, DeclaredType{Type::kDecimal, 64}, DeclaredType{Type::kDecimal, 0, 5, 2},
+        DeclaredType{Type::kDecimal, 0, 30, 10}, DeclaredType{Type::kDate}, DeclaredType{Type::kTimestamp, 0, 0, 6}}) {
+    for (const char* text : {"0",
+                             "-0",
+                             "007",
+                             " 12",
+                             "  ",
+                             "1.5",
+                             "1.50",
+                             "1.500",
+                             "1.505",
+                             ".5",
+                             "5.",
+                             "-999.99",
+                             "1000",
+                             "1e2",
+                             "x",
+                             "2147483647",
+                             "2147483648",
+                             "-2147483648",
+                             "9223372036854775807",
+                             "9223372036854775808",
+                             "-9223372036854775808",
+                             "99999999999999999",
+                             "2024-02-29",
+                             "2023-02-29",
+                             "0001-01-01",
+                             "2024-02-29 01:02:03",
+                             "2024-02-29T01:02:03Z",
+                             "2024-02-29 01:02:03.5"}) {
+      const Conversion how{.kind = Conversion::Kind::kCast, .declared = declared};
+      const Cell field = cell_in(lane_->arena(), text);
+      const std::optional<ColumnView> view = view_of_fields({&field, 1}, how, lane_->arena());
+      const std::string expected = by_rule(field, how);
+      EXPECT_EQ(view.has_value(), expected != "!" && expected.size() != kLongDecimalBytes) << text;
+      if (!view) continue;
+      EXPECT_EQ(text_of(*lane_->cells_of(*view, 1)), expected) << text;
+      ++views;
+    }
+  }
+  EXPECT_GT(views, 40);
+}
+
+}  // namespace
+}  // namespace saltjoin::test

@@ -12,7 +12,7 @@ target_link_libraries(sj_test_support PUBLIC sj_engine sj_naive sj_tools PRIVATE
 
 set(case_tables
   aggregate bad_row column condition dialect expression folder foreign_text join key kind lake output query
-  row_shape spelling sql_query sql_script sql_value table_layout usage)
+  row_shape spelling sql_query sql_script sql_table sql_value table_layout usage)
 list(TRANSFORM case_tables REPLACE "^.+$" "cases/\\0_cases.cpp")
 # These reuse names of other files.
 set_property(SOURCE ${case_tables} cluster_test.cpp engines_test.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)

@@ -50,6 +50,7 @@ std::span<const Case> condition_cases();
 std::span<const Case> spelling_cases();
 std::span<const Case> sql_query_cases();
 std::span<const Case> sql_script_cases();
+std::span<const Case> sql_table_cases();
 std::span<const Case> sql_value_cases();
 std::span<const Case> kind_cases();
 std::span<const Case> lake_cases();

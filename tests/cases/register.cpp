@@ -64,6 +64,7 @@ void register_cases() {
       {"SpellingCases", spelling_cases()},
       {"SqlQueryCases", sql_query_cases()},
       {"SqlScriptCases", sql_script_cases()},
+      {"SqlTableCases", sql_table_cases()},
       {"SqlValueCases", sql_value_cases()},
       {"KindCases", kind_cases()},
       {"LakeCases", lake_cases()},

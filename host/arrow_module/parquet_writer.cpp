@@ -11,6 +11,7 @@
 #include <parquet/metadata.h>
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 #include "arrow_module/annotations.hpp"
@@ -65,18 +66,22 @@ bool dictionary_pays(std::span<const Cell> sample, bool has_texts) {
   constexpr std::uint64_t kMostCachedNumbers = 16 << 10;
   constexpr std::size_t kLeastRows = 256;
   if (sample.size() < kLeastRows) return true;
-  std::vector<std::uint64_t> hashes;
+  struct Slot {
+    std::uint32_t hash = 0;
+    std::uint32_t count = 0;
+  };
+  std::vector<Slot> slots(std::bit_ceil(2 * sample.size()));
   std::uint64_t bytes = 0;
   for (const Cell cell : sample) {
-    hashes.push_back(hash_part(0, cell));
+    const std::uint64_t hash = hash_part(0, cell);
+    std::size_t at = scale_hash(hash, slots.size());
+    while (slots[at].count != 0 && slots[at].hash != static_cast<std::uint32_t>(hash))
+      at = (at + 1) & (slots.size() - 1);
+    slots[at] = {static_cast<std::uint32_t>(hash), slots[at].count + 1};
     bytes += cell.size;
   }
-  std::ranges::sort(hashes);
-  std::array<std::uint64_t, 4> seen{};  // The values that came once, twice and more often.
-  for (auto run = hashes.begin(), end = run; run != hashes.end(); run = end) {
-    end = std::find_if(run, hashes.end(), [&](std::uint64_t hash) { return hash != *run; });
-    ++seen[std::min<std::ptrdiff_t>(end - run, 3)];
-  }
+  std::array<std::uint64_t, 4> seen{};  // The values that came never, once, twice and more often.
+  for (const Slot slot : slots) ++seen[std::min(slot.count, 3U)];
   const std::uint64_t distinct = seen[1] + seen[2] + seen[3] + seen[1] * seen[1] / (2 * (seen[2] + 1));
   // With more values than the cache holds, looking up a number costs more than compressing it does.
   if (!has_texts && distinct > kMostCachedNumbers) return false;

@@ -2,6 +2,7 @@
 
 #include "cpu/cells.hpp"
 #include "cpu/found.hpp"
+#include "cpu/quick_conversions.hpp"
 #include "cpu/stages.hpp"
 
 namespace saltjoin::cpu {
@@ -70,10 +71,17 @@ class CpuLane final : public Lane {
     TextPool pool(arena_);
     Converted converted;
     const bool writes_texts = how.kind == Conversion::Kind::kOutputText && !is_held_as_decimal(how.type);
+    const bool may_be_quick = has_quick_conversion(how);
     converted.cells = fill(count, [&](std::uint32_t row) {
       const bool is_its_text = writes_texts && (how.type != Type::kDate || !is_far_date(values[row]));
       if (is_its_text && is_plain_text(values[row], how.format.delimiter))
         return Cell{values[row].data, values[row].size, 0};
+      if (Cell cell = values[row]; may_be_quick && !is_null(cell)) {
+        char* const to = pool.take(kQuickConversionBytes);
+        const bool is_done = convert_quickly(cell, how, to);
+        pool.keep_until(is_done && cell.data == to ? to + cell.size : to);
+        if (is_done) return cell;
+      }
       char* buffer = pool.take(conversion_bytes(values[row], how));
       Precision precision = Precision::kAsAsked;
       const Cell cell = saltjoin::convert(values[row], how, buffer, precision);

@@ -18,6 +18,7 @@
 #include "job/message.hpp"
 #include "job/unknown_column.hpp"
 #include "sql/lowering.hpp"
+#include "sql/partition_pruning.hpp"
 #include "tables/listing.hpp"
 #include "tables/partitions.hpp"
 
@@ -77,7 +78,8 @@ PreparedJob::PreparedJob(const Job& its_job, const RunOptions& its_options,
       warnings([this](const std::string& text) {
         const std::lock_guard lock(callback_mutex_);
         if (options.warn) options.warn(text);
-      }) {
+      }),
+      has_own_listing_(listed.empty()) {
   check_job(job);
   check_memory(job.execution);
   refuse_text_options(job);
@@ -96,18 +98,46 @@ PreparedJob::PreparedJob(const Job& its_job, const RunOptions& its_options,
   if (listed.empty()) check_versions_asked(job.inputs, files);
   const std::vector<HeaderRequest> requests = header_requests(job, partitions);
   for (std::size_t input = 0; input < requests.size(); ++input) {
-    const auto on_progress = [this] { show_progress(); };
     if (is_stream(input)) {
       inputs.push_back(std::make_unique<TypedSource>(job.inputs[input].path, options.streams->inputs.at(input),
-                                                     warnings.adder(), on_progress));
-    } else if (traits_of(formats.empty() ? format_of_input(files[input]) : formats[input]).is_in_arrow_module) {
-      inputs.push_back(std::make_unique<TypedSource>(job.inputs[input].path, std::move(files[input]), warnings.adder(),
-                                                     on_progress));
+                                                     warnings.adder(), [this] { show_progress(); }));
     } else {
-      inputs.push_back(std::make_unique<TextSource>(job.inputs[input], requests[input], std::move(files[input]),
-                                                    warnings.adder(), on_progress));
+      const FileFormat format = formats.empty() ? format_of_input(files[input]) : formats[input];
+      inputs.push_back(source_for(input, requests[input], std::move(files[input]), format));
     }
     sources.push_back(inputs.back().get());
+  }
+}
+
+std::unique_ptr<FileSource> PreparedJob::source_for(std::size_t input, const HeaderRequest& request,
+                                                    std::vector<InputFile> files, FileFormat format) {
+  const auto on_progress = [this] { show_progress(); };
+  if (traits_of(format).is_in_arrow_module)
+    return std::make_unique<TypedSource>(job.inputs[input].path, std::move(files), warnings.adder(), on_progress);
+  return std::make_unique<TextSource>(job.inputs[input], request, std::move(files), warnings.adder(), on_progress);
+}
+
+// A plan that is made from their declarations alone shows which partitions of these inputs the query needs.
+void PreparedJob::prune_partitions(const std::map<std::uint32_t, SourceInfo>& outlines) {
+  std::vector<SourceInfo> tables;
+  for (std::uint32_t input = 0; input < inputs.size(); ++input)
+    tables.push_back(outlines.contains(input) ? outlines.at(input) : inputs[input]->info());
+  logical::Plan draft;
+  try {
+    draft = sql::lower_query(job, std::move(tables),
+                             [](auto... /*wanted*/) { return std::map<std::uint32_t, NumberRange>(); });
+  } catch (const Error&) {
+    return;  // The files may show more, and otherwise the real plan meets the same fault.
+  }
+  for (const auto& [input, outline] : outlines) {
+    std::vector<InputFile> files = inputs[input]->files();
+    sql::prune_partitions(draft, input, *job.inputs[input].declared, files);
+    if (files.size() == inputs[input]->files().size()) continue;
+    if (files.empty()) files.push_back(empty_file(job.inputs[input].path));
+    const FileFormat format = format_of_input(files);
+    const std::lock_guard lock(inputs_mutex_);
+    inputs[input] = source_for(input, header_requests(job)[input], std::move(files), format);
+    sources[input] = inputs[input].get();
   }
 }
 
@@ -116,7 +146,16 @@ void PreparedJob::spool_pipes() {
 }
 
 void PreparedJob::sniff() {
-  for (std::size_t input = 0; input < inputs.size(); ++input) inputs[input]->sniff(rules_of(input));
+  std::map<std::uint32_t, SourceInfo> outlines;
+  for (std::uint32_t input = 0; input < inputs.size(); ++input) {
+    if (std::optional<SourceInfo> outline = has_own_listing_ ? sql::outline_of(job.inputs[input]) : std::nullopt) {
+      outlines[input] = std::move(*outline);
+    } else {
+      inputs[input]->sniff(rules_of(input));
+    }
+  }
+  if (!outlines.empty()) prune_partitions(outlines);
+  for (const auto& [input, outline] : outlines) inputs[input]->sniff(rules_of(input));
   const Schema first = inputs.empty() ? Schema() : inputs[0]->info().schema;
   if (first.width != 0 && !first.has_names && !first.begins_with_data) check_header_is_known(job);
   lower_with_late_columns();
@@ -260,6 +299,7 @@ std::vector<std::string> dropped_data_warnings(const Job& job, const Counters& c
 }
 
 void PreparedJob::abandon_reading() {
+  const std::lock_guard lock(inputs_mutex_);
   for (const auto& source : inputs) source->state().abandoned = true;
 }
 

@@ -73,11 +73,16 @@ class PreparedJob {
   std::optional<logical::Diff> diff;
 
  private:
+  std::unique_ptr<FileSource> source_for(std::size_t input, const HeaderRequest& request, std::vector<InputFile> files,
+                                         FileFormat format);
+  void prune_partitions(const std::map<std::uint32_t, SourceInfo>& outlines);
   void lower();
   void lower_with_late_columns();
   [[nodiscard]] ValueRules rules_of(std::size_t input) const;
   void show_progress();
 
+  bool has_own_listing_;
+  std::mutex inputs_mutex_;  // Another thread may abandon the inputs while pruning replaces one.
   std::mutex callback_mutex_;
   std::uint64_t total_bytes_ = 0;
 };

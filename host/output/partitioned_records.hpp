@@ -51,15 +51,22 @@ class PartitionedRecords final : public Target {
   };
 
   struct Partition {
-    std::string records;
+    std::vector<std::string> chunks;  // Of whole records. Each has room for slack, and none is moved to make it grow.
     Segment last;
   };
 
+  struct KeyHash {
+    using is_transparent = void;  // NOLINT(readability-identifier-naming)
+    std::size_t operator()(std::string_view key) const { return std::hash<std::string_view>()(key); }
+  };
+
   [[nodiscard]] std::string folders_for(std::string_view cells) const;
+  void add_records(Partition& partition, std::string_view records);
   void spill();
 
   Options options_;
-  std::unordered_map<std::string, Partition> partitions_;  // By their folders.
+  std::unordered_map<std::string, Partition> partitions_;                         // By their folders.
+  std::unordered_map<std::string, Partition*, KeyHash, std::equal_to<>> by_key_;  // By the cells of their values.
   std::uint64_t held_bytes_ = 0;
   std::shared_ptr<File> file_;
 };

@@ -1,5 +1,6 @@
 #include "plan/node_planner.hpp"
 
+#include "plan/filter_planner.hpp"
 #include "plan/prune.hpp"
 
 namespace saltjoin {
@@ -64,8 +65,11 @@ PlanNode NodePlanner::plan(const logical::Filter& filter, const logical::Node& n
   EvaluationSettings evaluation = logical_.evaluation;
   // A bad value is counted once, by the filter that repeats this one.
   evaluation.bad_numbers_are_null &= !filter.is_shortcut;
-  return above(plan(node.inputs[0]),
-               FilterNode{filter.conjuncts, row_id_of(node), evaluation, filter.counted_table, filter.is_shortcut});
+  FilterNode op{filter.conjuncts, row_id_of(node), evaluation, filter.counted_table, filter.is_shortcut};
+  PlanNode rows = plan(node.inputs[0]);
+  if (logical_.needs_first_fault) return above(std::move(rows), std::move(op));
+  note_first_rows(rows, op);
+  return filtered_before_casts(std::move(rows), std::move(op));
 }
 
 PlanNode NodePlanner::plan(const logical::Project& project, const logical::Node& node) {

@@ -286,7 +286,8 @@ struct WindowNode {
   std::uint32_t last_key = 0;  // If a frame goes by value: the last column of the order, and after it its sort key.
   bool nulls_come_first = true;
   std::vector<Call> calls;
-  std::string description;  // For --explain.
+  std::string description;             // For --explain.
+  bool gives_only_first_rows = false;  // Its one call is row_number(), and the filter above it keeps only 1.
 };
 
 // Gives the rows of its inputs, one input after another. Its position is the number of a row's input.

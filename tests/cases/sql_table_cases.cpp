@@ -15,7 +15,10 @@ const Case kCases[] = {
     // Reading.
     {"HivesTextKeepsEmptyTextsAndEveryLine",
      {{"job", "CREATE TABLE t (s STRING, n INT) LOCATION 't'; SELECT length(s) AS l, n FROM t"},
-      {"t/000000_0", "\"a\1" "07\n\1\n\n \1\\N\n\\N\1" "3\1extra\n"}},
+      {"t/000000_0",
+       "\"a\1"
+       "07\n\1\n\n \1\\N\n\\N\1"
+       "3\1extra\n"}},
      kRun,
      gives("l,n\n3,7\n0,-\n0,-\n1,-\n-,3\n"),
      {"000000_0:3: 1 field, and 't' is declared with 2 columns"}},
@@ -34,8 +37,9 @@ const Case kCases[] = {
      "sql -f job --out-delimiter ,",
      gives("a,l\n\"a;\"\"b\",0\n\\N,0\n")},
     {"SparksCsvSkipsItsHeaderAfterComments",
-     {{"job", "CREATE TABLE t (a STRING, b DATE) USING csv OPTIONS (path 't.txt', header true, comment '#');"
-              "SELECT * FROM t"},
+     {{"job",
+       "CREATE TABLE t (a STRING, b DATE) USING csv OPTIONS (path 't.txt', header true, comment '#');"
+       "SELECT * FROM t"},
       {"t.txt", "# made today\n\nother,names\n,\n\nx,2024-03-01\n"}},
      kRun,
      gives("a,b\n-,-\nx,2024-03-01\n")},
@@ -59,7 +63,9 @@ const Case kCases[] = {
      gives("n\n1\n-\n")},
     {"AFilteredRowCannotFail",
      {{"job", "CREATE TABLE t (k STRING, n INT) LOCATION 't'; SELECT n FROM t WHERE k = 'a' AND n > 0"},
-      {"t/a", "a\1" "1\nb\1many\n"}},
+      {"t/a",
+       "a\1"
+       "1\nb\1many\n"}},
      kRun,
      gives("n\n1\n")},
     {"OtherPartitionsAreNotOpened",
@@ -81,37 +87,49 @@ const Case kCases[] = {
      gives("n\n0\n"),
      {"tpyo: there is no such folder"}},
     {"AViewKeepsItsDatabase",
-     {{"job", "USE a; CREATE TABLE t AS SELECT 1 AS n; CREATE VIEW v AS SELECT * FROM t;"
-              "USE b; CREATE TABLE t AS SELECT 2 AS n; SELECT v.n, t.n AS m FROM a.v, t"}},
+     {{"job",
+       "USE a; CREATE TABLE t AS SELECT 1 AS n; CREATE VIEW v AS SELECT * FROM t;"
+       "USE b; CREATE TABLE t AS SELECT 2 AS n; SELECT v.n, t.n AS m FROM a.v, t"}},
      kRun,
      gives("n,m\n1,2\n")},
 
     // Writing.
     {"InsertAddsAPartAfterTheOthers",
-     {{"job", "CREATE TABLE t (s STRING, n INT) LOCATION 't'; INSERT INTO t (n) VALUES (1.9); INSERT INTO t VALUES "
-              "('', '02')"},
-      {"t/part-00007", "old\1" "0\n"}},
+     {{"job",
+       "CREATE TABLE t (s STRING, n INT) LOCATION 't'; INSERT INTO t (n) VALUES (1.9); INSERT INTO t VALUES "
+       "('', '02')"},
+      {"t/part-00007",
+       "old\1"
+       "0\n"}},
      kRun,
      gives(""),
      {},
-     {{"t/part-00008", "\\N\1" "1\n"}, {"t/part-00009", "\1" "2\n"}}},
+     {{"t/part-00008",
+       "\\N\1"
+       "1\n"},
+      {"t/part-00009",
+       "\1"
+       "2\n"}}},
     {"AWrittenHeaderIsSkippedAgain",
-     {{"job", "CREATE TABLE t (s STRING, n INT) USING csv OPTIONS (path 't', header 'true', sep '\\t');"
-              "INSERT INTO t BY NAME SELECT 1 AS n, '\"a' AS s; SELECT n, length(s) AS l FROM t"}},
+     {{"job",
+       "CREATE TABLE t (s STRING, n INT) USING csv OPTIONS (path 't', header 'true', sep '\\t');"
+       "INSERT INTO t BY NAME SELECT 1 AS n, '\"a' AS s; SELECT n, length(s) AS l FROM t"}},
      "sql -f job --out-delimiter ,",
      gives("n,l\n1,2\n"),
      {},
      {{"t/part-00000.tsv", "s\tn\n\"\\\"a\"\t1\n"}, kMarker}},
     {"ADelimiterInHivesTextIsAFault",
-     {{"job", "CREATE TABLE t (s STRING) ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' LOCATION 't';"
-              "INSERT OVERWRITE t VALUES ('a,b')"},
+     {{"job",
+       "CREATE TABLE t (s STRING) ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' LOCATION 't';"
+       "INSERT OVERWRITE t VALUES ('a,b')"},
       {"t/a", "old\n"}},
      kRun,
      kFails,
      {"ESCAPED BY"}},
     {"ADynamicInsertMakesItsFolders",
-     {{"job", "CREATE TABLE t (n INT) PARTITIONED BY (day STRING, hr INT) LOCATION 't';"
-              "INSERT INTO t PARTITION (day = 'a/b', hr) VALUES (1, '07'), (2, NULL)"}},
+     {{"job",
+       "CREATE TABLE t (n INT) PARTITIONED BY (day STRING, hr INT) LOCATION 't';"
+       "INSERT INTO t PARTITION (day = 'a/b', hr) VALUES (1, '07'), (2, NULL)"}},
      kRun,
      gives(""),
      {},
@@ -119,30 +137,34 @@ const Case kCases[] = {
       {"t/day=a%2Fb/hr=__HIVE_DEFAULT_PARTITION__/part-00000", "2\n"},
       kMarker}},
     {"IfNotExistsLeavesAPartition",
-     {{"job", "CREATE TABLE t (n INT) PARTITIONED BY (day STRING) LOCATION 't';"
-              "INSERT OVERWRITE TABLE t PARTITION (day = 'mon') IF NOT EXISTS VALUES (9)"},
+     {{"job",
+       "CREATE TABLE t (n INT) PARTITIONED BY (day STRING) LOCATION 't';"
+       "INSERT OVERWRITE TABLE t PARTITION (day = 'mon') IF NOT EXISTS VALUES (9)"},
       kMonday},
      kRun,
      gives("")},
     {"AMultiInsertFillsTwoPartitionsOfOneTable",
-     {{"job", "CREATE TABLE t (id INT) PARTITIONED BY (size STRING) LOCATION 't'; FROM parcels "
-              "INSERT OVERWRITE TABLE t PARTITION (size = 'small') SELECT id WHERE kilos < 5 "
-              "INSERT OVERWRITE TABLE t PARTITION (size = 'large') SELECT id WHERE kilos > 50"},
+     {{"job",
+       "CREATE TABLE t (id INT) PARTITIONED BY (size STRING) LOCATION 't'; FROM parcels "
+       "INSERT OVERWRITE TABLE t PARTITION (size = 'small') SELECT id WHERE kilos < 5 "
+       "INSERT OVERWRITE TABLE t PARTITION (size = 'large') SELECT id WHERE kilos > 50"},
       kParcels},
      kRunInWarehouse,
      gives(""),
      {},
      {{"t/size=small/part-00000", "7\n"}, {"t/size=large/part-00000", ""}, kMarker}},
     {"AMultiInsertThatFailsPublishesNothing",
-     {{"job", "CREATE TABLE a (n INT) LOCATION 'a'; CREATE TABLE b (n INT) LOCATION 'b';"
-              "FROM parcels INSERT INTO a SELECT id INSERT INTO b SELECT town"},
+     {{"job",
+       "CREATE TABLE a (n INT) LOCATION 'a'; CREATE TABLE b (n INT) LOCATION 'b';"
+       "FROM parcels INSERT INTO a SELECT id INSERT INTO b SELECT town"},
       kParcels},
      kRunInWarehouse,
      kFails,
      {"parcels.csv:2"}},
     {"LikeTakesColumnsAndFormat",
-     {{"job", "CREATE TABLE a (n DECIMAL(3,1)) PARTITIONED BY (d DATE) USING json LOCATION 'a';"
-              "CREATE TABLE t LIKE a LOCATION 't'; INSERT INTO t VALUES (1, '2024-3-1')"}},
+     {{"job",
+       "CREATE TABLE a (n DECIMAL(3,1)) PARTITIONED BY (d DATE) USING json LOCATION 'a';"
+       "CREATE TABLE t LIKE a LOCATION 't'; INSERT INTO t VALUES (1, '2024-3-1')"}},
      kRun,
      gives(""),
      {},
@@ -189,8 +211,9 @@ const Case kCases[] = {
 
     // Variables.
     {"AVariableIsPartOfAName",
-     {{"job", "SET hivevar:end=els; SET n = ${m}; -- ${none}\nSELECT 1-${n} AS `${hiveconf:q}`, r'\\${q}' AS t FROM "
-              "parc${end} WHERE town = ${town}"},
+     {{"job",
+       "SET hivevar:end=els; SET n = ${m}; -- ${none}\nSELECT 1-${n} AS `${hiveconf:q}`, r'\\${q}' AS t FROM "
+       "parc${end} WHERE town = ${town}"},
       kParcels},
      "sql -f job --warehouse wh --hivevar m=-2 --hiveconf \"q=`'\" --define \"town='Oslo'\"",
      gives("`',t\n3,\\`'\n")},
@@ -212,8 +235,9 @@ const Case kCases[] = {
      kWrongUsage,
      {"DROP PARTITION is not supported"}},
     {"APartitionElsewhereIsRefused",
-     {{"job", "CREATE TABLE t (n INT) PARTITIONED BY (hr INT) LOCATION 't';"
-              "ALTER TABLE t ADD PARTITION (hr = 7) LOCATION 't/hr=07/' PARTITION (hr = 8) LOCATION 't/08'"}},
+     {{"job",
+       "CREATE TABLE t (n INT) PARTITIONED BY (hr INT) LOCATION 't';"
+       "ALTER TABLE t ADD PARTITION (hr = 7) LOCATION 't/hr=07/' PARTITION (hr = 8) LOCATION 't/08'"}},
      kRun,
      kWrongUsage,
      {"LOCATION other than t/hr=8/"}},

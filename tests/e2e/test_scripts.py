@@ -158,7 +158,7 @@ class ScriptTest(TypedTest):
         script = "CREATE TABLE t AS SELECT 1 AS n; SELECT * FROM t JOIN 'pipe' USING (n)"
         for ending in (signal.SIGTERM, 0):
             job = self.start(["sql", script, "--temp-dir=tmp", "--quiet", f"--device={DEVICE}"])
-            with (self.root / "pipe").open("wb") as pipe:
+            with (self.root / "pipe").open("wb", buffering=0) as pipe:
                 [folder] = (self.root / "tmp").iterdir()
                 self.assertEqual(folder.stat().st_mode & 0o777, 0o700)
                 pipe.write(b"n\n1\n")

@@ -9,6 +9,7 @@
 #include "plan/planner.hpp"
 #include "plan/program.hpp"
 #include "saltjoin/error.hpp"
+#include "sql/insertion.hpp"
 #include "sql/lowering.hpp"
 
 namespace saltjoin::test {
@@ -36,6 +37,13 @@ SourceInfo table_at(const std::string& path) {
     table.schema.profiles.push_back({kind, kind});
   }
   return table;
+}
+
+SourceInfo table_as_declared(const DeclaredTable& table) {
+  Schema schema{.path = table.path, .has_names = true, .width = static_cast<std::uint32_t>(table.columns.size())};
+  for (const NamedColumn& column : table.columns) schema.names.push_back(column.name);
+  for (const NamedColumn& column : table.partitions) schema.partition_names.push_back(column.name);
+  return {schema, '\x01', 1 << 20, true};
 }
 
 void require_offered(const PlanNode& node, const ColumnIds& columns) {
@@ -67,13 +75,25 @@ void try_script(std::string text) {
   sql::Script script{.text = std::move(text),
                      .tables = {{"t", "text"}, {"p", "typed"}, {"e", "empty"}, {"i", "pipe"}},
                      .streams = {"pipe"},
-                     .parameters = {{"n", {"3", integer_type(64)}}, {"w", {"it's"}}}};
+                     .parameters = {{"n", {"3", integer_type(64)}}, {"w", {"it's"}}},
+                     .variables = {{"v", "1"}, {"q", "a'\\`\""}},
+                     .scratch_folder = [] { return "scratch"; }};
   for (const auto& statement : sql::read_script(std::move(script))) {
     Job job{.query = statement};
     std::vector<SourceInfo> tables;
-    for (const sql::TableUse& table : statement->tables) {
-      job.inputs.push_back({table.path});
-      tables.push_back(table_at(table.path));
+    for (const sql::TableUse& use : statement->tables) {
+      job.inputs.push_back({use.path});
+      const bool has_columns = use.table != nullptr && !use.table->declared.columns.empty();
+      if (has_columns) job.inputs.back().declared = std::make_shared<const DeclaredTable>(use.table->declared);
+      tables.push_back(has_columns ? table_as_declared(use.table->declared) : table_at(use.path));
+    }
+    if (statement->insertion) {
+      // The driver would ask the files for what the script leaves open.
+      DeclaredTable& table = statement->insertion->table->declared;
+      if (table.columns.empty() && !statement->insertion->defines_columns) continue;
+      table.format = table.format.value_or(FileFormat::kParquet);
+      job.output.table = std::make_shared<const TableWrite>(TableWrite{.columns = table.columns});
+      sql::named_partitions(*statement);
     }
     const auto find_ranges = [](std::uint32_t /*input*/, const std::set<std::uint32_t>& /*columns*/) {
       return std::map<std::uint32_t, NumberRange>{{0, {1, 100}}};

@@ -25,6 +25,14 @@ class Sql(ModuleTest):
         query = "SELECT name FROM p WHERE id = (SELECT max(id) FROM p)"
         self.assertEqual(rows_of(query, tables={"p": PRODUCTS.to_reader()}), [("jam",)])
 
+    def test_a_script_writes_tables(self):
+        script = "CREATE TABLE t AS SELECT * FROM p; INSERT INTO t VALUES (${id}, '${name}')"
+        saltjoin.sql(script, tables={"p": PRODUCTS.to_reader()}, warehouse="wh", define={"id": 9, "name": "it's"})
+        script = "INSERT OVERWRITE t SELECT * FROM t WHERE id > 7; SELECT * FROM t"
+        self.assertEqual(rows_of(script, warehouse="wh"), [(8, "jam"), (9, "it's")])
+        with self.assertRaisesRegex(saltjoin.UsageError, "must come after"):
+            saltjoin.sql("SELECT 1; INSERT INTO t VALUES (1, 'x')", warehouse="wh")
+
     def test_a_parameter_stays_a_value_of_its_type(self):
         values = {
             "text": "x' OR 1=1; --",

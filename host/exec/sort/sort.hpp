@@ -20,6 +20,11 @@ inline bool must_sort(const SortNode& order, const RowTraits& traits) {
 // Appends the row id to a sort key.
 void append_row_id(std::string& key, std::span<const Cell> positions);
 
+// Makes an entry of each row. Its first `key_parts` cells and then its `positions` are the key, and the rest is a
+// record.
+void add_entries(Runtime& runtime, Task& task, const Batch& rows, std::size_t key_parts, std::size_t positions,
+                 ExternalSort& sort);
+
 // The first so many parts of a sort key.
 std::string_view leading_parts(std::string_view key, std::size_t parts);
 

@@ -1,6 +1,7 @@
 #include "exec/window/window.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "exec/sort/sort.hpp"
 #include "exec/window/window_calls.hpp"
@@ -15,21 +16,29 @@ RowTraits Window::prepare() {
 void Window::sort_rows(const ColumnIds& carried, ExternalSort& sort) {
   std::vector<ConvertedColumn> wanted = node_.keys;
   for (const ColumnId position : input_traits_.order) wanted.push_back({position});
-  const std::size_t key_columns = wanted.size();
   wanted.insert(wanted.end(), node_.operands.begin(), node_.operands.end());
   for (const ColumnId column : carried) wanted.push_back({column});
   input_.run(sources_of(wanted), {runtime_.budget.batch_bytes}, [&](Task& task, const Batch& rows) {
     const auto timing = task.time(Stage::kSort);
     const Arena::Scope scope(task.lane().arena());
-    std::string key;
-    for_each_on_host(runtime_.budget, task.worker, converted(task, rows, wanted), [&](const HostRow& row) {
-      key.clear();
-      for (const Cell part : row.cells.first(node_.keys.size())) append_sortable(key, part);
-      append_row_id(key, row.cells.first(key_columns).subspan(node_.keys.size()));
-      const Cell last_key = row.cells[key_columns - 1];
-      sort.add(task, key, {last_key.data + last_key.size, row.record.end()});
-    });
+    add_entries(runtime_, task, converted(task, rows, wanted), node_.keys.size(), input_traits_.order.size(), sort);
   });
+}
+
+// The first row of each partition is known as the sort is merged, so no row has to wait in a block.
+void Window::pass_first_rows(const ColumnIds& carried, const std::vector<std::uint32_t>& picks, ScanHints hints,
+                             const Consumer& consumer) {
+  ExternalSort sort(runtime_);
+  sort_rows(carried, sort);
+  std::array<char, kLongDecimalBytes + kSlackBytes> bytes{};
+  const Cell one = write_decimal({1, 0}, bytes.data());
+  std::vector<std::uint32_t> all(carried.size());
+  std::iota(all.begin(), all.end(), 0);
+  const Consumer number = [&](Task& task, Batch rows) {
+    rows.columns.insert(rows.columns.begin(), task.lane().repeat(one, rows.count));
+    consumer(task, rows.pick(picks));
+  };
+  emit_sorted(sort, static_cast<std::uint32_t>(all.size()), all, hints.batch_bytes, number, node_.partition_keys);
 }
 
 void Window::produce(const ColumnIds& columns, ScanHints hints, const Consumer& consumer) {
@@ -42,11 +51,13 @@ void Window::produce(const ColumnIds& columns, ScanHints hints, const Consumer& 
   }
   if (calls.empty()) return input_.run(columns, hints, consumer);
   const std::vector<std::uint32_t> picks = made.add(columns);
+  const ColumnIds carried(made.columns().begin() + std::ssize(calls), made.columns().end());
+  if (node_.gives_only_first_rows) return pass_first_rows(carried, picks, hints, consumer);
 
   SortedBlocks blocks(runtime_, node_);
   {
     ExternalSort sort(runtime_);
-    sort_rows({made.columns().begin() + std::ssize(calls), made.columns().end()}, sort);
+    sort_rows(carried, sort);
     blocks.fill(sort);
   }
   for (const auto& call : calls) call->summarize(runtime_, blocks);

@@ -18,6 +18,8 @@ class Window final : public Operator {
   void produce(const ColumnIds& columns, ScanHints hints, const Consumer& consumer) override;
   // The payload of each entry is a record of the operands, and then of the `carried` columns.
   void sort_rows(const ColumnIds& carried, ExternalSort& sort);
+  void pass_first_rows(const ColumnIds& carried, const std::vector<std::uint32_t>& picks, ScanHints hints,
+                       const Consumer& consumer);
 
   Runtime& runtime_;
   const WindowNode& node_;

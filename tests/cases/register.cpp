@@ -65,6 +65,7 @@ void register_cases() {
       {"SqlQueryCases", sql_query_cases()},
       {"SqlScriptCases", sql_script_cases()},
       {"SqlTableCases", sql_table_cases()},
+      {"FunctionCases", function_cases()},
       {"SqlValueCases", sql_value_cases()},
       {"KindCases", kind_cases()},
       {"LakeCases", lake_cases()},

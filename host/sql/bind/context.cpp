@@ -20,9 +20,7 @@ ColumnInfo described(const ColumnTable& columns, const Value& value) {
   info.is_always_null |= is_null_constant(value.expression);
   const NumberType& number = value.number;
   if (number.is_open()) return info;
-  info.type = number.is_integer()
-                  ? integer_type(number.bits)
-                  : decimal_type(static_cast<std::uint32_t>(std::max(number.precision, number.scale)), number.scale);
+  info.type = column_type_of(number);
   info.profile = {};
   info.has_one_scale |= number.is_integer();
   return info;
@@ -63,6 +61,13 @@ ColumnIds Context::compute(Node& rows, std::span<Value> values) {
   }
   rows = above(std::move(rows), std::move(project));
   return columns;
+}
+
+void Context::state_type(const Value& column) const {
+  if (column.number.is_open()) return;
+  ColumnInfo info = plan.columns[column.expression.column];
+  info.type = column_type_of(column.number);
+  plan.columns.replace(column.expression.column, std::move(info));
 }
 
 void Context::adopt(Result& result, logical::Relation relation) const {

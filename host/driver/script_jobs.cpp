@@ -43,6 +43,7 @@ std::optional<TableWrite> write_of(const sql::Statement& statement, TableSurvey&
   if (write.replaces == Replaces::kWrittenPartitions && table.partitions.empty()) write.replaces = Replaces::kAll;
   write.columns = write.replaces == Replaces::kAll ? table.columns : survey.columns_beside_older_files();
   write.partitions = table.partitions;
+  write.has_typed_files = is_typed(*table.format) && !write.makes_anew;
   write.warehouse = statement.script->warehouse;
   write.parts_have_extension = table.format != FileFormat::kText || table.text.kind != TextLayout::Kind::kHive;
   const std::vector<std::string> named = sql::named_partitions(statement);

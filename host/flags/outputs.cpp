@@ -27,7 +27,7 @@ void add_null_text(const std::string& text, Format& format) {
 Format format_for(const Job& job, const std::string& path, char delimiter, std::optional<char> read_delimiter,
                   std::size_t columns) {
   const bool is_unquoted = !job.inputs.empty() && std::ranges::all_of(job.inputs, [](const auto& input) {
-    return input.quote == Quoting::kNone;
+    return input.quote == Quoting::kNone && input.declared == nullptr;
   });
   const bool becomes_csv = delimiter == ',' && delimiter_of_extension(path) == ',' && read_delimiter != ',';
   const bool needs_quotes = !is_unquoted || becomes_csv || job.output.escape == Escape::kQuoted;

@@ -62,6 +62,7 @@ struct TableWrite {
   };
 
   Replaces replaces = Replaces::kNothing;
+  bool has_typed_files = false;      // So one that is named like a text is not among its data.
   bool makes_anew = false;           // The older table may have any partition folders.
   bool replaces_only_parts = false;  // The folder is not known to be the table's, so another file there stops the job.
   std::vector<NamedColumn> columns;  // With the types that its files get. Empty if the query defines them.

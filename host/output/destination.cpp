@@ -229,11 +229,7 @@ void refuse_unless_overwriting(const Destination& destination, bool overwrite) {
 }
 
 void refuse_unless_part(const Destination& destination, const std::string& path, bool is_file) {
-  if (destination.table != nullptr) {
-    const std::string file = is_file ? path : path + "/";
-    if (is_data_or_checksum(file)) refuse_unless_tables_own(destination, file);
-    return;
-  }
+  if (destination.table != nullptr) return refuse_unless_tables_own(destination, is_file ? path : path + "/");
   const std::string_view own = without_checksum_marks(last_name_of(path));
   if (is_file && (own == kSuccessMarker || is_part_name(own))) return;
   refuse(destination,

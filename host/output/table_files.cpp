@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "io/fs/extensions.hpp"
 #include "io/fs/object_store.hpp"
 #include "job/message.hpp"
 #include "job/object_url.hpp"
@@ -21,9 +22,13 @@ namespace fs = std::filesystem;
 constexpr std::string_view kPartPrefix = "part-";
 
 // Hive's engines write the branches of a UNION into such folders.
-bool is_branch_folder(std::string_view name) {
-  constexpr std::string_view kPrefix = "HIVE_UNION_SUBDIR_";
-  return name.starts_with(kPrefix);
+bool is_branch_folder(std::string_view name) { return name.starts_with("HIVE_UNION_SUBDIR_"); }
+
+// Trino gives its files no extension, and Impala a short one.
+bool may_name_typed_file(std::string_view name) {
+  name = without_codec_extension(name);
+  return name.find('.') == std::string_view::npos || has_extension(name, ".parq") ||
+         is_typed(format_of(std::string(name)));
 }
 
 // Calls `visit(path, entry)` for all that lies in the folder, a folder before what it holds. It follows no link.
@@ -62,6 +67,11 @@ bool is_data_or_checksum(std::string_view path) {
 
 void refuse_unless_tables_own(const Destination& destination, const std::string& path) {
   const TableWrite& table = *destination.table;
+  if (path.starts_with(".hoodie/") || path.starts_with("_spark_metadata/")) {
+    fail_usage(fmt::format("{}: holds {}, so it belongs to a table format, which saltjoin does not write into",
+                           printable(destination.name), shown(path)));
+  }
+  if (!is_data_or_checksum(path)) return;
   std::size_t depth = 0;
   for (const fs::path& folder : fs::path(path).parent_path()) {
     const bool may_be_partition = table.makes_anew || depth++ < table.partitions.size();
@@ -71,7 +81,8 @@ void refuse_unless_tables_own(const Destination& destination, const std::string&
                            printable(destination.name), shown(path)));
   }
   const std::string_view name = without_checksum_marks(last_name_of(path));
-  if (!table.replaces_only_parts || is_part_name(name) || is_hives_part_name(name)) return;
+  if (is_part_name(name) || is_hives_part_name(name)) return;
+  if (!table.replaces_only_parts && (!table.has_typed_files || may_name_typed_file(name))) return;
   fail_usage(fmt::format("{}: holds {}, which is no part that a job has written, so nothing is replaced",
                          printable(destination.name), shown(path)));
 }
@@ -110,7 +121,7 @@ std::vector<std::string> names_after(std::span<const std::string> older, std::sp
 
 void refuse_foreign_files(const Destination& destination, const std::string& below) {
   for_each_below(destination, below, [&](const std::string& path, const fs::directory_entry& entry) {
-    if (!is_real_folder(entry) && is_data_or_checksum(path)) refuse_unless_tables_own(destination, below + path);
+    if (!is_real_folder(entry)) refuse_unless_tables_own(destination, below + path);
   });
 }
 

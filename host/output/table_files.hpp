@@ -13,7 +13,7 @@ namespace saltjoin::out {
 // Whether a reader takes the file for rows, or it holds the checksums of such a file. `path` is below the table.
 bool is_data_or_checksum(std::string_view path);
 
-// For such a file in a folder that is replaced: refuses one that may belong to something else than the table.
+// For each file in a folder that is replaced: refuses one that may belong to something other than the table.
 void refuse_unless_tables_own(const Destination& destination, const std::string& path);
 
 // Refuses a table whose folder holds more than a table can: the folder in which the job runs, or its warehouse.

@@ -76,7 +76,7 @@ SJ_HOST_DEVICE inline Cell convert(Cell value, const Conversion& how, char*& buf
   const auto take = [&buffer](std::uint32_t size) { return (buffer += size) - size; };
   if (how.kind == Conversion::Kind::kTotal) return finish_total(value, how, take(kLongDecimalBytes), precision);
   if (how.kind == Conversion::Kind::kCast) {
-    if (!has_value(value, Type::kUntyped)) return as_null(value);
+    if (value.size == 0 || !has_value(value, Type::kUntyped)) return as_null(value);
     if (!cast_field(value, how.declared, how.point, take(kLongDecimalBytes))) precision = Precision::kOverflow;
     return value;
   }

@@ -60,10 +60,16 @@ class DeclaredColumns {
   }
 
  private:
-  // Hive calls the columns of its ORC files _col0, _col1 and so on. A header's names hold if it has all.
+  // Hive calls the columns of its ORC files _col0, _col1 and so on. A text goes by position if it has no header, or one
+  // that only calls some of the same columns otherwise.
   [[nodiscard]] bool goes_by_position() const {
     const auto is_named = [&](const NamedColumn& column) { return index_of(schema_.names, column.name).has_value(); };
-    if (schema_.types.empty()) return !std::ranges::all_of(table_.columns, is_named);
+    if (schema_.types.empty()) {
+      bool is_in_place = schema_.width == table_.columns.size();
+      for (std::uint32_t at = 0; at < table_.columns.size(); ++at)
+        is_in_place &= index_of(schema_.names, table_.columns[at].name).value_or(at) == at;
+      if (is_in_place || schema_.width == 0 || schema_.names[0] == "_c0") return true;
+    }
     if (std::ranges::any_of(table_.columns, is_named)) return false;
     if (schema_.names[0] == "_col0") return true;
     fail(fmt::format("{}: its files have none of the columns that are declared for {}", printable(schema_.path),

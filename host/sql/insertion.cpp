@@ -185,7 +185,9 @@ class InsertionBinder {
     const bool is_plain = is_declarable(type) || type.kind == ColumnType::Kind::kTimestamp;
     if (is_plain && !own.is_nested()) return cast(context_.typer, std::move(value), type);
     if (is_same_type(own, type)) return value;
-    if (own.is_nested() && nests_alike(own, type)) return value_of(as_declared(context_.typer, value.term(), type));
+    // A column of nulls is a text.
+    if (own.is_nested() ? nests_alike(own, type) : own.is_text() && type.is_nested())
+      return value_of(as_declared(context_.typer, value.term(), type));
     context_.refuse(value.text.empty() ? clause.text : value.text,
                     fmt::format("this is {}, and the column {} is {}", own.name(), shown(column.name), type.name()));
   }

@@ -55,7 +55,8 @@ class FolderEvaluator {
     }
     const Op op = expression.op;
     if (op == Op::kIn) return membership(expression);
-    if (op == Op::kAnd || op == Op::kOr || op == Op::kCase || op == Op::kCoalesce || expression.operands.empty())
+    if (op == Op::kAnd || op == Op::kOr || op == Op::kCase || op == Op::kCoalesce || expression.operands.empty() ||
+        expression.operands.size() > 3)
       return std::nullopt;
     Expression node = expression;
     for (Expression& operand : node.operands) {

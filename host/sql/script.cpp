@@ -33,6 +33,7 @@ class ScriptReader {
       }
       refuse_command(rest);
       tokens_.cut_statement();
+      if (tokens_.is_at_any({"exit", "quit"}) && tokens_.peek(1).kind == Token::Kind::kEnd) break;
       read_statement();
       expect_end();
     }

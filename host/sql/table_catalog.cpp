@@ -30,8 +30,10 @@ std::string table_name_of(std::string_view path) {
 
 std::string TableCatalog::database_of(const Names& name) const {
   if (name.size() == 1) return database;
-  std::string own = loose_name(name[0].word);
-  for (std::size_t part = 1; part + 1 < name.size(); ++part) own += "." + loose_name(name[part].word);
+  // Spark prints its own catalog before each name.
+  const std::size_t first = name.size() == 3 && loose_name(name[0].word) == "spark_catalog" ? 1 : 0;
+  std::string own = loose_name(name[first].word);
+  for (std::size_t part = first + 1; part + 1 < name.size(); ++part) own += "." + loose_name(name[part].word);
   return own == "default" ? "" : own;
 }
 
@@ -150,7 +152,7 @@ std::string TableCatalog::folder_of(const std::string& its_database) {
 }
 
 FolderEntries TableCatalog::entries_for(const Names& name) {
-  if (name.size() > 2 || database_of(name).find('/') != std::string::npos) return {};
+  if (database_of(name).find_first_of("./") != std::string::npos) return {};
   FolderEntries found = entries_of(folder_of(database_of(name)));
   std::erase_if(found, [&](const FolderEntry& entry) {
     return is_database(entry) || loose_name(table_name_of(entry.name)) != loose_name(name.back().word);

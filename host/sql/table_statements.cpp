@@ -57,14 +57,15 @@ void TableStatements::declare_columns(const TableDefinition& definition, Declare
 }
 
 void TableStatements::check_types(const TableDefinition& definition, const DeclaredTable& table) const {
+  const std::optional<FileFormat> format =
+      table.text.kind == TextLayout::Kind::kHive ? FileFormat::kText : table.format;
+  if (!format || is_typed(*format)) return;
   for (const ColumnDefinition& column : definition.columns) {
     const bool is_binary = column.type->kind == ColumnType::Kind::kBinary;
-    if (table.format && !is_typed(*table.format) &&
-        (is_binary || (column.type->is_nested() && table.format == FileFormat::kText))) {
-      tokens_.refuse(column.name.text,
-                     fmt::format("{} is not supported in {}", is_binary ? "BINARY" : "an ARRAY, a MAP or a STRUCT",
-                                 format_name(*table.format)));
-    }
+    if (!is_binary && !(column.type->is_nested() && format == FileFormat::kText)) continue;
+    tokens_.refuse(column.name.text,
+                   fmt::format("{} is not supported in {}", is_binary ? "BINARY" : "an ARRAY, a MAP or a STRUCT",
+                               format_name(*format)));
   }
 }
 

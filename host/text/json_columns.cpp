@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "io/fs/extensions.hpp"
+#include "job/declared_table.hpp"
 #include "job/message.hpp"
 #include "json/line_parser.hpp"
 #include "json/tokens.hpp"
@@ -117,6 +118,7 @@ void refuse_first_line(Head& head, const InputOptions& options) {
 }  // namespace
 
 bool is_json_lines(const InputOptions& options, const Parts& parts) {
+  if (options.declared != nullptr && options.declared->format == FileFormat::kJsonLines) return true;
   const auto has_json_name = [](const InputFile& file) { return format_of(file.path) == FileFormat::kJsonLines; };
   const auto has_text_name = [](const InputFile& file) { return delimiter_of_extension(file.path).has_value(); };
   const bool is_told_text = options.delimiter || !options.long_delimiter.empty() || !options.columns.empty();

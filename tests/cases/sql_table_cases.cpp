@@ -4,7 +4,7 @@
 namespace saltjoin::test {
 namespace {
 
-constexpr std::string_view kRun = "sql -f job --out-null -";
+constexpr std::string_view kRun = "sql -f job --out-null - --out-delimiter ,";
 constexpr std::string_view kRunInWarehouse = "sql -f job --warehouse wh --out-null -";
 constexpr File kParcels{"wh/parcels.csv", "id,town,kilos\n007,Oslo,2.5\n8,,10\n"};
 constexpr File kMonday{"t/day=mon/000000_0", "1\n"};
@@ -20,7 +20,7 @@ const Case kCases[] = {
        "07\n\1\n\n \1\\N\n\\N\1"
        "3\1extra\n"}},
      kRun,
-     gives("l,n\n3,7\n0,-\n0,-\n1,-\n-,3\n"),
+     gives("l,n\n2,7\n0,-\n0,-\n1,-\n-,3\n"),
      {"000000_0:3: 1 field, and 't' is declared with 2 columns"}},
     {"HivesEscapesAreNotThoseOfPostgres",
      {{"job", R"(CREATE TABLE t (a STRING, b STRING) ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' ESCAPED BY '\\'
@@ -49,7 +49,7 @@ const Case kCases[] = {
      kRun,
      gives("userid,late\n7,-\n-,-\n")},
     {"ADeclarationGivesTypesToTheWarehousesFile",
-     {{"job", "CREATE TABLE parcels (kilos DECIMAL(4,2), id INT); SELECT * FROM parcels"}, kParcels},
+     {{"job", "CREATE TABLE parcels (kilos DECIMAL(4,2), id INT); SELECT * FROM parcels; EXIT; SELECT 1"}, kParcels},
      kRunInWarehouse,
      gives("kilos,id\n2.50,7\n10.00,8\n")},
     {"AValueOfAnotherTypeIsAFault",
@@ -86,6 +86,15 @@ const Case kCases[] = {
      kRun,
      gives("n\n0\n"),
      {"tpyo: there is no such folder"}},
+    {"OnlyTheFirstRowOfEachKeyIsKept",
+     {{"job",
+       "CREATE TABLE t (k INT, at TIMESTAMP, v DECIMAL(4,2)) LOCATION 't'; SELECT k, v FROM t "
+       "QUALIFY row_number() OVER (PARTITION BY k ORDER BY at DESC, v) = 1 ORDER BY v"},
+      {"t/a",
+       "1\0012024-03-01 10:00:00\0019\n\\N\0011969-12-31 23:59:59\001-.5\n1\0012024-03-01T10:00:01\00110\n"
+       "\\N\0011900-01-01\0011\n1\0012024-03-01 10:00:01.0\0012.5\n-2\001\001-10.25\n"}},
+     kRun,
+     gives("k,v\n-2,-10.25\n-,-0.50\n1,2.50\n")},
     {"AViewKeepsItsDatabase",
      {{"job",
        "USE a; CREATE TABLE t AS SELECT 1 AS n; CREATE VIEW v AS SELECT * FROM t;"
@@ -194,6 +203,16 @@ const Case kCases[] = {
      kRun,
      kWrongUsage,
      {"no partition"}},
+    {"ATextInATypedTableIsNotItsData",
+     {{"job", "CREATE TABLE t (n INT) STORED AS ORC LOCATION 't'; INSERT OVERWRITE t VALUES (1)"}, {"t/notes.md", "x"}},
+     kRun,
+     kWrongUsage,
+     {"notes.md"}},
+    {"AHudiTableIsNotMadeAnew",
+     {{"job", "DROP TABLE t; CREATE TABLE t AS SELECT 1 AS n"}, {"wh/t/.hoodie/hoodie.properties", ""}},
+     kRunInWarehouse,
+     kWrongUsage,
+     {"table format"}},
     {"TheCurrentFolderIsNoTable",
      {{"job", "CREATE TABLE t (n INT) LOCATION '.'; INSERT OVERWRITE t VALUES (1)"}},
      kRun,
@@ -248,7 +267,7 @@ const Case kCases[] = {
      kWrongUsage,
      {"dateFormat", "not supported"}},
     {"AListInTextIsRefused",
-     {{"job", "CREATE TABLE t (a ARRAY<INT>) LOCATION 't' STORED AS TEXTFILE"}},
+     {{"job", "CREATE TABLE t (a ARRAY<INT>) LOCATION 't'"}},
      kRun,
      kWrongUsage,
      {"ARRAY", "not supported"}},

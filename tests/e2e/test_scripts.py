@@ -11,7 +11,9 @@ import pyarrow as pa
 from harness import DEVICE, Fault
 from typed import TypedTest
 
-DECLARE = "CREATE TABLE t (v STRING) PARTITIONED BY (hr INT) STORED AS TEXTFILE; CREATE TABLE u (v STRING) LOCATION 'wh/u';"
+DECLARE = (
+    "CREATE TABLE t (v STRING) PARTITIONED BY (hr INT) STORED AS TEXTFILE; CREATE TABLE u (v STRING) LOCATION 'wh/u';"
+)
 ROWS = "VALUES ('new', 1), ('new', 2), ('new', 4)"
 OLD = {
     "other.csv": b"a\n1\n",
@@ -95,8 +97,10 @@ class ScriptTest(TypedTest):
 
     def test_a_dropped_file_gives_way_to_the_new_table(self):
         self.restore()
-        self.sql("CREATE TABLE kept AS SELECT * FROM other; DROP TABLE other; CREATE TABLE other (a STRING) STORED AS ORC;"
-                 "INSERT INTO other SELECT a + 1 FROM kept; INSERT INTO other VALUES ('x')")
+        self.sql(
+            "CREATE TABLE kept AS SELECT * FROM other; DROP TABLE other; CREATE TABLE other (a STRING) STORED AS ORC;"
+            "INSERT INTO other SELECT a + 1 FROM kept; INSERT INTO other VALUES ('x')"
+        )
         self.assertEqual(self.sql("SELECT * FROM other"), "a\n2\nx\n")
         self.assertEqual(self.names("wh"), ["kept", "other", "t", "u"])
 
@@ -114,7 +118,9 @@ class ScriptTest(TypedTest):
         declared = ", ".join(f"c{at} {name}" for at, name in enumerate(columns))
         self.write({"wh/one.csv": b"n\n1\n"})
         for value, expected in (("n", [value for _, value in columns.values()]), ("NULL", [None] * len(columns))):
-            self.sql(f"CREATE TABLE t ({declared}); INSERT OVERWRITE t SELECT {', '.join([value] * len(columns))} FROM one")
+            self.sql(
+                f"CREATE TABLE t ({declared}); INSERT OVERWRITE t SELECT {', '.join([value] * len(columns))} FROM one"
+            )
             table = self.get("wh/t/part-00000.parquet")
             self.assertEqual(table.schema.types, [kind for kind, _ in columns.values()])
             self.assertEqual(list(table.to_pylist()[0].values()), expected)
@@ -123,26 +129,39 @@ class ScriptTest(TypedTest):
         self.put("wh/t/d=2024-03-01/a.parquet", {"B": pa.array([1], pa.int8()), "a": ["07"], "unused": [1.5]})
         self.put("wh/u/000000_0.orc", {"_col0": [1], "_col1": ["x"]})
         declare = "CREATE TABLE t (a INT, b DECIMAL(3,1), late STRING) PARTITIONED BY (d DATE);"
-        self.assertEqual(self.sql(f"{declare} SELECT * FROM t WHERE d > '2024-02-01'"), "a,b,late,d\n7,1.0,,2024-03-01\n")
+        self.assertEqual(
+            self.sql(f"{declare} SELECT * FROM t WHERE d > '2024-02-01'"), "a,b,late,d\n7,1.0,,2024-03-01\n"
+        )
         self.assertEqual(self.sql("CREATE TABLE u (n INT, s STRING) STORED AS ORC; SELECT s, n FROM u"), "s,n\nx,1\n")
 
     def test_new_files_fit_the_older_ones(self):
         noon = datetime.datetime(2024, 3, 1, 12)
-        self.put("wh/t/day=1/a.parquet", {"at": pa.array([noon], pa.timestamp("us", "UTC")), "n": pa.array([1], "int16")})
+        self.put(
+            "wh/t/day=1/a.parquet", {"at": pa.array([noon], pa.timestamp("us", "UTC")), "n": pa.array([1], "int16")}
+        )
         self.sql("INSERT INTO t VALUES ('2024-03-02 12:00:00', 2, 2)")
-        self.sql("CREATE TABLE t (at TIMESTAMP, n INT) PARTITIONED BY (day INT); INSERT INTO t SELECT at, 3, 3 FROM t LIMIT 1")
+        self.sql(
+            "CREATE TABLE t (at TIMESTAMP, n INT) PARTITIONED BY (day INT); "
+            "INSERT INTO t SELECT at, 3, 3 FROM t LIMIT 1"
+        )
         self.assertEqual(self.get("wh/t/day=2/part-00000.parquet").schema, self.get("wh/t/day=1/a.parquet").schema)
         self.assertEqual(self.sql("SELECT count(DISTINCT at) AS times, sum(n) AS n FROM t"), "times,n\n2,6\n")
         for columns, phrase in (("(at INT, n INT)", "would not fit"), ("(at INT) STORED AS ORC", "is Parquet")):
-            result = self.saltjoin(self.words(f"CREATE TABLE t {columns} PARTITIONED BY (day INT); INSERT INTO t (day) VALUES (4)"))
+            result = self.saltjoin(
+                self.words(f"CREATE TABLE t {columns} PARTITIONED BY (day INT); INSERT INTO t (day) VALUES (4)")
+            )
             self.assert_status(result, 2, phrase)
 
     def test_lists_maps_and_structs_are_carried(self):
         row = {"l": [1, None], "m": [("k", "v")], "s": {"a": 1}}
-        schema = pa.schema({"l": pa.list_(pa.int32()), "m": pa.map_(pa.string(), pa.string()), "s": pa.struct({"a": pa.int64()})})
+        schema = pa.schema(
+            {"l": pa.list_(pa.int32()), "m": pa.map_(pa.string(), pa.string()), "s": pa.struct({"a": pa.int64()})}
+        )
         self.put("wh/t/a.parquet", pa.Table.from_pylist([row], schema))
-        self.sql("CREATE TABLE t (l ARRAY<INT>, m MAP<STRING,STRING>, s STRUCT<a:BIGINT>) STORED AS PARQUET;"
-                 "CREATE TABLE u LIKE t STORED AS ORC; INSERT INTO u SELECT * FROM t; INSERT INTO u (l) VALUES (NULL)")
+        self.sql(
+            "CREATE TABLE t (l ARRAY<INT>, m MAP<STRING,STRING>, s STRUCT<a:BIGINT>) STORED AS PARQUET;"
+            "CREATE TABLE u LIKE t STORED AS ORC; INSERT INTO u SELECT * FROM t; INSERT INTO u (l) VALUES (NULL)"
+        )
         self.assertEqual(self.get("wh/u/part-00000.orc").to_pylist(), [row])
         self.assertEqual(self.get("wh/u/part-00001.orc").schema, self.get("wh/u/part-00000.orc").schema)
 

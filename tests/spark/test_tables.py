@@ -20,7 +20,8 @@ class TablesTest(ClusterTest):
         expected = sorted(map(tuple, spark.sql(ROWS).collect()), key=repr)
         for source in ("parquet", "orc", "csv", "json"):
             with self.subTest(source):
-                declare = f"CREATE TABLE t ({COLUMNS}, p STRING) USING {source} PARTITIONED BY (p) LOCATION '{self.root / source}'"
+                storage = f"USING {source} PARTITIONED BY (p) LOCATION '{self.root / source}'"
+                declare = f"CREATE TABLE t ({COLUMNS}, p STRING) {storage}"
                 self.sql(f"{declare}; INSERT OVERWRITE t {ROWS}")
                 spark.sql(declare)
                 try:

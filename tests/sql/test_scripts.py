@@ -9,8 +9,8 @@ ROWS = """VALUES (1, 'a,"b"', 1.5, true, TIMESTAMP '2024-03-01 10:00:00.5', 'a/b
 READERS = {
     "PARQUET": "read_parquet(?, hive_partitioning = true)",
     "JSONFILE": f"read_ndjson(?, hive_partitioning = true, columns = {TYPES})",
-    "TEXTFILE": f"read_csv(?, hive_partitioning = true, columns = {TYPES}, delim = e'\\x01', nullstr = '\\N', quote = '', "
-    "header = false, auto_detect = false)",
+    "TEXTFILE": f"read_csv(?, hive_partitioning = true, columns = {TYPES}, delim = e'\\x01', nullstr = '\\N', "
+    "quote = '', header = false, auto_detect = false)",
 }
 
 

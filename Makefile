@@ -85,8 +85,9 @@ spark-venv:
 	python3 -m venv build/spark-venv
 	build/spark-venv/bin/pip install --quiet --disable-pip-version-check --editable 'tools/spark[pyspark]'
 
-# The warnings are about PySpark's own sockets.
-test-spark: build spark-venv
+# TPC-H needs its generator and DuckDB. The warnings are about PySpark's own sockets.
+test-spark: build spark-venv tpc-texts
+	build/spark-venv/bin/pip install --quiet --disable-pip-version-check --requirement bench/tpc/requirements.txt
 	SALTJOIN_PROGRAM=$(CURDIR)/build/saltjoin build/spark-venv/bin/python -B -W ignore::ResourceWarning \
 	  -m unittest discover --verbose --start-directory tests/spark
 

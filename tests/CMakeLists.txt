@@ -15,7 +15,8 @@ set(case_tables
   row_shape spelling sql_query sql_script sql_value table_layout usage)
 list(TRANSFORM case_tables REPLACE "^.+$" "cases/\\0_cases.cpp")
 # These reuse names of other files.
-set_property(SOURCE ${case_tables} cluster_test.cpp engines_test.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+set_property(SOURCE ${case_tables} cluster_sql_test.cpp cluster_test.cpp engines_test.cpp support/local_cluster.cpp
+  PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(sj_plan_writer STATIC plans/writer.cpp)
 target_include_directories(sj_plan_writer PUBLIC .)
@@ -25,7 +26,7 @@ target_link_libraries(saltjoin-large-plans PRIVATE sj_plan_writer sj_runtime sj_
 
 add_library(sj_tests OBJECT
   main.cpp
-  support/expect.cpp support/orders.cpp support/ways.cpp
+  support/expect.cpp support/local_cluster.cpp support/orders.cpp support/ways.cpp
   cases/register.cpp ${case_tables}
   plans/model.cpp plans/random_plans_test.cpp plans/shapes_test.cpp
   random/expression.cpp random/faults.cpp random/input.cpp random/query_scenario.cpp random/scenario.cpp
@@ -34,7 +35,7 @@ add_library(sj_tests OBJECT
   external_sort_test.cpp first_rows_test.cpp float_test.cpp gen_test.cpp
   id_index_test.cpp inspect_test.cpp join_growth_test.cpp long_inputs_test.cpp planner_test.cpp random_test.cpp
   report_test.cpp saved_files_test.cpp shortcuts_test.cpp skew_page_test.cpp skew_test.cpp threaded_test.cpp
-  cluster_test.cpp library_test.cpp many_cores_test.cpp object_claim_test.cpp plan_test.cpp top_filter_test.cpp verify_test.cpp
+  cluster_sql_test.cpp cluster_test.cpp library_test.cpp many_cores_test.cpp object_claim_test.cpp plan_test.cpp top_filter_test.cpp verify_test.cpp
   where_ranges_test.cpp)
 target_link_libraries(sj_tests PUBLIC
   sj_test_support sj_cluster sj_cpu sj_gen sj_plan sj_plan_writer sj_report GTest::gtest BZip2::BZip2 PkgConfig::isal PkgConfig::zstd)

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <iostream>
 
 #include "cluster/serve.hpp"
@@ -5,26 +6,31 @@
 #include "command_line.hpp"
 #include "job/message.hpp"
 #include "job_options.hpp"
+#include "sql_command.hpp"
 #include "values.hpp"
 
 namespace saltjoin {
 namespace {
 
 cluster::CommandLine read_command_line(std::span<const std::string> words) {
-  if (words.empty() || (words[0] != "join" && words[0] != "aggregate" && words[0] != "select")) {
-    fail_usage("a cluster runs select, join or aggregate; 'saltjoin join --help' lists the options");
-  }
-  const bool joins = words[0] == "join";
-  const bool selects = words[0] == "select";
-  const Command named = joins ? join_command() : selects ? select_command() : aggregate_command();
-  const auto read = joins ? read_join : selects ? read_job : read_aggregate;
+  const std::vector<Command> commands{join_command(), aggregate_command(), select_command(), sql_command()};
+  const auto found = std::ranges::find(commands, words.empty() ? "" : words[0], &Command::name);
+  if (found == commands.end())
+    fail_usage("a cluster runs sql, select, join or aggregate; 'saltjoin join --help' lists the options");
+  const Command& named = *found;
   const Arguments arguments = parse_arguments(named, "saltjoin " + words[0], words.subspan(1));
   if (arguments.has("--config")) fail_usage("--config cannot work on a cluster: its tasks do not see the file");
   if (arguments.has("--part-size")) fail_usage("--part-size cannot work on a cluster: each task writes one part");
-  cluster::CommandLine command{read(arguments), "", arguments.has("--quiet"), version_line(),
-                               repeated_options(named, arguments)};
+  if (arguments.has("--explain")) fail_usage("--explain cannot work on a cluster: one machine shows the plan");
+  const auto read = named.name == "join" ? read_join : named.name == "select" ? read_job : read_aggregate;
+  cluster::CommandLine command{named.name == "sql" ? read_queries(arguments) : std::vector{read(arguments)}, "",
+                               arguments.has("--quiet"), version_line(), repeated_options(named, arguments)};
   if (const auto path = arguments.one("--report")) command.report = parse_text("--report", *path);
-  if (!arguments.has("--order")) command.job.order = Order::kAny;
+  for (Job& job : command.jobs) {
+    // A plain select of one table keeps its order at no cost, unless its rows go into partitions.
+    if (!arguments.has("--order") && (job.query == nullptr || !job.output.partition_by.empty()))
+      job.order = Order::kAny;
+  }
   return command;
 }
 
@@ -39,8 +45,8 @@ void run_task(const Arguments& arguments, const RunOptions& options, std::ostrea
 Command task_command() {
   return {"task",
           "Do one part of a job for saltjoin-spark, which calls this; its protocol may change with any version",
-          {"echo {} | saltjoin task --kind check -- join orders/ products.tsv --on 2=1 -o joined/"},
-          {{"WORD", "", "After --, the whole job: select, join or aggregate, and its arguments", Repeat::kMany},
+          {"echo {} | saltjoin task --kind read -- join orders/ products.tsv --on 2=1 -o joined/"},
+          {{"WORD", "", "After --, the whole job: sql, select, join or aggregate, and its arguments", Repeat::kMany},
            {"--kind", cluster::kKinds, "The part to do; standard input has the rest of the request"}},
           run_task};
 }

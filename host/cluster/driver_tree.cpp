@@ -7,8 +7,8 @@
 
 namespace saltjoin::cluster {
 
-FolderEntries DriverTree::permitted_entries(const std::string& folder) {
-  wire_.send(kListChannel, 0, folder);
+FolderEntries DriverTree::ask(const std::string& folder, bool must_list) {
+  wire_.send(kListChannel, must_list ? 1 : 0, folder);
   std::string line;
   if (!std::getline(answers_, line)) fail(printable(folder) + ": the driver did not list it");
   FolderEntries entries;

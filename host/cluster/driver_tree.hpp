@@ -12,11 +12,12 @@ class DriverTree final : public FolderTree {
  public:
   DriverTree(Wire& wire, std::istream& answers) : wire_(wire), answers_(answers) {}
 
-  // The driver has listed the input's own folders already, and would have failed there.
-  FolderEntries entries(const std::string& folder) override { return permitted_entries(folder); }
-  FolderEntries permitted_entries(const std::string& folder) override;
+  FolderEntries entries(const std::string& folder) override { return ask(folder, true); }
+  FolderEntries permitted_entries(const std::string& folder) override { return ask(folder, false); }
 
  private:
+  FolderEntries ask(const std::string& folder, bool must_list);
+
   Wire& wire_;
   std::istream& answers_;
 };

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,7 @@
 #include "exec/join/hot_keys.hpp"
 #include "io/fs/input_file.hpp"
 #include "job/warnings.hpp"
+#include "logical/plan.hpp"
 #include "saltjoin/counters.hpp"
 #include "text/sniffer.hpp"
 #include "typed/arrow_module.hpp"
@@ -47,33 +49,74 @@ struct Survey {
   std::vector<std::vector<std::string>> folders;  // For each input, as in Matches.
   std::vector<std::vector<FilePortion>> logs;     // For each input, the files below its `_delta_log`.
   std::vector<std::string> roots;                 // For each input, its full path.
-  std::string output;                             // Its full path.
+  std::string output;                             // Its full path. Empty for standard output.
   bool output_exists = false;
-  std::map<std::string, bool> output_entries;  // Whether each is a file.
   std::uint64_t split_bytes = 0;
   std::uint64_t broadcast_bytes = 0;
   std::uint32_t cores = 1;
+  std::set<std::uint32_t> late_keys;  // The inputs of JSON Lines in which a task has met a new key.
 };
 
-struct PlannedStep {
-  std::uint32_t partitions = 0;  // 0: broadcast.
-  std::string reason;
+// Where some tasks of a stage get their rows.
+struct Feed {
+  enum class Kind : std::uint8_t {
+    kTable,    // There is a task for each share of the input `source`.
+    kShuffle,  // There is one for each partition of the stage `source`.
+    kValues,   // There is one, and it reads nothing.
+  };
+
+  Kind kind = Kind::kValues;
+  std::uint32_t source = 0;
+  std::uint32_t fragment = 0;               // The one that those tasks run.
+  std::vector<std::uint32_t> union_inputs;  // Which input of each union they run, from the lowest union up.
+  std::vector<std::uint32_t> broadcasts;    // The stages whose rows each of them gets whole.
+  std::vector<std::uint32_t> counted;       // Those of them that this feed's first task counts, for all tasks.
+};
+
+// Tasks that run side by side, and send their rows to the same place. The last stage writes the result.
+struct PlannedStage {
+  std::vector<Feed> feeds;
+  std::uint32_t partitions = 0;  // 0: its rows are broadcast, or written.
   bool may_salt = false;
   bool makes_pairs = true;
+  // If not 0, a limit keeps only so many of its rows, in the order of its tasks. A fault after those does not count.
+  std::uint64_t enough_rows = 0;
+
+  // The driver fills these in as the job runs.
   Sealed<std::vector<SaltedKey>> hot_keys;
+  std::vector<std::uint32_t> scales;  // The greatest of all its reports, if it sends partial totals.
 };
 
-// What the driver has settled for all tasks. Each task makes the job's plan anew from the formats.
+// What the optimiser knows of a whole input, of which a task sees only its share. See SourceInfo.
+struct TableSize {
+  std::uint64_t bytes = 0;
+  std::int64_t rows = -1;  // Negative if that is unknown.
+  std::map<std::uint32_t, NumberRange> ranges;
+};
+
+// How the result takes its place.
+enum class Publishing : std::uint8_t {
+  kPrint,              // It goes to standard output.
+  kReplace,            // It is the whole directory.
+  kReplacePartitions,  // The partitions that it does not write stay.
+  kAdd,                // All that is there stays.
+};
+
+// What the driver has settled for all tasks. Each task makes the job's plan anew from this, and cuts it alike.
 struct Stages {
   std::string version;
-  Sealed<std::vector<SniffedFormat>> shapes;  // That of a Parquet input has only a schema.
-  std::vector<std::uint64_t> files;           // How many each input has.
-  std::vector<delta::Metadata> tables;        // For each input. It has no schema unless that is a Delta Lake table.
-  std::vector<PlannedStep> steps;
-  std::uint32_t reducers = 0;  // Tasks that merge partial totals; 0 in a job without totals.
+  Sealed<std::vector<SniffedFormat>> shapes;  // That of a typed input has only a schema.
+  Sealed<std::vector<TableSize>> sizes;
+  std::vector<std::uint64_t> files;     // How many each input has.
+  std::vector<delta::Metadata> tables;  // For each input. It has no schema unless that is a Delta Lake table.
+  Sealed<std::map<std::uint32_t, FittingTypes>> lent_types;  // By column of the result, from the table that it joins.
+  std::uint32_t partitions = 1;                              // Of a shuffle.
+  std::uint64_t broadcast_bytes = 0;
+  Publishing publishing = Publishing::kReplace;
+
+  std::vector<PlannedStage> stages;
+  std::string fingerprint;  // Of the fragments, by which a task knows that it has made the same.
   std::string extension;
-  bool gzips = false;
-  std::string separator;  // What Spark adds to each block of a part.
   std::vector<std::string> warnings;
 
   [[nodiscard]] std::vector<FileFormat> formats() const {
@@ -88,20 +131,22 @@ struct Planned {
   std::vector<std::vector<Share>> shares;  // For each input.
 };
 
-// Where a task's rows come from and how far they go. Those of the first input pass the steps from `first_step` to
-// before `end_step`; those of another input go straight to its step, which is `end_step`.
+// One task's part of a stage.
 struct Assignment {
   Stages plan;
-  std::uint32_t input = 0;
-  Share share;  // Empty: the rows have come through a shuffle.
-  std::uint32_t first_step = 0;
-  std::uint32_t end_step = 0;
-  std::vector<std::uint32_t> scales;  // The greatest of all reports, for a task that merges totals.
-  bool counts_broadcasts = false;     // One task does, for all.
-  std::string directory;              // Holds a file for each channel that has brought rows.
+  std::uint32_t stage = 0;
+  std::uint32_t feed = 0;  // Among those of the stage.
+  bool is_first = false;   // Of that feed's tasks.
+  Share share;             // If the feed is a table.
+  std::string directory;   // Holds a file for each channel that has brought rows.
   unsigned cores = 1;
   bool is_retry = false;              // An earlier attempt has failed, perhaps on its GPU.
-  std::vector<std::uint32_t> digits;  // The greatest of all reports, for a task that writes Parquet again.
+  std::vector<std::uint32_t> digits;  // The greatest of all reports, for a task that writes a typed part again.
+
+  [[nodiscard]] const Feed& own_feed() const { return plan.stages[stage].feeds[feed]; }
+  [[nodiscard]] bool reads(std::uint32_t input) const {
+    return own_feed().kind == Feed::Kind::kTable && own_feed().source == input;
+  }
 };
 
 struct Sample {
@@ -109,14 +154,17 @@ struct Sample {
   Sealed<std::vector<SaltedKey>> keys;
 };
 
-// Where a task cannot know a row's line, its messages say "<LETTER@POSITION>:N": N - 1 lines after that position.
+// Where a task cannot know a row's line, its messages say "<INPUT@POSITION>:N": N - 1 lines after that position.
 struct Report {
   std::string error;  // One that any attempt would meet.
   bool ends_inside_row = false;
+  bool has_late_key = false;  // The error is a key of JSON Lines that the start of the input did not show.
+  std::uint32_t stage = 0;
   std::uint64_t lines = 0;  // Of the share's last file.
+  std::uint64_t rows_sent = 0;
   Sample sample;
   std::vector<std::uint32_t> scales;
-  std::vector<std::int32_t> decimals;  // Of each column of a Parquet part. All parts must agree.
+  std::vector<std::int32_t> decimals;  // Of each column of a typed part. All parts must agree.
   std::vector<std::uint32_t> digits;   // As TypedTarget gives them.
 
   std::string device;
@@ -130,8 +178,21 @@ struct Report {
 
 struct Samples {
   Stages plan;
-  std::uint32_t step = 0;
+  std::uint32_t stage = 0;
   std::vector<Sample> samples;
+};
+
+// What the tasks have written.
+struct Draft {
+  std::string output;                   // The full path of the directory that it is for.
+  std::vector<std::string> partitions;  // The folders that hold parts. Each is empty, or ends in a slash.
+};
+
+// Brings a folder of the draft to its place. Both are given as the partitions of a Draft are.
+struct Move {
+  std::string own;
+  std::string place;
+  bool exists = false;  // Then the folder replaces that one, or adds its parts to it.
 };
 
 struct Ending {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
-#include "cluster/delta_tables.hpp"
-#include "cluster/fragments.hpp"
+#include "cluster/adopted_plan.hpp"
 #include "driver/run.hpp"
 #include "exec/join/join.hpp"
 #include "flags/multiplied_totals.hpp"
@@ -15,7 +15,7 @@
 namespace saltjoin::cluster {
 namespace {
 
-// Lists the counters that are summed over tasks, always in the same order.
+// Lists the counters that are summed over tasks, always in the same order, and the groups first.
 std::vector<std::uint64_t*> summands(Counters& all) {
   std::vector<std::uint64_t*> counts{&all.groups, &all.bad_numbers, &all.rows_written, &all.bytes_written,
                                      &all.spilled_bytes};
@@ -34,16 +34,18 @@ std::vector<std::uint64_t*> summands(Counters& all) {
   return counts;
 }
 
-void describe_steps(const Ending& ending, const Plan& plan, Counters& counters) {
-  for (std::uint32_t number = 0; number < ending.plan.steps.size(); ++number) {
-    const PlannedStep& planned = ending.plan.steps[number];
+void describe_steps(const Ending& ending, const CutPlan& cut, Counters& counters) {
+  for (const CutJoin& join : cut.joins) {
+    const std::uint32_t number = join.node.number;
+    const JoinStrategy& planned = join.strategy;
     StepCounters& step = counters.steps[number];
-    step.strategy = JoinStrategy{planned.partitions}.name();
+    step.strategy = planned.name();
     step.reason = planned.reason;
     step.partitions = planned.partitions;
+    step.indexes_left = join.node.left_side() == kBuild;
     if (planned.partitions == 0) continue;
     counters.strategy = step.strategy;
-    report_salted_keys(planned.hot_keys.value, join_of(plan, number), planned.partitions, step);
+    report_salted_keys(ending.plan.stages[join.stage].hot_keys.value, join.node, planned.partitions, step);
     counters.salted_keys += step.salted_keys;
     for (const Report& report : ending.reports) {
       step.largest_partition_rows = std::max(step.largest_partition_rows, report.partition_rows[number]);
@@ -70,21 +72,23 @@ std::vector<std::string> warnings_of(const Ending& ending, const Counters& count
   return texts;
 }
 
-void sum_up(const Ending& ending, const Plan& plan, Counters& counters) {
+void sum_up(const Ending& ending, const CutPlan& cut, Counters& counters) {
   for (std::size_t input = 0; input < counters.inputs.size(); ++input)
     counters.inputs[input].files = ending.plan.files[input];
   const std::vector<std::uint64_t*> sums = summands(counters);
+  std::optional<std::uint32_t> grouping_stage;  // As on one machine, only the groups of the last aggregation count.
   for (const Report& report : ending.reports) {
+    if (report.counts[0] != 0 && std::exchange(grouping_stage, report.stage) != report.stage) counters.groups = 0;
     for (std::size_t at = 0; at < sums.size(); ++at) *sums[at] += report.counts[at];
     for (const auto& [stage, seconds] : report.stage_seconds) counters.stage_seconds[stage] += seconds;
     if (report.device == "gpu") counters.device = report.device;
     counters.threads = std::max(counters.threads, report.threads);
   }
-  describe_steps(ending, plan, counters);
+  describe_steps(ending, cut, counters);
   counters.warnings = warnings_of(ending, counters);
 }
 
-void check_limits(const Job& job, const Plan& plan, const Ending& ending, Counters& counters) {
+void check_limits(const Job& job, const CutPlan& cut, const Ending& ending, Counters& counters) {
   std::vector<std::string> first_bad_rows(job.inputs.size());
   for (std::size_t input = 0; input < job.inputs.size(); ++input) {
     const auto first = std::ranges::find_if(
@@ -95,9 +99,9 @@ void check_limits(const Job& job, const Plan& plan, const Ending& ending, Counte
     }
   }
   std::ranges::copy(dropped_data_warnings(job, counters, first_bad_rows), std::back_inserter(counters.warnings));
-  for (std::uint32_t step = 0; step < counters.steps.size(); ++step) {
-    check_unmatched(join_of(plan, step).sides[kProbe], counters.steps[step].left);
-    check_unmatched(join_of(plan, step).sides[kBuild], counters.steps[step].right);
+  for (const CutJoin& join : cut.joins) {
+    for (const JoinSide& side : join.node.sides)
+      check_unmatched(side, counters_of(counters.steps[join.node.number], side));
   }
 }
 
@@ -112,20 +116,16 @@ void add_counters(Counters counters, Report& report) {
 
 Outcome finish(const Job& job, const Ending& ending) {
   const RunOptions options;
-  const bool was_planned = !ending.plan.files.empty();
-  std::vector<std::vector<InputFile>> files(job.inputs.size());
-  for (std::size_t input = 0; was_planned && input < files.size(); ++input)
-    add_log_entries(ending.plan.tables[input], {}, files[input]);
-  PreparedJob prepared(job, options, files,
-                       was_planned ? ending.plan.formats() : std::vector(job.inputs.size(), FileFormat::kText));
-  if (was_planned) prepared.adopt(ending.plan.shapes.value);
+  const bool was_planned = !ending.plan.stages.empty();
+  const Job planned_job = with_uncounted_bad_rows(job);
+  PreparedJob prepared = job_without_files(planned_job, options, was_planned ? &ending.plan : nullptr);
+  const CutPlan cut = was_planned ? adopt_plan(prepared, ending.plan) : CutPlan{};
   Counters counters{.device = "cpu"};
   prepared.reset(counters);
-  const Plan plan = was_planned ? prepared.physical_plan(BuildSides::kRight) : Plan{};
   if (was_planned) {
     counters.strategy = least_strategy(prepared.plan);
-    counters.given_types = given_types(plan.result);
-    sum_up(ending, plan, counters);
+    counters.given_types = given_types(cut.plan.result);
+    sum_up(ending, cut, counters);
   }
   counters.seconds = ending.seconds;
   if (ending.status != 0) {
@@ -133,7 +133,7 @@ Outcome finish(const Job& job, const Ending& ending) {
     return {"", counters.warnings, "", json_report(counters, &failure)};
   }
   try {
-    check_limits(job, plan, ending, counters);
+    check_limits(job, cut, ending, counters);
     std::ranges::copy(multiplied_total_warnings(job, prepared.plan, counters), std::back_inserter(counters.warnings));
     check_strict(job.strict, counters.warnings);
   } catch (const Error& error) {

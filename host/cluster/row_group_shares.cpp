@@ -63,9 +63,10 @@ std::vector<Share> share_row_groups(const TypedInput& input, const std::set<std:
   std::uint64_t bytes = 0;  // Of the last share.
   std::uint64_t position = 0;
   for (const TypedInput::Part& part : input.parts()) {
-    if (part.format != FileFormat::kParquet && part.format != FileFormat::kText) {
-      fail_usage(fmt::format("{}: {} cannot work on a cluster; `saltjoin select` can make Parquet of it",
-                             printable(part.file.path), format_name(part.format)));
+    if (part.format == FileFormat::kArrow || (is_typed(part.format) && part.format != input.schema().format)) {
+      fail_usage(fmt::format("{}: {}{} cannot work on a cluster; `saltjoin select` can make Parquet of it",
+                             printable(part.file.path), format_name(part.format),
+                             part.format == FileFormat::kArrow ? "" : " among files of another format"));
     }
     const std::uint64_t file_position = position;
     std::vector<std::size_t> own_shares;  // Each of them ends in a portion of this file.
@@ -83,7 +84,8 @@ std::vector<Share> share_row_groups(const TypedInput& input, const std::set<std:
       bytes += part.row_groups[group].bytes;
       position += part.row_groups[group].rows.value_or(0);
     }
-    if (own_shares.empty() || part.file.path.starts_with('/')) continue;  // Tasks open a local file themselves.
+    // Tasks open a local file themselves, and copy all of an ORC file.
+    if (own_shares.empty() || part.file.path.starts_with('/') || part.format != FileFormat::kParquet) continue;
     std::vector<FilePortion*> portions;
     portions.reserve(own_shares.size());
     for (const std::size_t share : own_shares) portions.push_back(&shares[share].back());

@@ -1,4 +1,4 @@
-// Cuts a Parquet input among tasks, between its row groups.
+// Cuts a Parquet or ORC input among tasks, between its row groups.
 #pragma once
 
 #include <cstdint>

@@ -17,14 +17,13 @@ void keep_hottest(std::vector<SaltedKey>& keys, std::size_t most) {
 
 Sample sample_keys(Runtime& runtime, const ShuffleSchema& schema, std::uint32_t partitions, Operator& rows) {
   constexpr std::size_t kMostKeys = 256;
-  HotKeys finder(runtime, runtime.key_plan(schema.key_parts, schema.nulls_match), {partitions}, false);
-  const ColumnIds& columns = schema.columns.columns();
+  HotKeys finder(runtime, runtime.key_plan(schema.key_parts(), schema.nulls_match), {partitions}, false);
   // Which side salts a key is settled later, from all samples. So both sides have the probe side's low bar here.
-  rows.run({columns.begin(), columns.begin() + schema.key_parts}, {runtime.budget.batch_bytes},
-           [&](Task& task, const Batch& keys) {
-             const auto timing = task.time(Stage::kPartition);
-             finder.observe(task, keys, kProbe, true);
-           });
+  rows.run(sources_of(schema.key), {runtime.budget.batch_bytes}, [&](Task& task, const Batch& keys) {
+    const auto timing = task.time(Stage::kPartition);
+    const Arena::Scope scope(task.lane().arena());
+    finder.observe(task, converted(task, keys, schema.key), kProbe, true);
+  });
   Sample sample{.keys = {finder.salted_keys()}};
   sample.rows[schema.side] = finder.rows_seen(kProbe);
   for (SaltedKey& key : sample.keys.value) std::swap(key.rows[kProbe], key.rows[schema.side]);
@@ -34,8 +33,8 @@ Sample sample_keys(Runtime& runtime, const ShuffleSchema& schema, std::uint32_t 
 
 std::vector<SaltedKey> choose_hot_keys(const Samples& samples) {
   constexpr std::size_t kMostKeys = 4096;
-  const PlannedStep& step = samples.plan.steps[samples.step];
-  const std::uint32_t partitions = step.partitions;
+  const PlannedStage& stage = samples.plan.stages[samples.stage];
+  const std::uint32_t partitions = stage.partitions;
   std::array<RowCount, 2> all{};
   std::map<std::string, std::array<RowCount, 2>> sums;
   for (const Sample& sample : samples.samples) {
@@ -50,7 +49,7 @@ std::vector<SaltedKey> choose_hot_keys(const Samples& samples) {
     const SaltedKey key{record, rows};
     const Side side = salted_side(key);
     if (rows[side] < partitions || !is_hot(rows[side], all[side], partitions)) continue;
-    if (step.makes_pairs || rows[kBuild] * partitions <= rows[kProbe]) keys.push_back(key);
+    if (stage.makes_pairs || rows[kBuild] * partitions <= rows[kProbe]) keys.push_back(key);
   }
   keep_hottest(keys, kMostKeys);
   return keys;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "cluster/messages.hpp"
 #include "cluster/shuffle_schema.hpp"
 #include "exec/join/hot_keys.hpp"
 #include "exec/operator.hpp"

@@ -9,11 +9,11 @@
 
 namespace saltjoin::cluster {
 
-constexpr const char* kKinds = "check|recognise|plan|sample|choose|send|combine|write|finish";
+constexpr const char* kKinds = "read|check|recognise|plan|sample|choose|send|write|place|finish";
 
-// The job, and the options of the command line that are not part of a Job.
+// The jobs, and the options of the command line that are not part of a Job.
 struct CommandLine {
-  Job job;
+  std::vector<Job> jobs;  // Only a script has other than one.
   std::string report;
   bool quiet = false;
   std::string version;

@@ -75,19 +75,18 @@ class ShuffleReader::ShuffleScan final : public Scan {
       consumer(task, rows.pick(picks));
     };
     for (const Routing routing : {Routing::kPlain, Routing::kSalted}) read(schema_, routing, hints, pass_on);
-    if (file_of(reader_.assignment_.directory, schema_.channel(Routing::kCopied))) read_copies(hints, pass_on);
+    if (file_of(reader_.directory_, schema_.channel(Routing::kCopied))) read_copies(hints, pass_on);
   }
 
   void read(const ShuffleSchema& schema, Routing routing, ScanHints hints, const Consumer& consumer) const {
-    read_channel(runtime_, reader_.assignment_.directory, schema.channel(routing), schema.columns.width(),
-                 hints.batch_bytes, consumer);
+    read_channel(runtime_, reader_.directory_, schema.channel(routing), schema.columns.width(), hints.batch_bytes,
+                 consumer);
   }
 
   // A copy whose key has no salted row here would seem unmatched, so it is left out.
   void read_copies(ScanHints hints, const Consumer& consumer) const {
-    const KeyPlan key = runtime_.key_plan(schema_.key_parts, schema_.nulls_match);
-    const std::optional<KeyTable> hot =
-        hot_key_table(runtime_, key, reader_.assignment_.plan.steps[schema_.step].hot_keys.value);
+    const KeyPlan key = runtime_.key_plan(schema_.key_parts(), schema_.nulls_match);
+    const std::optional<KeyTable> hot = hot_key_table(runtime_, key, reader_.stage_.hot_keys.value);
     read(*reader_.other_side_, Routing::kSalted, hints,
          [&](Task& task, const Batch& rows) { task.lane().probe(rows, key, hot->index.get(), Mark::kYes); });
     read(schema_, Routing::kCopied, hints, [&](Task& task, const Batch& rows) {
@@ -104,24 +103,9 @@ class ShuffleReader::ShuffleScan final : public Scan {
   Runtime& runtime_;
 };
 
-ShuffleReader::ShuffleReader(const Assignment& assignment, SourceInfo info, ShuffleSchema schema,
-                             std::optional<ShuffleSchema> other_side)
-    : assignment_(assignment), info_(std::move(info)), schema_(std::move(schema)), other_side_(std::move(other_side)) {}
-
 std::unique_ptr<Scan> ShuffleReader::scan(Runtime& runtime, const ScanNode& /*node*/, InputCounters& /*counters*/,
                                           Target* /*rejects*/) {
   return std::make_unique<ShuffleScan>(*this, runtime);
-}
-
-std::string ShuffleReader::locate(std::uint64_t position) const {
-  return unknown_place(schema_.input(), position) + ":1";
-}
-
-void ShuffleReader::uncount_copies(Counters& counters) const {
-  if (copies_ == 0) return;
-  SideCounters& side = schema_.side == kProbe ? counters.steps[schema_.step].left : counters.steps[schema_.step].right;
-  side.rows -= copies_;
-  side.matched -= copies_;
 }
 
 }  // namespace saltjoin::cluster

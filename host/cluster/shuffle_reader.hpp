@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "cluster/messages.hpp"
 #include "cluster/shuffle_schema.hpp"
 #include "exec/source.hpp"
 
@@ -12,24 +13,26 @@ namespace saltjoin::cluster {
 
 class ShuffleReader final : public Source {
  public:
-  // `info` describes the input that the rows were read from. For a side of a join, `other_side` is the other's schema.
-  ShuffleReader(const Assignment& assignment, SourceInfo info, ShuffleSchema schema,
-                std::optional<ShuffleSchema> other_side);
+  // `stage` has sent the rows. `other_side` is that of the other side of their join, if they were shuffled for one.
+  ShuffleReader(const std::string& directory, const PlannedStage& stage, const ShuffleSchema& schema,
+                const ShuffleSchema* other_side)
+      : directory_(directory), stage_(stage), schema_(schema), other_side_(other_side) {}
 
-  [[nodiscard]] SourceInfo info() const override { return info_; }
+  // No position belongs to this source, so no message asks for these two.
+  [[nodiscard]] SourceInfo info() const override { return {}; }
+  [[nodiscard]] std::string locate(std::uint64_t /*position*/) const override { return ""; }
   std::unique_ptr<Scan> scan(Runtime& runtime, const ScanNode& node, InputCounters& counters, Target* rejects) override;
-  [[nodiscard]] std::string locate(std::uint64_t position) const override;
 
-  // After the join: takes out of its counters the copies, which their sender has counted.
-  void uncount_copies(Counters& counters) const;
+  // The copies of a hot key's rows that it has given to its join. Their sender has counted them.
+  [[nodiscard]] RowCount copies() const { return copies_; }
 
  private:
   class ShuffleScan;
 
-  const Assignment& assignment_;
-  SourceInfo info_;
-  ShuffleSchema schema_;
-  std::optional<ShuffleSchema> other_side_;
+  const std::string& directory_;
+  const PlannedStage& stage_;
+  const ShuffleSchema& schema_;
+  const ShuffleSchema* other_side_;
   RowCount copies_ = 0;
 };
 

@@ -1,7 +1,10 @@
 #include "cluster/shuffle_writer.hpp"
 
+#include <algorithm>
+#include <atomic>
 #include <map>
 #include <mutex>
+#include <numeric>
 #include <string>
 #include <utility>
 
@@ -90,33 +93,43 @@ void ShuffleWriter::copy_to_all(Task& task, const Batch& rows, std::int32_t chan
 
 }  // namespace
 
-void send_rows(Runtime& runtime, Wire& wire, const PlannedStep& step, const ShuffleSchema& schema, Operator& rows,
-               SideCounters& counters) {
+void send_rows(Runtime& runtime, Wire& wire, const PlannedStage& stage, const ShuffleSchema& schema, Operator& rows,
+               RowCount& sent, RowCount& copied) {
   const Budget& budget = runtime.budget;
-  ShuffleWriter writer(budget, wire, std::max(step.partitions, 1U));
-  const KeyPlan key = runtime.key_plan(schema.key_parts, schema.nulls_match);
-  const std::optional<KeyTable> hot = hot_key_table(runtime, key, step.hot_keys.value, schema.side);
-  const std::uint32_t width = schema.columns.width();
-  ColumnSet wanted = schema.columns;
-  const std::vector<std::uint32_t> row_id = wanted.add(schema.row_id);
+  ShuffleWriter writer(budget, wire, std::max(stage.partitions, 1U));
+  const KeyPlan key = runtime.key_plan(schema.key_parts(), schema.nulls_match);
+  const std::optional<KeyTable> hot = hot_key_table(runtime, key, stage.hot_keys.value, schema.side);
+  const bool spreads_rows = stage.partitions > 1 && (hot || !schema.nulls_match);
+  // A batch has the sent columns, perhaps the row id, and before them the key if that must be converted.
+  const bool converts = std::ranges::any_of(schema.key, [](const auto& part) { return part.conversion.has_value(); });
+  ColumnSet wanted(converts ? sources_of(schema.key) : ColumnIds{});
+  const std::uint32_t first = wanted.width();
+  ColumnIds layout = wanted.columns();
+  layout.insert(layout.end(), schema.columns.columns().begin(), schema.columns.columns().end());
+  wanted = ColumnSet(layout);
+  std::vector<std::uint32_t> record(schema.columns.width());
+  std::iota(record.begin(), record.end(), first);
+  const std::vector<std::uint32_t> row_id = wanted.add(spreads_rows ? schema.row_id : ColumnIds{});
 
   const auto to_home = [&](Task& task, const Batch& batch) {
-    writer.route(task, batch.first_columns(width), batch.first_columns(key.parts), schema.channel(Routing::kPlain));
+    writer.route(task, batch.pick(record), batch.first_columns(key.parts), schema.channel(Routing::kPlain));
   };
   const auto anywhere = [&](Routing routing) {
     return [&, routing](Task& task, const Batch& batch) {
-      writer.route(task, batch.first_columns(width), batch.pick(row_id), schema.channel(routing));
+      writer.route(task, batch.pick(record), batch.pick(row_id), schema.channel(routing));
     };
   };
-  // The sample met the key on the other side, so these rows have a match. No receiver counts them.
   const auto everywhere = [&](Task& task, const Batch& batch) {
-    writer.copy_to_all(task, batch.first_columns(width), schema.channel(Routing::kCopied));
-    task.worker.count_later(counters.rows, batch.count);
-    task.worker.count_later(counters.matched, batch.count);
+    writer.copy_to_all(task, batch.pick(record), schema.channel(Routing::kCopied));
+    task.worker.count_later(copied, batch.count);
   };
-  rows.run(wanted.columns(), {budget.wide_batch_bytes}, [&](Task& task, const Batch& batch) {
-    if (step.partitions == 0) return to_home(task, batch);
+  std::atomic<RowCount> count = 0;  // It must be right after a fault too.
+  const Consumer send = [&](Task& task, const Batch& unconverted) {
     const auto timing = task.time(Stage::kPartition);
+    const Arena::Scope scope(task.lane().arena());
+    const Batch batch = converted(task, unconverted, schema.key);
+    count += batch.count;
+    if (!spreads_rows) return to_home(task, batch);
     const Matches matches = task.lane().probe(batch, key, hot ? hot->index.get() : nullptr, Mark::kNo);
     if (matches.matched + matches.null_keys == 0) return to_home(task, batch);
     keep_rows(budget, task, batch, matches, {.unmatched = true}, to_home);
@@ -124,17 +137,18 @@ void send_rows(Runtime& runtime, Wire& wire, const PlannedStep& step, const Shuf
     if (matches.matched == 0) return;
     keep_rows(budget, task, batch, matches, {.marked = true}, anywhere(Routing::kSalted));
     keep_rows(budget, task, batch, matches, {.unmarked = true}, everywhere);
-  });
+  };
+  try {
+    rows.run(wanted.columns(), {budget.wide_batch_bytes}, send);
+  } catch (const Error&) {
+    if (stage.enough_rows == 0) throw;
+    // The rows before the fault may be all that the limit still needs.
+    writer.flush();
+    sent = count;
+    throw;
+  }
   writer.flush();
-}
-
-void send_partials(Runtime& runtime, Wire& wire, std::uint32_t partitions, const ShuffleSchema& schema,
-                   Operator& partials) {
-  ShuffleWriter writer(runtime.budget, wire, partitions);
-  partials.run(schema.columns.columns(), {runtime.budget.batch_bytes}, [&](Task& task, const Batch& batch) {
-    writer.route(task, batch, batch.first_columns(schema.key_parts), schema.channel(Routing::kPlain));
-  });
-  writer.flush();
+  sent = count;
 }
 
 }  // namespace saltjoin::cluster

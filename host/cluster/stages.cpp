@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "cluster/adopted_plan.hpp"
 #include "cluster/delta_tables.hpp"
-#include "cluster/fragments.hpp"
+#include "cluster/placement.hpp"
 #include "cluster/row_group_shares.hpp"
-#include "cluster/wire_targets.hpp"
 #include "delta/listing.hpp"
 #include "driver/prepared_job.hpp"
 #include "exec/text/ranges.hpp"
@@ -15,6 +15,7 @@
 #include "job/message.hpp"
 #include "output/destination.hpp"
 #include "output/job_outputs.hpp"
+#include "sql/script.hpp"
 #include "tables/listing.hpp"
 #include "tables/partitions.hpp"
 #include "tables/table_folders.hpp"
@@ -42,7 +43,7 @@ std::vector<Share> share_text(PreparedJob& prepared, TextInput& input, const Sur
 }
 
 std::vector<InputFile> surveyed_files(const InputOptions& options, const Survey& survey, std::size_t input,
-                                      const std::function<ReadAt(const std::string&)>& reader_of) {
+                                      const ReaderOf& reader_of) {
   std::vector<InputFile> files;
   const auto add = [&](const std::vector<FilePortion>& found) {
     for (const FilePortion& file : found)
@@ -59,18 +60,50 @@ std::vector<InputFile> surveyed_files(const InputOptions& options, const Survey&
   return files;
 }
 
-bool deduplicates(const logical::JoinInput& side) { return side.duplicates != Duplicates::kAll; }
+void refuse_table_formats(const Job& job, const Survey& survey, FolderTree& tree) {
+  for (std::size_t at = 0; at < survey.folders.size(); ++at) {
+    const InputOptions& input = job.inputs[at];
+    if (!input.raw_files && survey.logs[at].empty()) refuse_table_folders(input.path, survey.folders[at], tree);
+  }
+  if (!survey.output.empty()) out::refuse_delta_folder(job.output.path, survey.output, tree);
+}
 
-// Empty if the build side can be broadcast.
-std::string why_repartition(const JoinNode& join, const logical::Join& asked, std::uint64_t broadcast_bytes) {
-  const JoinSide& build = join.sides[kBuild];
-  if (join.strategy == Strategy::kRepartition) return "as asked";
-  if (build.keeps_unmatched || build.max_unmatched)
-    return fmt::format("the unmatched rows of {} are needed", build.alias);
-  if (deduplicates(asked.sides[logical::kLeft]))
-    return fmt::format("the duplicates of {} must meet", join.sides[kProbe].alias);
-  if (*build.expected_bytes <= broadcast_bytes) return "";
-  return fmt::format("{} is over the {} that may be broadcast", build.alias, size_text(broadcast_bytes));
+// The columns of an input that any task reads.
+std::set<std::uint32_t> columns_read(const CutPlan& cut, std::uint32_t input) {
+  std::set<std::uint32_t> columns;
+  for (const Fragment& fragment : cut.fragments) {
+    for_each_node(fragment.root, [&](const PlanNode& node) {
+      const auto* scan = std::get_if<ScanNode>(&node.op);
+      if (scan == nullptr || scan->table != input) return;
+      for (const ColumnId column : node.columns) {
+        if (const FieldRequest& request = scan->fields.at(column); !request.is_position())
+          columns.insert(request.first);
+      }
+    });
+  }
+  return columns;
+}
+
+void describe_input(PreparedJob& prepared, std::size_t input, Stages& stages) {
+  const FileSource& source = *prepared.inputs[input];
+  const SourceInfo& info = prepared.plan.tables[input];
+  stages.files.push_back(source.files().size());
+  stages.tables.push_back(metadata_of(source.files()[0]));
+  stages.sizes.value.push_back(
+      {info.expected_bytes.value_or(0), info.rows ? static_cast<std::int64_t>(*info.rows) : -1, info.ranges});
+  if (is_typed(info.schema.format)) {
+    stages.shapes.value.emplace_back().schema = info.schema;
+  } else {
+    stages.shapes.value.push_back(prepared.text_input(input).input().shape());
+  }
+}
+
+std::vector<Share> share_input(PreparedJob& prepared, std::uint32_t input, const CutPlan& cut, const Survey& survey) {
+  if (!is_typed(prepared.plan.tables[input].schema.format))
+    return share_text(prepared, prepared.text_input(input).input(), survey);
+  TypedInput& typed = prepared.typed_input(input).input();
+  typed.replace_outlines([](std::size_t /*part*/) { return true; });
+  return share_row_groups(typed, columns_read(cut, input), share_bytes(typed.decoded_bytes(), survey));
 }
 
 std::uint32_t partitions_for(const PreparedJob& prepared, const Survey& survey) {
@@ -80,36 +113,12 @@ std::uint32_t partitions_for(const PreparedJob& prepared, const Survey& survey) 
   return static_cast<std::uint32_t>(std::min(std::max<std::uint64_t>(by_size, survey.cores), kMostPartitions));
 }
 
-std::vector<PlannedStep> plan_steps(const PreparedJob& prepared, const Plan& plan, const Survey& survey) {
-  std::vector<PlannedStep> steps;
-  std::uint64_t broadcast_bytes = survey.broadcast_bytes;
-  for (std::uint32_t step = 0; step < prepared.plan.joins; ++step) {
-    const JoinNode& join = join_of(plan, step);
-    const logical::Join& asked = *prepared.plan.join(step).as<logical::Join>();
-    if (const std::string reason = why_repartition(join, asked, broadcast_bytes); !reason.empty()) {
-      // A task settles --duplicates among its own rows, so all rows of a key must be there.
-      const bool may_salt = join.may_salt(kProbe) && std::ranges::none_of(asked.sides, deduplicates);
-      const std::uint32_t partitions = partitions_for(prepared, survey);
-      steps.push_back({partitions, reason, partitions > 1 && may_salt, join.makes_pairs});
-    } else {
-      const std::uint64_t bytes = *join.sides[kBuild].expected_bytes;
-      steps.push_back({0, fmt::format("{} has {}, and {} may be broadcast", join.sides[kBuild].alias, size_text(bytes),
-                                      size_text(broadcast_bytes))});
-      broadcast_bytes -= bytes;
-    }
-  }
-  return steps;
-}
-
 }  // namespace
 
 void check_cluster_job(const Job& job) {
   check_job(job);
   check_memory(job.execution);
   header_requests(job);
-  const FileFormat format = format_of(job.output.path, job.output.format);
-  refuse_if(is_typed(format) && format != FileFormat::kParquet, fmt::format("{} output", format_name(format)),
-            "give --out-format parquet");
   for (const InputOptions& input : job.inputs) {
     refuse_if(input.path == "-", "standard input", "give a path that Spark can reach");
     refuse_if(input.outside_files, "--outside-files", "only the table's own folder is listed");
@@ -119,28 +128,25 @@ void check_cluster_job(const Job& job) {
   for (const Step& step : job.steps) {
     refuse_if(!step.unmatched.empty(), "--unmatched", "Spark commits one output; --how anti gives such rows");
   }
-  const bool aggregates = has_aggregation(job);
-  refuse_if(!aggregates && !job.aggregation.order_by.empty(), "--order-by without totals", "no task sees all rows");
-  refuse_if(!aggregates && job.aggregation.limit, "--limit without totals", "no task sees all rows");
-  refuse_if(!aggregates && !job.distinct_on.empty(), "--distinct-on without totals", "no task sees all rows");
-  refuse_if(!job.output.path.ends_with('/'), job.output.path.empty() ? "standard output" : "-o FILE",
-            "each task writes a part; give -o DIR/");
-  refuse_if(job.order != Order::kAny && !aggregates, "--order input|key", "joined rows come in any order");
-  refuse_if(!is_typed(format) && job.output.compress == Compression::kZstd, "--compress zst",
-            "Spark writes the parts; give --compress gz");
-  refuse_if(!job.output.partition_by.empty(), "--partition-by", "each task writes one part");
+  const FileFormat format = format_of(job.output.path, job.output.format);
+  if (publishing_of(job) == Publishing::kPrint) {
+    refuse_if(job.query == nullptr || is_typed(format) || job.output.compress, "standard output",
+              "the driver prints only the text of a query; give -o DIR/");
+  } else {
+    refuse_if(!job.output.path.ends_with('/'), "-o FILE", "each task writes a part; give -o DIR/");
+  }
+  if (job.output.compress && !can_be_compressed(format, *job.output.compress) && !is_typed(format))
+    fail_usage("--compress snappy is not for text; give gz or zst");
+  refuse_if(job.query != nullptr && job.query->explain != sql::Explain::kNo, "EXPLAIN", "one machine shows the plan");
   refuse_if(job.output.sync, "--sync", "Spark writes the parts");
   refuse_if(job.execution.verify, "--verify", "no one machine sees the whole result");
   refuse_if(job.max_rows.has_value(), "--max-rows", "no task knows the count before rows are written");
   refuse_if(job.execution.salts > 1, "--salts N", "only hot keys are salted, over all tasks; give auto or off");
 }
 
-Planned plan_stages(const Job& job, const Survey& survey, const std::function<ReadAt(const std::string&)>& reader_of) {
-  const out::Destination output{out::Destination::Kind::kDirectory, job.output.path};
+Planned plan_stages(const Job& job, const Survey& survey, const ReaderOf& reader_of, FolderTree& tree) {
+  refuse_table_formats(job, survey, tree);
   refuse_unwritten_format(job.output.path);
-  if (survey.output_exists) out::refuse_unless_overwriting(output, job.output.overwrite);
-  for (const auto& [name, is_file] : survey.output_entries) out::refuse_unless_part(output, name, is_file);
-
   std::vector<std::vector<InputFile>> listed;
   for (std::size_t input = 0; input < job.inputs.size(); ++input)
     listed.push_back(surveyed_files(job.inputs[input], survey, input, reader_of));
@@ -148,37 +154,25 @@ Planned plan_stages(const Job& job, const Survey& survey, const std::function<Re
   const RunOptions options;
   PreparedJob prepared(job, options, listed);
   prepared.sniff();
-  const Plan plan = prepared.physical_plan(BuildSides::kRight);
+  for (const std::uint32_t input : survey.late_keys) prepared.add_late_keys(input);
 
   Planned planned;
   Stages& stages = planned.plan;
-  for (std::size_t input = 0; input < prepared.inputs.size(); ++input) {
-    const FileSource& source = *prepared.inputs[input];
-    stages.files.push_back(source.files().size());
-    stages.tables.push_back(metadata_of(source.files()[0]));
-    if (!is_typed(source.info().schema.format)) {
-      TextInput& text = prepared.text_input(input).input();
-      stages.shapes.value.push_back(text.shape());
-      planned.shares.push_back(share_text(prepared, text, survey));
-    } else {
-      TypedInput& typed = prepared.typed_input(input).input();
-      typed.replace_outlines([](std::size_t /*part*/) { return true; });
-      stages.shapes.value.emplace_back().schema = typed.schema();
-      planned.shares.push_back(
-          share_row_groups(typed, columns_read(plan.root, input), share_bytes(typed.decoded_bytes(), survey)));
-    }
-  }
-  stages.steps = plan_steps(prepared, plan, survey);
-  if (const PlanNode* aggregation = aggregation_of(plan)) {
-    bool needs_all_groups = std::get<AggregateNode>(aggregation->op).group_columns() == 0;
-    for_each_node(plan.root,
-                  [&](const PlanNode& node) { needs_all_groups |= std::holds_alternative<SortNode>(node.op); });
-    stages.reducers = needs_all_groups ? 1 : partitions_for(prepared, survey);
-  }
-  const FileFormat format = plan.result.file_format;
-  stages.extension = part_extension(format, plan.result.format.delimiter, job.output.compress);
-  stages.gzips = !is_typed(format) && job.output.compress == Compression::kGzip;
-  stages.separator = block_separator(format);
+  for (std::size_t input = 0; input < prepared.inputs.size(); ++input) describe_input(prepared, input, stages);
+  stages.partitions = partitions_for(prepared, survey);
+  stages.broadcast_bytes = survey.broadcast_bytes;
+  stages.publishing = publishing_of(job);
+
+  const Job planned_job = with_uncounted_bad_rows(job);
+  PreparedJob as_a_task = job_without_files(planned_job, options, &stages);
+  const CutPlan cut = adopt_plan(as_a_task, stages);
+  const OutputPlan& result = cut.plan.result;
+  if (survey.output_exists) refuse_older_output(job, survey.output, result.partition_names, tree);
+  stages.stages = cut.stages;
+  stages.fingerprint = cut.fingerprint();
+  stages.extension = part_extension(result.file_format, result.format.delimiter, job.output.compress);
+  for (std::uint32_t input = 0; input < prepared.inputs.size(); ++input)
+    planned.shares.push_back(share_input(prepared, input, cut, survey));
   for (const Warning& warning : prepared.warnings.all()) stages.warnings.push_back(warning.text);
   return planned;
 }

@@ -12,7 +12,12 @@ namespace saltjoin::cluster {
 // The task's reply has a channel of its own. The channels from 0 on carry rows.
 constexpr std::int32_t kReplyChannel = -1;
 constexpr std::int32_t kReadChannel = -2;  // Asks for bytes of a file, which then come on standard input.
-constexpr std::int32_t kListChannel = -3;  // Asks for the entries of a folder, which come there as a line of JSON.
+// Asks for the entries of a folder, which come there as a line of JSON. Unless the partition is 1, a folder that may
+// not be listed has none.
+constexpr std::int32_t kListChannel = -3;
+// A task that writes uses only these two.
+constexpr std::int32_t kPartChannel = 0;   // Begins a part, and has its partition folders, each with a slash.
+constexpr std::int32_t kBytesChannel = 1;  // Has the next bytes of that part.
 
 class Wire {
  public:

@@ -1,24 +1,18 @@
-// Sends a task's part of the result to Spark, which writes and commits it.
-//
-// Spark has no writer of plain bytes, but its text writer copies each value and adds a separator. So the part travels
-// in blocks that each lack the separator at their end: a line end for text, and for Parquet the "1" that ends "PAR1".
+// Sends a task's parts of the result to Spark, which writes them. A task has one part, or one in each partition that it
+// has rows for.
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <string>
 
 #include "cluster/messages.hpp"
 #include "cluster/wire.hpp"
 #include "driver/prepared_job.hpp"
 #include "exec/sink.hpp"
-#include "job/file_format.hpp"
+#include "output/partitioned_records.hpp"
 #include "typed/encoder.hpp"
 
 namespace saltjoin::cluster {
-
-constexpr char block_separator(FileFormat format) {
-  return format == FileFormat::kParquet ? kParquetMagic.back() : '\n';
-}
 
 class WireTargets final : public Targets, Target {
  public:
@@ -26,18 +20,25 @@ class WireTargets final : public Targets, Target {
       : prepared_(prepared), assignment_(assignment), wire_(wire) {}
 
   Target& open(const OutputPlan& output, const std::string& header) override;
-  // Sends what is left, and notes the decimals that the part's columns got.
+  // Sends what is left, and notes the decimals that the parts' columns got.
   void complete(Report& report);
 
  private:
+  std::string_view encode(std::string_view text, std::string& buffer) const override;
   void append(std::string_view bytes) override;
-  void send_block(std::string_view block);
+  void begin_part();
+  void write_partitions(Report& report);
 
   PreparedJob& prepared_;
   const Assignment& assignment_;
   Wire& wire_;
-  FileFormat format_ = FileFormat::kText;
-  std::string waiting_;  // The start waits for the first rows, so that a task can start again on the CPU.
+  const OutputPlan* output_ = nullptr;
+  std::string header_;
+  TypedTarget::Options typed_;
+  // A part begins with its first rows, so that a task can start again on the CPU until then.
+  bool has_begun_ = false;
+  std::string folders_;
+  std::unique_ptr<PartitionedRecords> partitions_;
   std::unique_ptr<Target> encoder_;
 };
 

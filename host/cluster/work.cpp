@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <deque>
 #include <filesystem>
-#include <limits>
 
+#include "cluster/adopted_plan.hpp"
 #include "cluster/delta_tables.hpp"
-#include "cluster/fragments.hpp"
 #include "cluster/outcome.hpp"
 #include "cluster/salting.hpp"
 #include "cluster/shuffle_reader.hpp"
@@ -16,48 +15,67 @@
 #include "driver/gpu_start.hpp"
 #include "driver/run.hpp"
 #include "engine/breach.hpp"
+#include "exec/join/matcher.hpp"
+#include "exec/json/json_reader.hpp"
 #include "job/message.hpp"
 
 namespace saltjoin::cluster {
 namespace {
 
-bool runs_step(const Assignment& assignment, std::size_t step) {
-  return assignment.input == 0 && step >= assignment.first_step && step < assignment.end_step;
-}
-
-// Removes what a task must not apply: the driver has chosen the strategy, and checks limits on the summed counts.
+// Gives a task its share of the machine. The driver checks a share of bad rows on the summed counts.
 Job job_for_task(Job job, const Assignment& assignment) {
   constexpr std::uint64_t kBytesPerCore = std::uint64_t{1} << 30;
   Execution& execution = job.execution;
-  execution.strategy = Strategy::kAuto;
-  execution.partitions = execution.salts = 0;
   if (execution.threads == 0) execution.threads = assignment.cores;
   // Spark may limit the address space of its Python workers, and so that of their tasks.
   if (execution.memory == 0) execution.memory = std::min(assignment.cores * kBytesPerCore, default_memory());
   if (execution.temp_dir.empty()) execution.temp_dir = assignment.directory;
-  for (InputOptions& input : job.inputs) {
-    input.max_unmatched.reset();
-    if (!input.max_bad_rows || input.max_bad_rows->percent) {
-      input.max_bad_rows = RowLimit{std::numeric_limits<std::uint64_t>::max()};
-    }
-  }
-  for (Step& step : job.steps) step.max_unmatched.reset();
-  return job;
+  return with_uncounted_bad_rows(std::move(job));
 }
 
 std::vector<std::vector<InputFile>> files_of(const Job& job, const Assignment& assignment) {
   std::vector<std::vector<InputFile>> files(job.inputs.size());
-  for (const FilePortion& file : assignment.share) {
-    const Portion& portion = file.portion;
-    files[assignment.input].push_back(
-        {portion.begin == 0 ? file.path : unknown_place(assignment.input, portion.first_position), file.end, portion,
-         [&file](std::uint64_t offset, std::span<char> to) {
-           File({file.local_path, file.end}).read_at(offset, to);
-         },
-         file.folders});
+  for (std::uint32_t input = 0; input < files.size(); ++input) {
+    const Share none;
+    const Share& share = assignment.reads(input) ? assignment.share : none;
+    for (const FilePortion& file : share) {
+      const Portion& portion = file.portion;
+      files[input].push_back({portion.begin == 0 ? file.path : unknown_place(input, portion.first_position), file.end,
+                              portion,
+                              [&file](std::uint64_t offset, std::span<char> to) {
+                                File({file.local_path, file.end}).read_at(offset, to);
+                              },
+                              file.folders});
+    }
+    add_log_entries(assignment.plan.tables[input], share, files[input]);
   }
-  add_log_entries(assignment.plan.tables[assignment.input], assignment.share, files[assignment.input]);
   return files;
+}
+
+// An input of which this task reads a share, or nothing. Rows from any share may pass through the task.
+class SharedTable final : public Source {
+ public:
+  SharedTable(Source& share, std::uint32_t input) : share_(share), input_(input) {}
+
+  [[nodiscard]] SourceInfo info() const override { return share_.info(); }
+  std::unique_ptr<Scan> scan(Runtime& runtime, const ScanNode& node, InputCounters& counters,
+                             Target* rejects) override {
+    return share_.scan(runtime, node, counters, rejects);
+  }
+  [[nodiscard]] std::string locate(std::uint64_t position) const override {
+    return unknown_place(input_, position) + ":1";
+  }
+
+ private:
+  Source& share_;
+  std::uint32_t input_;
+};
+
+// Null unless the fragment's rows are shuffled for a join. Its stage sends the build side, and then the probe side.
+const ShuffleSchema* other_side_of(const CutPlan& cut, const Fragment& fragment) {
+  const ShuffleSchema& own = fragment.sent;
+  if (!own.join || cut.stages[fragment.stage].partitions == 0) return nullptr;
+  return &cut.fragments[own.side == kBuild ? own.fragment + 1 : own.fragment - 1].sent;
 }
 
 // Rows also arrive through shuffles, and Spark does all the transfers.
@@ -71,110 +89,118 @@ Workload task_workload(const PreparedJob& prepared) {
 // One attempt at a task, on one engine.
 class Attempt {
  public:
-  Attempt(PreparedJob& prepared, const Assignment& assignment, Engine& engine, Counters& counters, Wire& wire)
+  Attempt(PreparedJob& prepared, const CutPlan& cut, const Assignment& assignment, Engine& engine, Counters& counters,
+          Wire& wire)
       : prepared_(prepared),
+        cut_(cut),
         assignment_(assignment),
-        stages_(assignment.plan),
+        stages_(assignment.plan.stages),
+        feed_(assignment.own_feed()),
         counters_(counters),
         wire_(wire),
         targets_(prepared, assignment, wire),
-        whole_(prepared.physical_plan(BuildSides::kRight)),
-        plan_(merges() ? with_final_aggregation(whole_, assignment.scales) : with_received_rows(whole_, assignment)),
-        run_(prepared, prepared.job.execution, task_workload(prepared), engine, counters, &targets_) {
-    for (std::uint32_t input = 0; input < prepared.inputs.size(); ++input) {
-      const bool reads_files = input == assignment.input && !assignment.share.empty();
-      prepared.sources[input] = reads_files ? static_cast<Source*>(prepared.inputs[input].get()) : &receive(input);
-    }
+        plan_(cut.plan_for(feed_, stages_)),
+        run_(with_own_sources(prepared), prepared.job.execution, task_workload(prepared), engine, counters, &targets_) {
+    counters.inputs.resize(prepared.sources.size());
   }
 
   void reach(Goal goal, Report& report) {
     if (goal == Goal::kWrite) {
       run_.operators.write(plan_);
       targets_.complete(report);
-    } else if (goal == Goal::kCombine) {
-      send_partials(run_.runtime, wire_, stages_.reducers, ShuffleSchema::of_partials(whole_),
-                    open(fragment_ = partial_aggregation(plan_)));
-      report.scales = run_.operators.findings().scales;
     } else {
       pass_on(goal, report);
     }
-    report.first_bad_rows.resize(prepared_.inputs.size());
-    report.partition_rows.resize(stages_.steps.size());
-    if (!assignment_.share.empty()) {
-      note_reading(report);
-    } else if (!merges()) {
-      const StepCounters& step = counters_.steps[assignment_.first_step];
-      report.partition_rows[assignment_.first_step] = step.left.rows + step.right.rows;
+    if (feed_.kind == Feed::Kind::kTable) note_reading(report);
+    for (const CutJoin& join : cut_.joins) {
+      const StepCounters& step = counters_.steps[join.node.number];
+      if (has_partition_of(join)) report.partition_rows[join.node.number] = step.left.rows + step.right.rows;
+      uncount_repeats(join);
     }
-    for (const ShuffleReader& reader : readers_) reader.uncount_copies(counters_);
-    uncount_repeats();
   }
 
  private:
-  [[nodiscard]] bool merges() const {
-    return assignment_.share.empty() && assignment_.first_step == stages_.steps.size();
+  // After the inputs, there is a source for the rows of each fragment.
+  PreparedJob& with_own_sources(PreparedJob& prepared) {
+    prepared.sources.clear();
+    for (std::uint32_t input = 0; input < prepared.inputs.size(); ++input)
+      prepared.sources.push_back(&tables_.emplace_back(*prepared.inputs[input], input));
+    for (const Fragment& fragment : cut_.fragments) {
+      prepared.sources.push_back(&readers_.emplace_back(assignment_.directory, stages_[fragment.stage], fragment.sent,
+                                                        other_side_of(cut_, fragment)));
+    }
+    return prepared;
+  }
+
+  [[nodiscard]] bool has_partition_of(const CutJoin& join) const {
+    return feed_.kind == Feed::Kind::kShuffle && feed_.source == join.stage;
+  }
+
+  SideCounters& counters_of_receiver(const ShuffleSchema& schema) {
+    return counters_of(counters_.steps[*schema.join], cut_.joins[*schema.join].node.sides[schema.side]);
   }
 
   void note_reading(Report& report) const {
-    if (is_typed(stages_.formats()[assignment_.input])) return;
-    const TextProgress& read = prepared_.text_input(assignment_.input).progress();
-    report.lines = read.lines - read.file_starts.back();
-    report.first_bad_rows[assignment_.input] = read.first_bad_row;
-  }
-
-  // The first input stands for the rows joined so far.
-  ShuffleReader& receive(std::uint32_t input) {
-    const SourceInfo info = prepared_.inputs[input]->info();
-    if (input == 0 && merges())
-      return readers_.emplace_back(assignment_, info, ShuffleSchema::of_partials(whole_), std::nullopt);
-    const std::uint32_t step = input == 0 ? assignment_.first_step : input - 1;
-    const Side side = input == 0 ? kProbe : kBuild;
-    return readers_.emplace_back(assignment_, info, ShuffleSchema::of_join(whole_, stages_, step, side),
-                                 ShuffleSchema::of_join(whole_, stages_, step, other_side(side)));
-  }
-
-  Operator& open(const PlanNode& node) {
-    Operator& rows = run_.operators.build(plan_, node);
-    rows.open();
-    return rows;
+    if (is_typed(assignment_.plan.formats()[feed_.source])) return;
+    const TextProgress& read = prepared_.text_input(feed_.source).progress();
+    if (!read.file_starts.empty()) report.lines = read.lines - read.file_starts.back();
+    report.first_bad_rows[feed_.source] = read.first_bad_row;
   }
 
   void pass_on(Goal goal, Report& report) {
-    const std::uint32_t step = assignment_.end_step;
-    const Side side = assignment_.input == 0 ? kProbe : kBuild;
-    const ShuffleSchema schema = ShuffleSchema::of_join(whole_, stages_, step, side);
-    Operator& rows = open(sender_of(plan_, step, side));
+    const PlannedStage& stage = stages_[assignment_.stage];
+    const ShuffleSchema& schema = cut_.fragments[feed_.fragment].sent;
+    Operator& rows = run_.operators.build(plan_, plan_.root);
+    rows.open();
     if (goal == Goal::kSample) {
-      report.sample = sample_keys(run_.runtime, schema, stages_.steps[step].partitions, rows);
-    } else {
-      send_rows(run_.runtime, wire_, stages_.steps[step], schema, rows,
-                side == kProbe ? counters_.steps[step].left : counters_.steps[step].right);
+      report.sample = sample_keys(run_.runtime, schema, stage.partitions, rows);
+      return;
     }
+    send_rows(run_.runtime, wire_, stage, schema, rows, report.rows_sent, copied_);
+    report.scales = run_.operators.findings().scales;
+    if (copied_ == 0) return;
+    // The sample met their key on the other side, so these rows have a match. No receiver counts them.
+    counters_of_receiver(schema).rows += copied_;
+    counters_of_receiver(schema).matched += copied_;
   }
 
   // Other tasks see the same broadcast rows and copies of hot keys, which the job must count only once.
-  void uncount_repeats() {
-    for (std::uint32_t number = assignment_.first_step; runs_step(assignment_, number); ++number) {
-      StepCounters& step = counters_.steps[number];
-      const PlannedStep& planned = stages_.steps[number];
-      step.duplicate_keys -= std::min<std::uint64_t>(step.duplicate_keys, planned.hot_keys.value.size());
-      if (planned.partitions != 0) continue;
-      step.right.matched = step.right.unmatched = 0;
-      if (assignment_.counts_broadcasts) continue;
-      step.right = {};
-      step.duplicate_keys = counters_.inputs[number + 1].duplicates_dropped = 0;
+  void uncount_repeats(const CutJoin& join) {
+    const bool has_broadcast = std::ranges::count(feed_.broadcasts, join.stage) != 0;
+    if (!has_broadcast && !has_partition_of(join)) return;
+    StepCounters& step = counters_.steps[join.node.number];
+    step.duplicate_keys -= std::min<std::uint64_t>(step.duplicate_keys, stages_[join.stage].hot_keys.value.size());
+    for (const Fragment& fragment : cut_.fragments) {
+      if (fragment.stage != join.stage) continue;
+      SideCounters& side = counters_of_receiver(fragment.sent);
+      side.rows -= readers_[fragment.sent.fragment].copies();
+      side.matched -= readers_[fragment.sent.fragment].copies();
     }
+    if (!has_broadcast) return;
+    SideCounters& indexed = counters_of(step, join.node.sides[kBuild]);
+    indexed.matched = indexed.unmatched = 0;
+    if (assignment_.is_first && std::ranges::count(feed_.counted, join.stage) != 0) return;
+    indexed = {};
+    step.duplicate_keys = 0;
+    for_each_node(plan_.root, [&](const PlanNode& node) {
+      const auto* const own = std::get_if<JoinNode>(&node.op);
+      if (own == nullptr || own->number != join.node.number) return;
+      if (const auto* const rule = std::get_if<DeduplicateNode>(&node.inputs[kBuild].op))
+        counters_.inputs[rule->table].duplicates_dropped = 0;
+    });
   }
 
   PreparedJob& prepared_;
+  const CutPlan& cut_;
   const Assignment& assignment_;
-  const Stages& stages_;
+  const std::vector<PlannedStage>& stages_;
+  const Feed& feed_;
   Counters& counters_;
   Wire& wire_;
   WireTargets targets_;
-  const Plan whole_;
   const Plan plan_;
-  PlanNode fragment_;
+  RowCount copied_ = 0;
+  std::deque<SharedTable> tables_;
   std::deque<ShuffleReader> readers_;
   Run run_;
 };
@@ -188,8 +214,10 @@ Demand demand_of_task(const PreparedJob& prepared, const Assignment& assignment)
     if (channel.is_regular_file()) demand.indexed += channel.file_size();
   }
   demand.text = demand.indexed;
-  if (assignment.plan.formats()[assignment.input] != FileFormat::kText) return demand;
-  for (const FilePortion& file : assignment.share) demand.text += file.end - file.portion.begin;
+  for (const FilePortion& file : assignment.share) {
+    if (assignment.plan.formats()[assignment.own_feed().source] == FileFormat::kText)
+      demand.text += file.end - file.portion.begin;
+  }
   return demand;
 }
 
@@ -199,11 +227,17 @@ Demand demand_of_task(const PreparedJob& prepared, const Assignment& assignment)
 void attempt_on_best_device(PreparedJob& prepared, Goal goal, const Assignment& assignment, Counters& counters,
                             Wire& wire, Report& report) {
   const Execution& execution = prepared.job.execution;
+  const CutPlan cut = adopt_plan(prepared, assignment.plan);
+  if (cut.fingerprint() != assignment.plan.fingerprint)
+    fail("an executor has made another plan than the driver; install the same program on all nodes");
+  prepared.reset(counters);
+  report.first_bad_rows.resize(prepared.inputs.size());
+  report.partition_rows.resize(cut.joins.size());
   GpuStart start(execution, prepared.options);
   try {
     if (const std::unique_ptr<Engine> gpu = start.engine_for(prepared, demand_of_task(prepared, assignment))) {
       counters.device = "gpu";
-      return Attempt(prepared, assignment, *gpu, counters, wire).reach(goal, report);
+      return Attempt(prepared, cut, assignment, *gpu, counters, wire).reach(goal, report);
     }
   } catch (const GpuBreach& error) {
     start.distrust(error);
@@ -214,7 +248,7 @@ void attempt_on_best_device(PreparedJob& prepared, Goal goal, const Assignment& 
   }
   counters.device = "cpu";
   const std::unique_ptr<Engine> cpu = make_cpu_engine();
-  Attempt(prepared, assignment, *cpu, counters, wire).reach(goal, report);
+  Attempt(prepared, cut, assignment, *cpu, counters, wire).reach(goal, report);
 }
 
 }  // namespace
@@ -224,10 +258,8 @@ Report work(const Job& job, Goal goal, const Assignment& assignment, Wire& wire)
   const RunOptions options;
   PreparedJob prepared(own, options, files_of(own, assignment), assignment.plan.formats());
   Counters counters;
-  Report report;
+  Report report{.stage = assignment.stage};
   try {
-    prepared.adopt(assignment.plan.shapes.value);
-    prepared.reset(counters);
     attempt_on_best_device(prepared, goal, assignment, counters, wire, report);
   } catch (const SystemError&) {
     throw;
@@ -237,7 +269,9 @@ Report work(const Job& job, Goal goal, const Assignment& assignment, Wire& wire)
     report.ends_inside_row = true;
   } catch (const Error& error) {
     report.error = error.what();
+    report.has_late_key = dynamic_cast<const LateKey*>(&error) != nullptr;
   }
+  counters.inputs.resize(job.inputs.size());
   add_counters(counters, report);
   report.warnings = prepared.warnings.all();
   return report;

@@ -11,10 +11,9 @@ namespace saltjoin::cluster {
 
 // What a task does with the rows that it produces.
 enum class Goal : std::uint8_t {
-  kSample,   // Their keys for the next step are sampled.
-  kSend,     // They go to the next step.
-  kCombine,  // Their partial totals go to the reducers.
-  kWrite,    // They become a part of the result.
+  kSample,  // Their keys are sampled.
+  kSend,    // They go to a later stage.
+  kWrite,   // They become parts of the result.
 };
 
 // Throws only what another attempt may not meet. The report has any other error, since only the driver can tell

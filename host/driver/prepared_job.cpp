@@ -125,7 +125,8 @@ void PreparedJob::sniff() {
   warn_of_omitted_partitions(job, plan.tables, warnings);
 }
 
-void PreparedJob::adopt(const std::vector<SniffedFormat>& formats) {
+void PreparedJob::adopt(const std::vector<SniffedFormat>& formats, std::vector<SourceInfo> tables) {
+  adopted_tables_ = std::move(tables);
   for (std::size_t input = 0; input < inputs.size(); ++input) {
     if (!traits_of(formats[input].schema.format).is_in_arrow_module) {
       text_input(input).input().adopt(formats[input]);
@@ -163,11 +164,10 @@ bool PreparedJob::add_late_keys(std::size_t input) {
 }
 
 void PreparedJob::lower() {
-  std::vector<SourceInfo> tables;
-  tables.reserve(inputs.size());
-  for (const auto& source : inputs) tables.push_back(source->info());
+  std::vector<SourceInfo> tables = adopted_tables_;
+  while (tables.size() < inputs.size()) tables.push_back(inputs[tables.size()]->info());
   const auto find_ranges = [this](std::uint32_t input, const std::set<std::uint32_t>& columns) {
-    return inputs[input]->ranges_of(columns);
+    return adopted_tables_.empty() ? inputs[input]->ranges_of(columns) : adopted_tables_[input].ranges;
   };
   if (job.diff) {
     std::tie(plan, diff) = lower_diff(job, std::move(tables));

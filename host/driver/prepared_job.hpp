@@ -30,8 +30,8 @@ class PreparedJob {
   void spool_pipes();
   // Reads each input's first rows or footers, and makes the job's logical plan.
   void sniff();
-  // Instead of sniff(), if another machine has done that.
-  void adopt(const std::vector<SniffedFormat>& formats);
+  // Instead of sniff(), if another machine has done that. The plan is made from `tables`, and not from the files.
+  void adopt(const std::vector<SniffedFormat>& formats, std::vector<SourceInfo> tables);
 
   // For a job that starts again: makes its plan anew, with all keys of an input of JSON Lines. False if it has no
   // more, as when it has changed.
@@ -78,6 +78,7 @@ class PreparedJob {
   [[nodiscard]] ValueRules rules_of(std::size_t input) const;
   void show_progress();
 
+  std::vector<SourceInfo> adopted_tables_;
   std::mutex callback_mutex_;
   std::uint64_t total_bytes_ = 0;
 };

@@ -62,6 +62,7 @@ class Result:
     messages: str
     report: dict | None
     parts: list[bytes]
+    printed: bytes = b""
 
 
 class ClusterTest(unittest.TestCase):
@@ -82,25 +83,29 @@ class ClusterTest(unittest.TestCase):
         path.chmod(0o755)
         return str(path)
 
-    def result(self, status, messages, name):
+    def result(self, status, messages, name, printed=b""):
         report = self.root / f"{name}.json"
         paths = sorted((self.root / name).glob("part-*"))
         parts = [gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes() for path in paths]
-        return Result(status, messages, json.loads(report.read_text()) if report.exists() else None, parts)
+        return Result(status, messages, json.loads(report.read_text()) if report.exists() else None, parts, printed)
 
     def on_one_machine(self, command):
         words = shlex.split(f"{command} -o @/single/ --report @/single.json --overwrite".replace("@", str(self.root)))
         done = subprocess.run([PROGRAM, *words], capture_output=True, text=True)
         return self.result(done.returncode, done.stderr, "single")
 
-    def on_cluster(self, command, output="-o @/out/ --overwrite", mounted=False, **settings):
+    def on_cluster(self, command, output="-o @/out/ --overwrite", mounted=False, report="--report @/out.json", **settings):
         for name, value in ({"program": PROGRAM, "splitSize": "256m", "broadcastSize": "256m"} | settings).items():
             session().conf.set(f"spark.saltjoin.{name}", value)
         root = f"{MOUNT}/{self.root.name}" if mounted else str(self.root)
-        messages = io.StringIO()
-        status = run(session(), shlex.split(f"{command} {output} --report @/out.json".replace("@", root)), messages)
-        self.assertEqual([path.name for path in self.root.glob(".*saltjoin*")], [])
-        return self.result(status, messages.getvalue(), "out")
+        messages, printed = io.StringIO(), io.BytesIO()
+        status = run(session(), shlex.split(f"{command} {output} {report}".replace("@", root)), messages, printed)
+        self.assertEqual([path.name for path in self.root.rglob(".*saltjoin*")], [])
+        return self.result(status, messages.getvalue(), "out", printed.getvalue())
+
+    def lines_of(self, name):
+        done = subprocess.run([PROGRAM, "select", self.root / name], capture_output=True, check=True)
+        return sorted(done.stdout.splitlines())
 
     def assert_same_rows(self, command, header=False, **settings):
         """Also compares the counters. Gives the cluster's result."""

@@ -108,7 +108,7 @@ class FailureTest(ClusterTest):
 
     def test_refusals_name_their_cause(self):
         os.mkfifo(self.root / "pipe")
-        options = ["--verify", "--sync", "--order key", "--max-rows 5", "--salts 4", "--part-size 1M", "--compress zst"]
+        options = ["--verify", "--sync", "--max-rows 5", "--salts 4", "--part-size 1M", "--explain"]
         options += ["--rejects @/r.csv", "--unmatched a=@/u.csv", "--unknown"]
         cases = [(f"{JOIN} {option} -o @/out/", 2, option.split()[0]) for option in options] + [
             (JOIN, 2, "standard output"),

@@ -38,10 +38,6 @@ class ParquetTest(ClusterTest):
             (self.root / f"orders/half={number}").mkdir(parents=True)
             (self.root / f"orders/half={number}/part.parquet").hardlink_to(part)
 
-    def lines_of(self, name):
-        done = subprocess.run([PROGRAM, "select", self.root / name], capture_output=True, check=True)
-        return sorted(done.stdout.splitlines())
-
     def assert_same_table(self, command, **settings):
         command += " --out-format parquet"
         expected, got = self.on_one_machine(command), self.on_cluster(command, **settings)
@@ -91,9 +87,8 @@ class ParquetTest(ClusterTest):
                 )
                 self.assertIn("half=1/part.parquet: row 2901", error)
 
-    def test_other_typed_formats_are_refused_by_name(self):
-        subprocess.run([PROGRAM, "select", "names.csv", "--select", "key", "--quiet", "-o", "n.orc"], cwd=self.root)
-        for command, name in (("select @/n.orc", "ORC"), ("select @/names.csv --out-format arrow", "Arrow")):
-            got = self.on_cluster(command)
-            self.assertEqual(got.status, 2, got.messages)
-            self.assertRegex(got.messages, f"{name}.* cannot work on a cluster")
+    def test_arrow_files_are_refused_by_name(self):
+        subprocess.run([PROGRAM, "select", "names.csv", "--select", "key", "--quiet", "-o", "n.arrow"], cwd=self.root)
+        got = self.on_cluster("select @/n.arrow")
+        self.assertEqual(got.status, 2, got.messages)
+        self.assertIn("Arrow cannot work on a cluster", got.messages)

@@ -17,6 +17,8 @@ namespace {
 constexpr const char* kReportPath = "../report.json";
 constexpr const char* kStandardOutputPath = "../standard-output";
 
+}  // namespace
+
 std::vector<std::string> split_words(std::string_view command) {
   std::vector<std::string> words;
   bool quoted = false;
@@ -43,8 +45,6 @@ std::vector<std::string> split_words(std::string_view command) {
   }
   return words;
 }
-
-}  // namespace
 
 bool runs_a_job(std::string_view command) {
   return command.starts_with("join ") || command.starts_with("aggregate ") || command.starts_with("select ") ||

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "runtime/test_hooks.hpp"
 #include "support/report.hpp"
@@ -23,6 +24,8 @@ bool runs_a_job(std::string_view command);
 
 // `command` is what follows "saltjoin" in a shell: spaces part the words, and single quotes keep them together.
 // Outside those, \' is a quote, and a whole word may stand in double quotes.
+std::vector<std::string> split_words(std::string_view command);
+
 // A job also gets a --report outside the working directory.
 Outcome run_command(std::string_view command, const TestHooks& hooks = {});
 

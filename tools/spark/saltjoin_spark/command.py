@@ -6,10 +6,12 @@ USAGE = """\
 Examples:
   spark-submit --master yarn "$(command -v saltjoin-spark.py)" join orders/ products.tsv --on 2=1 -o joined/
   saltjoin-spark aggregate hdfs:///logs/visits --group-by 2 --agg count -o hdfs:///totals/visits/
+  saltjoin-spark sql -f nightly.hql --warehouse hdfs:///shop/warehouse/ --define day=2024-03-01
 
-Join, aggregate or select on an Apache Spark cluster.
+Join, aggregate, select or run SQL on an Apache Spark cluster.
 
 Usage: saltjoin-spark join|aggregate|select ARGUMENTS -o DIR/
+       saltjoin-spark sql ARGUMENTS
 
 'saltjoin COMMAND --help' lists the arguments. Spark's configuration may set:
   spark.saltjoin.program        saltjoin on the driver and the executors (default: found on PATH)

@@ -69,7 +69,7 @@ class Tasks:
     kind: str
     common: Message
     assignments: list[Message]  # What differs from task to task.
-    lookups: list[Broadcast[list[Frame]]]
+    broadcasts: dict[int, Broadcast[list[Frame]]]  # By the stage that has sent their rows.
     reports: Accumulator[Reports]
 
     def __call__(self, number: int, records: Iterable[Any]) -> Iterator[Frame]:
@@ -86,7 +86,7 @@ class Tasks:
             records = iter(records)
             assignment["share"] = fetch_share(assignment["share"], records, directory)
             spool(records, directory)
-            for lookup in self.lookups if assignment["input"] == 0 else []:
-                spool(lookup.value, directory)
+            for stage in assignment["plan"]["stages"][assignment["stage"]]["feeds"][assignment["feed"]]["broadcasts"]:
+                spool(self.broadcasts[stage].value, directory)
             report = yield from self.program.stream(self.kind, assignment, environment)
         self.reports.add({number: report})

@@ -1,68 +1,105 @@
 """Outputs that appear whole or not at all."""
 
 import uuid
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
-from pyspark import RDD
-from pyspark.sql import SparkSession
-
-from saltjoin_spark.executor import is_local
 from saltjoin_spark.permissions import inherit, is_open_to_everyone, permissions_of, set_permissions
-from saltjoin_spark.program import Frame, Message
-from saltjoin_spark.storage import RAW_LOCAL, Storage
+from saltjoin_spark.program import Message
+from saltjoin_spark.storage import Part, Storage
+
+SUCCESS = "_SUCCESS"
 
 
-def hidden_sibling(path: str) -> str:
-    parent, _, name = path.rpartition("/")
-    return f"{parent}/.{name}.saltjoin-{uuid.uuid4().hex}"
+class Draft:
+    """A file or a directory at `path`, in a hidden directory beside the `place` that it is meant for."""
+
+    def __init__(self, storage: Storage, place: str, hidden: str) -> None:
+        self.path = f"{hidden}/draft"
+        self.attempts = f"{hidden}/attempts"
+        self.holds_older_files = False  # Then the hidden directory must not be deleted.
+        self._storage = storage
+        self._place = place
+        self._hidden = hidden
+
+    def take_parts(self, parts: list[Part], extension: str, are_added: bool) -> list[str]:
+        """Makes a directory of the parts, and gives its partitions. Parts that join others get names of their own."""
+        numbers: Counter[str] = Counter()
+        mark = f"-{uuid.uuid4()}-c000" if are_added else ""
+        digits = max(len(str(len(parts) - 1)), 5)
+        self._storage.make_directory(self.path)
+        for file, folders in parts:
+            if folders not in numbers:
+                self._storage.make_directory(f"{self.path}/{folders}")
+            self._storage.rename(file, f"{self.path}/{folders}part-{numbers[folders]:0{digits}}{mark}{extension}")
+            numbers[folders] += 1
+        self._storage.write(f"{self.path}/{SUCCESS}", b"")
+        return list(numbers)
+
+    def publish(self, replaces: bool, is_private: bool = False) -> None:
+        storage = self._storage
+        replaces = replaces and storage.exists(self._place)
+        if replaces:
+            inherit(storage, self.path, self._place)
+        if is_private:
+            set_permissions(storage, self.path, permissions_of(storage, self.path).private())
+        with self._all_or_nothing() as undo:
+            (self._replace if replaces else self._move)(self.path, self._place, undo)
+
+    def merge(self, moves: list[Message], adds: bool) -> None:
+        """Moves partitions into an output that stays. If one cannot be moved, those before it are taken back."""
+        storage = self._storage
+        inherit(storage, self.path, self._place)
+        with self._all_or_nothing() as undo:
+            for move in moves:
+                own, place = f"{self.path}/{move['own']}".rstrip("/"), f"{self._place}/{move['place']}".rstrip("/")
+                if not move["exists"]:
+                    self._move(own, place, undo)
+                elif not adds:
+                    self._replace(own, place, undo)
+                else:
+                    for name in storage.entries(own).keys() - {SUCCESS}:
+                        self._move(f"{own}/{name}", f"{place}/{name}", undo)
+            if not storage.exists(f"{self._place}/{SUCCESS}"):
+                self._move(f"{self.path}/{SUCCESS}", f"{self._place}/{SUCCESS}", undo)
+
+    @contextmanager
+    def _all_or_nothing(self) -> Iterator[ExitStack]:
+        undo = ExitStack()
+        self.holds_older_files = True
+        try:
+            yield undo
+        except BaseException:
+            undo.close()
+            self.holds_older_files = False
+            raise
+        self.holds_older_files = False
+
+    def _move(self, name: str, new_name: str, undo: ExitStack) -> None:
+        self._storage.rename(name, new_name)
+        undo.callback(self._storage.rename, new_name, name)
+
+    def _replace(self, name: str, older: str, undo: ExitStack) -> None:
+        """Hadoop cannot exchange two names, so on its file systems the place is empty for a moment."""
+        if self._storage.exchange(name, older):
+            undo.callback(self._storage.exchange, name, older)
+            return
+        self._move(older, f"{self._hidden}/older-{uuid.uuid4().hex}-{older.rpartition('/')[2]}", undo)
+        self._move(name, older, undo)
 
 
 @contextmanager
-def draft_of(storage: Storage, path: str, replaces: bool, is_private: bool = False) -> Iterator[str]:
-    """A hidden place that gets the name `path` if the block ends well, and is never more open than what it replaces."""
-    hidden = draft = hidden_sibling(path)
+def draft_of(storage: Storage, place: str, is_private: bool = False) -> Iterator[Draft]:
+    """A draft is never more open than what it replaces, and leaves nothing behind but older files that it could not put back."""
+    parent, _, name = place.rpartition("/")
+    hidden = f"{parent}/.{name}.saltjoin-{uuid.uuid4().hex}"
+    draft = Draft(storage, place, hidden)
     try:
-        # Spark makes the directory that it writes, so only one around it can keep others out meanwhile.
-        if is_private or (replaces and storage.exists(path) and not is_open_to_everyone(storage, path)):
+        if is_private or (storage.exists(place) and not is_open_to_everyone(storage, place)):
             storage.make_private_directory(hidden)
-            draft = f"{hidden}/draft"
+        storage.make_directory(draft.attempts)
         yield draft
-        old = hidden_sibling(path) if replaces and storage.exists(path) else None
-        if old:
-            inherit(storage, draft, path)
-        if is_private:
-            set_permissions(storage, draft, permissions_of(storage, draft).private())
-        if old:
-            storage.rename(path, old)
-        try:
-            storage.rename(draft, path)
-        except BaseException:
-            if old:
-                storage.rename(old, path)
-            raise
-        if old:
-            storage.delete(old)
     finally:
-        storage.delete(hidden)
-
-
-def write_parts(spark: SparkSession, frames: RDD[Frame], directory: str, plan: Message) -> None:
-    """To Spark each block of a part is one line: it copies the bytes, and adds the separator that the block lacks."""
-    blocks = spark.createDataFrame(frames.map(lambda frame: frame[1][1:]), "block binary", verifySchema=False)
-    options = {
-        "compression": "gzip" if plan["gzips"] else "none",
-        "lineSep": plan["separator"],
-        "maxRecordsPerFile": "0",
-        "mapreduce.fileoutputcommitter.marksuccessfuljobs": "true",
-    }
-    if is_local(directory):
-        options |= RAW_LOCAL
-        directory = "file://" + directory
-    blocks.selectExpr("string(block)").write.mode("overwrite").options(**options).text(directory)
-
-
-def name_parts(storage: Storage, directory: str, plan: Message) -> None:
-    parts = sorted(name for name in storage.entries(directory) if name.startswith("part-"))
-    for number, name in enumerate(parts):
-        storage.rename(f"{directory}/{name}", f"{directory}/part-{number:05}{plan['extension']}")
+        if not draft.holds_older_files:
+            storage.delete(hidden)

@@ -9,7 +9,7 @@ from typing import Any
 from py4j.protocol import Py4JJavaError
 
 from saltjoin_spark.executor import is_local
-from saltjoin_spark.storage import Storage
+from saltjoin_spark.storage import Storage, is_hidden
 
 ACL_ATTRIBUTES = ("system.posix_acl_access", "system.posix_acl_default")
 READABLE = stat.S_IRGRP | stat.S_IROTH
@@ -100,14 +100,32 @@ def _set_owners(storage: Storage, name: str, owner: Any, group: Any) -> None:
 
 
 def inherit(storage: Storage, draft: str, older: str) -> None:
-    """Gives a draft and its parts the permissions of the output that it replaces."""
+    """Gives a draft and all in it the permissions of the output that it replaces or joins."""
     whole = permissions_of(storage, older)
     if storage.is_directory(draft):
         whole = replace(whole, mode=whole.mode | stat.S_IRWXU)  # It has yet to be moved.
-        parts = {permissions_of(storage, f"{older}/{name}") for name in storage.entries(older) if name[0] not in "._"}
-        if parts:
-            # If the older parts differ, only an owner is sure to have had access to all.
-            wanted = parts.pop() if len(parts) == 1 else parts.pop().private()
-            for name in storage.entries(draft):
-                set_permissions(storage, f"{draft}/{name}", wanted)
+        folders = _visible(storage, older, files=False)
+        of_parts = _permissions_of_parts(storage, older)
+        for name, is_file in storage.entries(draft).items():
+            if not is_file:
+                # A new partition takes after another of its depth.
+                model = f"{older}/{name if name in folders else min(folders)}" if folders else older
+                inherit(storage, f"{draft}/{name}", model)
+            elif of_parts:
+                set_permissions(storage, f"{draft}/{name}", of_parts)
     set_permissions(storage, draft, whole)
+
+
+def _visible(storage: Storage, folder: str, files: bool) -> set[str]:
+    entries = storage.entries(folder).items()
+    return {name for name, is_file in entries if is_file == files and not is_hidden(name, not is_file)}
+
+
+def _permissions_of_parts(storage: Storage, folder: str) -> Permissions | None:
+    """Those of the folder's parts, or else of the parts of its first partition."""
+    parts = {permissions_of(storage, f"{folder}/{name}") for name in _visible(storage, folder, files=True)}
+    if parts:
+        # If the older parts differ, only an owner is sure to have had access to all.
+        return parts.pop() if len(parts) == 1 else parts.pop().private()
+    partitions = _visible(storage, folder, files=False)
+    return _permissions_of_parts(storage, f"{folder}/{min(partitions)}") if partitions else None

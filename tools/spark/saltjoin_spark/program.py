@@ -21,12 +21,15 @@ HEAD_BYTES = struct.calcsize(HEAD)
 REPLY_CHANNEL = -1
 READ_CHANNEL = -2
 LIST_CHANNEL = -3
+BYTES_CHANNEL = 1
 
 
 class Reader(Protocol):
     """What the program may ask of the files while it plans."""
 
     def read(self, name: str, offset: int, size: int) -> bytes: ...
+
+    def entries(self, name: str) -> dict[str, bool]: ...
 
     def permitted_entries(self, name: str) -> dict[str, bool]: ...
 
@@ -41,6 +44,8 @@ class Failure(Exception):
 class Program:
     path: str
     words: tuple[str, ...]
+    script: Any = None  # What the driver has found of the command's script. It goes into every request.
+    job: int = 0  # Which of the script's jobs is meant.
 
     def ask(self, kind: str, request: Message, reader: Reader | None = None) -> Any:
         """For the kinds that send no rows."""
@@ -63,7 +68,7 @@ class Program:
                 raise Failure(f"{self.path}: {error.strerror}; spark.saltjoin.program names the program") from None
             with process:
                 try:
-                    reply = yield from _converse(process, request, reader)
+                    reply = yield from _converse(process, request | {"script": self.script, "job": self.job}, reader)
                 except BaseException:
                     process.kill()
                     raise
@@ -97,7 +102,8 @@ def _converse(process: Popen[bytes], request: Message, reader: Reader | None) ->
             tell(reader.read(asked["path"], asked["offset"], asked["size"]))
         elif channel == LIST_CHANNEL:
             assert reader
-            tell(json.dumps(reader.permitted_entries(data.decode())).encode() + b"\n")
+            entries = (reader.entries if partition else reader.permitted_entries)(data.decode())
+            tell(json.dumps(entries).encode() + b"\n")
         else:
             yield partition, (channel, data)
     return None

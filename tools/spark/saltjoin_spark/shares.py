@@ -1,6 +1,7 @@
 """An input, cut among tasks. Each cut of text is a guess at a row's start, until the task before it has ended there."""
 
 from bisect import bisect_right
+from itertools import zip_longest
 
 from saltjoin_spark.program import Message
 
@@ -9,6 +10,11 @@ class Shares:
     def __init__(self, shares: list[list[Message]]) -> None:
         self.all = shares
         self.lines: list[int] = []  # For each share, once it has been read.
+
+    def note_lines(self, reports: list[Message]) -> None:
+        """A stage with a limit may read less of a share than an earlier one has."""
+        known = zip_longest(self.lines, (report["lines"] for report in reports), fillvalue=0)
+        self.lines = [max(lines) for lines in known]
 
     def undo_wrong_cuts(self, reports: list[Message]) -> None:
         kept: list[list[Message]] = []
@@ -22,6 +28,7 @@ class Shares:
                 kept.append(share)
             is_open = report["ends_inside_row"]
         self.all = kept
+        self.lines = []
 
     def place_of(self, position: int) -> str:
         """FILE:LINE, or FILE: row N. The shares before the position's have been read to their end."""

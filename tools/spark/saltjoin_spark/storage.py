@@ -1,25 +1,30 @@
 """Files as Spark reaches them, through Hadoop's FileSystem. A local one goes by its absolute path, others by URI."""
 
+import ctypes
 import os
 import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing
-from functools import cached_property
+from functools import lru_cache
 from importlib import resources
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from py4j.protocol import Py4JJavaError
 from pyspark import RDD, SparkContext, SparkFiles
 from pyspark.serializers import NoOpSerializer
 
 from saltjoin_spark.executor import extents_of, is_local
-from saltjoin_spark.program import USAGE, Failure, Message
+from saltjoin_spark.program import USAGE, Failure, Frame, Message
 
-# Keeps checksum files out of a local directory.
-RAW_LOCAL = {"fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem", "fs.file.impl.disable.cache": "true"}
 WILDCARDS = r"[*?\[\]{}\\]"
+JAVA_CLASSES = ("RangeReader", "PartWriter")
+
+
+class Part(NamedTuple):
+    file: str
+    folders: str  # Those of its partition, each with a slash.
 
 
 def is_hidden(name: str, is_directory: bool) -> bool:
@@ -196,6 +201,14 @@ class Storage:
         with closing(system.create(path)) as stream:
             stream.write(data)
 
+    def make_directory(self, name: str) -> None:
+        if is_local(name):
+            os.makedirs(name, exist_ok=True)
+            return
+        system, path = self.find(name)
+        if not system.mkdirs(path):
+            raise Failure(f"{name}: cannot make the directory")
+
     def make_private_directory(self, name: str) -> None:
         system, path = self.find(name)
         system.mkdirs(path.getParent())
@@ -207,9 +220,20 @@ class Storage:
 
     def rename(self, name: str, new_name: str) -> None:
         """Hadoop would move it into a directory of the new name."""
+        if is_local(name) and not os.path.lexists(new_name):
+            os.rename(name, new_name)  # The JVM would garble a name that its locale cannot spell.
+            return
         system, path = self.find(name)
         if self.exists(new_name) or not system.rename(path, self.find(new_name)[1]):
             raise Failure(f"{name}: cannot rename it to {new_name}")
+
+    def exchange(self, name: str, other: str) -> bool:
+        """Swaps the two in one step, if they are local and their file system can."""
+        at_cwd, rename_exchange = -100, 2
+        renameat2 = getattr(ctypes.CDLL(None), "renameat2", None) if is_local(name) else None
+        if renameat2 is None:
+            return False
+        return bool(renameat2(at_cwd, os.fsencode(name), at_cwd, os.fsencode(other), rename_exchange) == 0)
 
     def delete(self, name: str) -> None:
         system, path = self.find(name)
@@ -217,27 +241,49 @@ class Storage:
 
     def blocks(self, shares: list[list[Message]]) -> RDD[Any]:
         """A partition for each share, with the bytes of its files unless they are local."""
-        if is_local(shares[0][0]["path"]):
+        if all(is_local(file["path"]) for file in shares[0]):
             return self._context.parallelize([], len(shares))
         ranges = [
             "\0".join(f"{file['path']}\0{begin}\0{end}" for file in share for begin, end in extents_of(file))
             for share in shares
         ]
-        blocks = self._context._jsc.parallelize(ranges, len(ranges)).flatMap(self._range_reader)
+        blocks = self._context._jsc.parallelize(ranges, len(ranges)).flatMap(self._java("RangeReader"))
         return RDD(blocks, self._context, NoOpSerializer())
 
-    @cached_property
-    def _range_reader(self) -> Any:
-        """Spark has a Java compiler for its own queries, so nobody need build a jar."""
-        compiler = self._jvm.org.codehaus.janino.SimpleCompiler()
-        compiler.cook((resources.files("saltjoin_spark") / "RangeReader.java").read_text())
-        jar = Path(SparkFiles.getRootDirectory(), "saltjoin-spark.jar")
-        if not jar.exists():
-            with zipfile.ZipFile(jar, "w") as archive:
-                for name, code in compiler.getBytecodes().items():
-                    archive.writestr(f"{name}.class", code)
-            self._context._jsc.addJar(str(jar))
+    def write_parts(self, frames: RDD[Frame], directory: str) -> list[Part]:
+        """Runs the tasks, and gives the files that they have written in the directory, in their order."""
+        records: Any = frames.map(lambda frame: bytes([frame[1][0]]) + frame[1][1])._reserialize(NoOpSerializer())
+        writer = self._java("PartWriter", "file://" + directory if is_local(directory) else directory)
+        fields = "".join(records._jrdd.mapPartitions(writer).collect()).split("\0")[:-1]
+        return [Part(f"{directory}/{name}", folders) for name, folders in zip(fields[::2], fields[1::2], strict=True)]
+
+    def _java(self, name: str, *arguments: str) -> Any:
+        """A new object of one of JAVA_CLASSES. Each takes Hadoop's configuration first."""
         gateway: Any = self._context._gateway
-        arguments = gateway.new_array(self._jvm.Object, 1)
-        arguments[0] = self._jvm.org.apache.spark.util.SerializableConfiguration(self._configuration)
-        return compiler.getClassLoader().loadClass("RangeReader").getConstructors()[0].newInstance(arguments)
+        given = gateway.new_array(self._jvm.Object, 1 + len(arguments))
+        given[0] = self._jvm.org.apache.spark.util.SerializableConfiguration(self._configuration)
+        for at, argument in enumerate(arguments, 1):
+            given[at] = argument
+        return class_loader(self._context).loadClass(name).getConstructors()[0].newInstance(given)
+
+
+@lru_cache(maxsize=1)
+def class_loader(context: SparkContext) -> Any:
+    """Spark has a Java compiler for its own queries, so nobody need build a jar."""
+    jvm: Any = context._jvm
+    sources = [(resources.files("saltjoin_spark") / f"{name}.java").read_text() for name in JAVA_CLASSES]
+    loader = jvm.java.lang.Thread.currentThread().getContextClassLoader()
+    codes = {}
+    for source in sources:
+        compiler = jvm.org.codehaus.janino.SimpleCompiler()
+        compiler.setParentClassLoader(loader)
+        compiler.cook(source)
+        codes.update(compiler.getBytecodes())
+        loader = compiler.getClassLoader()
+    jar = Path(SparkFiles.getRootDirectory(), "saltjoin-spark.jar")
+    if not jar.exists():
+        with zipfile.ZipFile(jar, "w") as archive:
+            for name, code in codes.items():
+                archive.writestr(f"{name}.class", code)
+        context._jsc.addJar(str(jar))
+    return loader

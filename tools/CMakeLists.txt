@@ -3,7 +3,8 @@ saltjoin_module(tools
     aggregate_command.cpp command_line.cpp config_file.cpp console.cpp diff_command.cpp failure.cpp gen_command.cpp
     help.cpp
     info_command.cpp input_options.cpp inspect_command.cpp job_options.cpp join_command.cpp reported_run.cpp
-    root_command.cpp select_command.cpp skew_command.cpp sql_command.cpp table_options.cpp task_command.cpp values.cpp
+    root_command.cpp select_command.cpp skew_command.cpp sql_command.cpp table_options.cpp task_command.cpp
+    terminal.cpp values.cpp
   USES driver
   LIBRARIES sj_engine sj_gen sj_io sj_output sj_report sj_cluster sj_self_test CLI11::CLI11 tomlplusplus::tomlplusplus)
 set_property(SOURCE root_command.cpp PROPERTY COMPILE_DEFINITIONS SALTJOIN_VERSION="${PROJECT_VERSION}")

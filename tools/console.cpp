@@ -16,8 +16,14 @@ Console::Console(RunOptions& options, std::ostream& messages, Progress progress)
   if (progress == Progress::kHidden || &messages != &std::cerr || ::isatty(STDERR_FILENO) == 0) return;
   options.progress = [this](std::uint64_t done, std::uint64_t total) {
     const std::lock_guard lock(mutex_);
-    bar_.update(done, total);
+    if (!has_ended_) bar_.update(done, total);
   };
+}
+
+void Console::end_progress() {
+  const std::lock_guard lock(mutex_);
+  has_ended_ = true;
+  bar_.erase();
 }
 
 }  // namespace saltjoin

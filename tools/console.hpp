@@ -20,9 +20,13 @@ class Console {
   Console& operator=(const Console&) = delete;
   ~Console() { bar_.erase(); }
 
+  // Takes the progress bar away for good.
+  void end_progress();
+
  private:
   std::mutex mutex_;
   ProgressBar bar_;
+  bool has_ended_ = false;
 };
 
 }  // namespace saltjoin

@@ -239,6 +239,7 @@ std::vector<InputOptions> read_inputs(const Arguments& arguments) {
   std::vector<InputOptions> inputs;
   inputs.reserve(paths.size());
   for (const std::string& path : paths) inputs.push_back(read_input(path, {arguments, inputs.size(), paths.size()}));
+  for (InputOptions& input : inputs) input.paths = arguments.all(list_argument(input.path));
   read_letters(arguments, "--header", &InputOptions::header, inputs);
   read_letters(arguments, "--trim", &InputOptions::trim, inputs);
   read_letters(arguments, "--outside-files", &InputOptions::outside_files, inputs);

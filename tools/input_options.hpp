@@ -17,4 +17,7 @@ bool names_a_step(const std::string& text);
 // One for each INPUT.
 std::vector<InputOptions> read_inputs(const Arguments& arguments);
 
+// The Python module gives a list of paths as one INPUT, which only names it, and as the values of this argument.
+inline std::string list_argument(const std::string& input) { return "PATHS OF " + input; }
+
 }  // namespace saltjoin

@@ -143,7 +143,8 @@ OutputOptions read_output(const Arguments& arguments) {
   read(arguments, "--out-quote", output.quote, parse_quote);
   read(arguments, "--out-escape", output.escape, parse_escape);
   read(arguments, "--compress", output.compress, choice<Compression>(kCompressions));
-  read(arguments, "--out-format", output.format, choice<FileFormat>(format_keywords()));
+  if (arguments.one("--out-format") != "table")
+    read(arguments, "--out-format", output.format, choice<FileFormat>(format_keywords() + "|table"));
   read(arguments, "--part-size", output.part_size, any_size);
   output.partition_by = read_list(arguments, "--partition-by");
   output.overwrite_partitions = arguments.has("--overwrite-partitions");
@@ -226,7 +227,7 @@ std::vector<Option> output_options() {
       {{"--output", "FILE",
         "Write a file, such as .csv, .tsv.gz, .jsonl or .parquet, or parts in DIR/ (default: standard output)",
         Repeat::kOnce, "-o"},
-       {"--out-format", format_keywords(), "The format, if the output's name does not give it (default: text)"},
+       {"--out-format", format_keywords() + "|table", "The format, if the output's name does not give it (default: text, and table on a terminal)"},
        {"--overwrite", "", "Replace an existing output"},
        {"--partition-by", "COLS",
         "Write a folder such as day=2024-03-01/ in DIR/ for each value of these result columns", Repeat::kMany},

@@ -1,7 +1,6 @@
 #include "reported_run.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <iostream>
 #include <optional>
@@ -16,6 +15,7 @@
 #include "runtime/machine.hpp"
 #include "saltjoin/saltjoin.hpp"
 #include "sql/script.hpp"
+#include "terminal.hpp"
 #include "values.hpp"
 
 namespace saltjoin {
@@ -55,8 +55,11 @@ void run_and_report(const Job& job, const Arguments& arguments, RunOptions optio
   run_and_report(job, arguments, std::move(options), messages, counters);
 }
 
-void run_and_report(const Job& job, const Arguments& arguments, RunOptions options, std::ostream& messages,
+void run_and_report(const Job& asked, const Arguments& arguments, RunOptions options, std::ostream& messages,
                     Counters& counters) {
+  Job job = asked;
+  Terminal terminal(job, arguments, options);
+  if (terminal.views_result()) options.viewer = &terminal;
   std::optional<Document> report;
   if (const auto path = arguments.one("--report")) {
     report.emplace(parse_text("--report", *path), DocumentKind{"a report", is_json_report}, job,
@@ -64,11 +67,11 @@ void run_and_report(const Job& job, const Arguments& arguments, RunOptions optio
   }
 
   const bool quiet = arguments.has("--quiet");
-  const bool rows_on_terminal = job.output.path.empty() && ::isatty(options.standard_output) != 0;
   const auto callers_check = options.before_publishing;
   bool can_report = true;  // False if it is the report that has failed.
   try {
-    const Console console(options, messages, quiet || rows_on_terminal ? Progress::kHidden : Progress::kOnTerminal);
+    Console console(options, messages, quiet ? Progress::kHidden : Progress::kOnTerminal);
+    terminal.on_output = [&console] { console.end_progress(); };
     options.before_publishing = [&](const Counters& /*counted*/) {
       // Only where the job is the whole process does the process's memory tell the job's.
       const std::string excess = &messages == &std::cerr ? memory_warning(job.execution.memory) : "";
@@ -84,6 +87,7 @@ void run_and_report(const Job& job, const Arguments& arguments, RunOptions optio
     if (report && can_report) report_failure(*report, counters, current_failure(), messages);
     throw;
   }
+  terminal.print_table();
   if (!quiet) messages << summary(counters);
   if (report) report->publish();
 }

@@ -14,7 +14,7 @@ bool is_explained(const Job& job, const Arguments& arguments);
 void run_and_report(const Job& job, const Arguments& arguments, RunOptions options, std::ostream& messages);
 
 // The same, for a caller that wants the counters, also those of a failed job. It knows nothing of --explain.
-void run_and_report(const Job& job, const Arguments& arguments, RunOptions options, std::ostream& messages,
+void run_and_report(const Job& asked, const Arguments& arguments, RunOptions options, std::ostream& messages,
                     Counters& counters);
 
 }  // namespace saltjoin

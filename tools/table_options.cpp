@@ -84,6 +84,7 @@ void check_table_names(const Arguments& arguments, const Statements& statements)
 InputOptions read_table(const Arguments& arguments, const sql::TableUse& table) {
   Arguments own;
   own.add("INPUT", table.path);
+  for (const std::string& path : arguments.all(list_argument(table.path))) own.add(list_argument(table.path), path);
   for (const Option& option : table_options()) {
     for (const std::string& value : arguments.all(option.name)) {
       const std::vector<std::string> names = tables_in(option, value);

@@ -21,6 +21,7 @@ cluster::CommandLine read_command_line(std::span<const std::string> words) {
   const Arguments arguments = parse_arguments(named, "saltjoin " + words[0], words.subspan(1));
   if (arguments.has("--config")) fail_usage("--config cannot work on a cluster: its tasks do not see the file");
   if (arguments.has("--part-size")) fail_usage("--part-size cannot work on a cluster: each task writes one part");
+  if (arguments.one("--out-format") == "table") fail_usage("--out-format table cannot work on a cluster: give text");
   if (arguments.has("--explain")) fail_usage("--explain cannot work on a cluster: one machine shows the plan");
   const auto read = named.name == "join" ? read_join : named.name == "select" ? read_job : read_aggregate;
   cluster::CommandLine command{named.name == "sql" ? read_queries(arguments) : std::vector{read(arguments)}, "",

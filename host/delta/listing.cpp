@@ -81,6 +81,7 @@ std::vector<InputFile> list_table_files(const InputOptions& input, const Transfe
   try {
     return list_input_files(input, budget);
   } catch (const IsDeltaTable&) {
+    if (!input.paths.empty()) fail_usage(printable(input.path) + ": a Delta Lake table cannot be in a list of paths");
     return list_delta_table(input.path, input, *make_file_finder(budget));
   }
 }

@@ -42,6 +42,7 @@ void check_object_url(std::string_view url) {
 std::vector<std::string_view> job_paths(const Job& job) {
   std::vector<std::string_view> paths{job.output.path};
   for (const InputOptions& input : job.inputs) paths.insert(paths.end(), {input.path, input.unmatched, input.rejects});
+  for (const InputOptions& input : job.inputs) paths.insert(paths.end(), input.paths.begin(), input.paths.end());
   for (const Step& step : job.steps) paths.emplace_back(step.unmatched);
   std::erase(paths, std::string_view());
   return paths;

@@ -161,8 +161,9 @@ void refuse_inputs(const Destination& destination, const Job& job, const std::ve
   }
   if (!destination.is_published()) return;
   for (const InputOptions& input : job.inputs) {
-    if (lies_in(destination, input.path))
-      touches(destination.path == resolved(input.path) ? "is" : "lies in", input.path);
+    for (const std::string& path : paths_of(input)) {
+      if (lies_in(destination, path)) touches(destination.path == resolved(path) ? "is" : "lies in", path);
+    }
   }
   std::error_code ignored;
   if (!is_object_url(destination.name) && !fs::is_directory(destination.path, ignored)) return;

@@ -18,10 +18,12 @@ namespace {
 std::vector<InputFile> files_that_exist(const Job& job) {
   std::vector<InputFile> files;
   for (const InputOptions& input : job.inputs) {
-    if (is_object_url(input.path)) continue;  // An object has no second name, so its URL tells all.
-    try {
-      for (InputFile& file : list_files(input.path)) files.push_back(std::move(file));
-    } catch (const Error&) {  // The job meets this too, and the document may have to tell of it.
+    for (const std::string& path : paths_of(input)) {
+      if (is_object_url(path)) continue;  // An object has no second name, so its URL tells all.
+      try {
+        for (InputFile& file : list_files(path)) files.push_back(std::move(file));
+      } catch (const Error&) {  // The job meets this too, and the document may have to tell of it.
+      }
     }
   }
   return files;

@@ -1,1 +1,1 @@
-saltjoin_module(report COLD USES job LIBRARIES nlohmann_json::nlohmann_json)
+saltjoin_module(report COLD USES job LIBRARIES nlohmann_json::nlohmann_json PkgConfig::utf8proc)

@@ -25,7 +25,12 @@ std::vector<InputFile> list_files(const std::string& path, const TransferBudget&
 }
 
 std::vector<InputFile> list_input_files(const InputOptions& input, const TransferBudget& budget) {
-  return list_files(input.path, budget, input.raw_files ? TableFolders::kListed : TableFolders::kRefused);
+  std::vector<InputFile> files;
+  for (const std::string& path : paths_of(input)) {
+    std::ranges::move(list_files(path, budget, input.raw_files ? TableFolders::kListed : TableFolders::kRefused),
+                      std::back_inserter(files));
+  }
+  return files;
 }
 
 FolderEntries list_folder(const std::string& folder) {

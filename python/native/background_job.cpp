@@ -3,6 +3,7 @@
 #include <thread>
 #include <utility>
 
+#include "preview.hpp"
 #include "runtime/worker_pool.hpp"
 
 namespace saltjoin::python {
@@ -56,6 +57,19 @@ ArrowArray BackgroundJob::take_batch() {
   bytes_ -= batch.bytes;
   changed_.notify_all();
   return std::exchange(batch.array, {});
+}
+
+// A short result is about to end, and then its rows can be counted.
+Excerpt BackgroundJob::preview(std::size_t most_rows) {
+  constexpr std::chrono::milliseconds kPatience(200);
+  std::unique_lock lock(mutex_);
+  changed_.wait_for(lock, kPatience, [&] { return most_rows == 0 || phase_ != Phase::kRunning || bytes_ >= most_bytes_; });
+  std::vector<const ArrowArray*> arrays;
+  std::uint64_t rows = 0;
+  for (const Batch& batch : batches_) rows += arrays.emplace_back(&batch.array)->length;
+  Excerpt excerpt = preview_of(export_schema_, arrays, most_rows);
+  if (phase_ == Phase::kComplete || (phase_ == Phase::kEnded && !outcome_.failure)) excerpt.rows = rows;
+  return excerpt;
 }
 
 void BackgroundJob::wait_for_leave_to_publish() {

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "commands.hpp"
+#include "report/table.hpp"
 
 namespace saltjoin::python {
 
@@ -48,6 +49,9 @@ class BackgroundJob final : ResultStream {
   void export_schema(ArrowSchema& schema) const { export_schema_(schema); }
   // Gives a released array after the last batch. Call it when wait() has told of rows or of the end.
   ArrowArray take_batch();
+
+  // The result's columns, and the first of the rows that wait. It takes none of them.
+  Excerpt preview(std::size_t most_rows);
 
   // Only after the end.
   [[nodiscard]] const Outcome& outcome() const { return outcome_; }

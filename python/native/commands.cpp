@@ -59,7 +59,7 @@ Job job_of(Call& call) {
 }
 
 void send_to_stream(Job& job, Call& call, ResultStream& result) {
-  if (job.output.format || job.output.compress) fail_usage("out_format and compress need an output");
+  if (call.arguments.has("--out-format") || job.output.compress) fail_usage("out_format and compress need an output");
   job.output.format = FileFormat::kArrow;
   call.streams.result = &result;
 }

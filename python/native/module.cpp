@@ -9,7 +9,9 @@
 #include <nanobind/stl/vector.h>
 
 #include "background_job.hpp"
+#include "job/message.hpp"
 #include "result_capsule.hpp"
+#include "tools/input_options.hpp"
 
 namespace saltjoin::python {
 namespace {
@@ -88,6 +90,29 @@ void bind_outcome(nb::module_& module) {
       .def_ro("skew", &Outcome::skew);
 }
 
+// Its texts are printable, and so UTF-8, but for the names.
+void bind_excerpt(nb::module_& module) {
+  nb::class_<NamedColumn>(module, "Column")
+      .def_prop_ro("name", [](const NamedColumn& it) { return bytes_of(it.name); })
+      .def_prop_ro("label", [](const NamedColumn& it) { return printable(it.name); })
+      .def_prop_ro("type", [](const NamedColumn& it) { return printable(type_label(it.type)); })
+      .def_prop_ro("aligns_right", [](const NamedColumn& it) { return is_aligned_right(it.type); });
+  nb::class_<Excerpt>(module, "Excerpt")
+      .def_ro("columns", &Excerpt::columns)
+      .def_prop_ro("rows",
+                   [](const Excerpt& it) {
+                     std::vector<Excerpt::Row> rows = it.first_rows;
+                     for (Excerpt::Row& row : rows) {
+                       for (std::optional<std::string>& value : row) {
+                         if (value) value = printable(*value);
+                       }
+                     }
+                     return rows;
+                   })
+      .def("count_line", &count_line)
+      .def("draw", [](const Excerpt& it, std::size_t width) { return draw_table(it, {width}); });
+}
+
 void bind_job(nb::module_& module) {
   nb::enum_<Phase>(module, "Phase")
       .value("RUNNING", Phase::kRunning)
@@ -109,10 +134,12 @@ void bind_job(nb::module_& module) {
       .def("take_warnings", [](BackgroundJob& job) { return bytes_list(job.take_warnings()); })
       .def("allow_publishing", &BackgroundJob::allow_publishing)
       .def("request_stop", &BackgroundJob::request_stop, WithoutGil())
+      .def("preview", &BackgroundJob::preview, WithoutGil())
       .def("capsule", &result_capsule)
       .def_prop_ro("has_stream", &BackgroundJob::has_begun)
       .def_prop_ro("outcome", &BackgroundJob::outcome);
   module.def("start", &start);
+  module.def("list_argument", &list_argument);
 }
 
 }  // namespace
@@ -125,5 +152,6 @@ NB_MODULE(_native, module) {
   module.def("version_line", &saltjoin::version_line);
   saltjoin::python::bind_skew(module);
   saltjoin::python::bind_outcome(module);
+  saltjoin::python::bind_excerpt(module);
   saltjoin::python::bind_job(module);
 }

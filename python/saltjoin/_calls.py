@@ -3,20 +3,22 @@
 from collections.abc import Mapping, Sequence
 
 from saltjoin import _native
-from saltjoin._inputs import Input, arrow_inputs, input_argument, table_argument
+from saltjoin._inputs import Input, arrow_inputs, input_arguments, table_arguments
 from saltjoin._job import Job, shown
-from saltjoin._keywords import Keyword, encoded
+from saltjoin._keywords import Form, Keyword, encoded
 from saltjoin._result import Result
 from saltjoin._skew import Skew, skew_of
 
 
 def call(command: str, inputs: Sequence[Input], keywords: Sequence[Keyword]) -> Result | Skew | str:
-    return _start(command, list(map(input_argument, inputs)), inputs, keywords)
+    if len(inputs) == 2:  # There is only one join, so a list has the parts of its key.
+        keywords = [it._replace(form=Form.LIST) if it.name == "on" else it for it in keywords]
+    return _start(command, input_arguments(inputs), inputs, keywords)
 
 
 def call_sql(query: str | None, tables: Mapping[str, Input] | None, keywords: Sequence[Keyword]) -> Result | Skew | str:
     tables = tables or {}
-    arguments = [table_argument(name, source) for name, source in tables.items()]
+    arguments = [argument for name, source in tables.items() for argument in table_arguments(name, source)]
     if query is not None:
         arguments.append(("QUERY", encoded("the query", query)))
     return _start("sql", arguments, list(tables.values()), keywords)

@@ -1,14 +1,19 @@
-"""What join, aggregate, select and sql return."""
+"""What join, aggregate, select, sql and diff return."""
 
+import shutil
 import threading
 import weakref
+from collections.abc import Callable
 from typing import Any
 
 from saltjoin._errors import UsageError
-from saltjoin._job import Job
-from saltjoin._native import Phase, Until
+from saltjoin._frames import pandas_frame
+from saltjoin._html import html_of
+from saltjoin._job import Job, shown
+from saltjoin._native import Excerpt, Phase, Until
 
-ALREADY_READ = "the result is a stream, and has been read; to use it twice, keep it, as in pyarrow.table(result)"
+ALREADY_READ = "the result is a stream, and has been read; to use it twice, keep it, as in result.to_arrow()"
+SHOWN_ROWS = 10
 
 
 class Result:
@@ -24,11 +29,66 @@ class Result:
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """The rows, in their own types whichever are requested."""
-        if not self._job.native.has_stream:
-            raise UsageError("the rows have gone to the output; a job without one gives a stream")
+        self._require_stream()
         if self._claim.locked():
             raise UsageError(ALREADY_READ)
         return self._job.native.capsule(_Reader(self._job, self._claim))
+
+    @property
+    def schema(self) -> dict[str, str]:
+        """The type of each column, such as `int64` or `decimal(9,2)`, by its name."""
+        self._require_stream()
+        return {shown(column.name): column.type for column in self._job.native.preview(0).columns}
+
+    def to_arrow(self) -> Any:
+        """Reads all rows into a `pyarrow.Table`."""
+        import pyarrow
+
+        return self._read(lambda: pyarrow.RecordBatchReader.from_stream(self).read_all())
+
+    def to_polars(self) -> Any:
+        """Reads all rows into a `polars.DataFrame`."""
+        import polars
+
+        return self._read(lambda: polars.DataFrame(self))
+
+    def to_pandas(self, *, exact_decimals: bool = False) -> Any:
+        """Reads all rows into a `pandas.DataFrame`. Decimals become float64, or else objects of `decimal.Decimal`."""
+        import pandas  # noqa: F401  # If it is missing, the rows must not be used up first.
+
+        return pandas_frame(self.to_arrow(), exact_decimals)
+
+    def __repr__(self) -> str:
+        """Shows the first rows, and uses none up."""
+        shown_now = self._excerpt_or_state()
+        if isinstance(shown_now, str):
+            return f"<saltjoin.Result: {shown_now}>"
+        return shown_now.draw(shutil.get_terminal_size((120, 24)).columns).rstrip("\n")
+
+    def _repr_html_(self) -> str | None:
+        shown_now = self._excerpt_or_state()
+        return None if isinstance(shown_now, str) else html_of(shown_now)
+
+    def _excerpt_or_state(self) -> Excerpt | str:
+        if not self._job.native.has_stream:
+            rows = self.report["rows_written"]
+            return f"{rows:,} row{'' if rows == 1 else 's'} written"
+        if self._claim.locked():
+            return "its rows have been read"
+        return self._job.native.preview(SHOWN_ROWS) if self._job.stop.alive else "closed"
+
+    def _require_stream(self) -> None:
+        if not self._job.native.has_stream:
+            raise UsageError("the rows have gone to the output; a job without one gives a stream")
+
+    def _read(self, read: Callable[[], Any]) -> Any:
+        """Only a text passes through the reading library, so a failure of the job is raised again as itself."""
+        try:
+            return read()
+        except Exception:
+            if self._job.native.wait_for_end(0):
+                self._job.wait(Until.END)
+            raise
 
     @property
     def report(self) -> dict[str, Any]:

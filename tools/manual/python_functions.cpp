@@ -44,7 +44,7 @@ struct DictKeyword {
 
 std::optional<DictKeyword> dict_keyword(const Option& option) {
   if (option.name == "--table")
-    return DictKeyword{"tables", "", "Input", "Paths, or objects with __arrow_c_stream__, by their names in the query"};
+    return DictKeyword{"tables", "", "Input", "Paths, lists of paths, or objects with __arrow_c_stream__, by their names in the query"};
   if (option.name == "--param")
     return DictKeyword{"params", "PARAMETERS", "Parameter",
                        "The value of each :name in the query, which is never read as SQL"};
@@ -142,11 +142,11 @@ Positionals positionals_of(const Command& command) {
   }
   if (command.options.front().repeat != Repeat::kMany) {
     return {"input,\n    /,\n    *", "input: Input,\n    /,\n    *", "[input]",
-            "input: A path, or an object with __arrow_c_stream__."};
+            "input: A path, a list of paths, or an object with __arrow_c_stream__."};
   }
   return {
       "*inputs", "*inputs: Input", "inputs",
-      "*inputs: Paths, or objects with __arrow_c_stream__, lettered from a. An option for one of them is a dict, as "
+      "*inputs: Paths, lists of paths, or objects with __arrow_c_stream__, lettered from a. An option for one of them is a dict, as "
       "in delimiter={\"b\": \";\"}."};
 }
 

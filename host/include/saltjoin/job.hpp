@@ -65,7 +65,12 @@ struct InputOptions {
   bool duplicates_is_given = false;    // Then no warning tells that its duplicate keys have multiplied a sum.
   std::optional<std::uint64_t> as_of;  // The version of a Delta Lake table.
   bool outside_files = false;          // Its log may name files outside its folder.
+  std::vector<std::string> paths;      // Unless it is empty, the input is the files of these, and `path` only names it.
 };
+
+inline std::vector<std::string> paths_of(const InputOptions& input) {
+  return input.paths.empty() ? std::vector{input.path} : input.paths;
+}
 
 // Joins the result so far with the next input.
 struct Step {

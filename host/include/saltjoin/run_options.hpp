@@ -10,6 +10,7 @@
 
 namespace saltjoin {
 
+class ResultViewer;
 struct Streams;
 struct TestHooks;
 
@@ -28,6 +29,8 @@ struct RunOptions {
   const TestHooks* test_hooks = nullptr;
   // Only the Python module sets this, for inputs and a result that are Arrow streams.
   const Streams* streams = nullptr;
+  // Only the command line sets this, for a result that a person reads.
+  ResultViewer* viewer = nullptr;
 };
 
 }  // namespace saltjoin

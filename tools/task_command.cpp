@@ -12,7 +12,7 @@
 namespace saltjoin {
 namespace {
 
-cluster::CommandLine read_command_line(std::span<const std::string> words) {
+cluster::CommandLine read_command_line(std::span<const std::string> words, const sql::ScriptSource& source) {
   const std::vector<Command> commands{join_command(), aggregate_command(), select_command(), sql_command()};
   const auto found = std::ranges::find(commands, words.empty() ? "" : words[0], &Command::name);
   if (found == commands.end())
@@ -22,23 +22,21 @@ cluster::CommandLine read_command_line(std::span<const std::string> words) {
   if (arguments.has("--config")) fail_usage("--config cannot work on a cluster: its tasks do not see the file");
   if (arguments.has("--part-size")) fail_usage("--part-size cannot work on a cluster: each task writes one part");
   if (arguments.one("--out-format") == "table") fail_usage("--out-format table cannot work on a cluster: give text");
+  if (arguments.one("--file") == "-") fail_usage("-f - cannot work on a cluster: name a file of the driver's machine");
   if (arguments.has("--explain")) fail_usage("--explain cannot work on a cluster: one machine shows the plan");
   const auto read = named.name == "join" ? read_join : named.name == "select" ? read_job : read_aggregate;
-  cluster::CommandLine command{named.name == "sql" ? read_queries(arguments) : std::vector{read(arguments)}, "",
-                               arguments.has("--quiet"), version_line(), repeated_options(named, arguments)};
+  cluster::CommandLine command{named.name == "sql" ? read_queries(arguments, {}, source) : std::vector{read(arguments)},
+                               arguments.has("--order"), "", arguments.has("--quiet"), version_line(),
+                               repeated_options(named, arguments)};
   if (const auto path = arguments.one("--report")) command.report = parse_text("--report", *path);
-  for (Job& job : command.jobs) {
-    // A plain select of one table keeps its order at no cost, unless its rows go into partitions.
-    if (!arguments.has("--order") && (job.query == nullptr || !job.output.partition_by.empty()))
-      job.order = Order::kAny;
-  }
   return command;
 }
 
 void run_task(const Arguments& arguments, const RunOptions& options, std::ostream& /*messages*/) {
   const std::string kind = arguments.one("--kind").value_or("");
   parse_choice("--kind", kind, cluster::kKinds);
-  cluster::serve(kind, read_command_line(arguments.all("WORD")), std::cin, options.standard_output);
+  const auto read = [&](const sql::ScriptSource& source) { return read_command_line(arguments.all("WORD"), source); };
+  cluster::serve(kind, read, std::cin, options.standard_output);
 }
 
 }  // namespace

@@ -11,8 +11,8 @@
 
 namespace saltjoin {
 
-// A table needs its last rows before it can be aligned. So it keeps just the rows that it shows, and is printed when the
-// job has succeeded.
+// A table needs its last rows before it can be aligned. So it keeps just the rows that it shows, and is printed when
+// the job has succeeded.
 class Terminal final : public ResultViewer, Target {
  public:
   // Refuses what cannot be shown. For a table, it changes the job to write the text that is read here.

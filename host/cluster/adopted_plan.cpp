@@ -34,8 +34,7 @@ CutPlan adopt_plan(PreparedJob& prepared, const Stages& settled) {
                       .ranges = size.ranges});
   }
   prepared.adopt(settled.shapes.value, std::move(tables));
-  for (const auto& [column, types] : settled.lent_types.value)
-    prepared.plan.columns.refit(prepared.plan.result.columns[column], types);
+  for (const auto& [column, types] : settled.refits) prepared.plan.columns.refit(static_cast<ColumnId>(column), types);
   return cut_plan(prepared.plan, prepared.job.execution, settled);
 }
 

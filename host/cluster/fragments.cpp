@@ -64,7 +64,7 @@ class Cutter {
       result = shared_.emplace_back(shuffle(std::move(piece), key, partitions, true)).rows;
     }
     PlanNode root = std::move(cut_.plan.root);
-    const bool is_partitioned = !cut_.plan.result.partition_names.empty();
+    const bool is_partitioned = !cut_.plan.result.partition_names.empty() && !settled_.names_partitions;
     Piece result = is_partitioned ? cut_partitioned(std::move(root)) : cut_result(std::move(root));
     send(std::move(result), add_stage(0), {});
   }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -11,9 +12,11 @@
 #include "delta/snapshot.hpp"
 #include "exec/join/hot_keys.hpp"
 #include "io/fs/input_file.hpp"
+#include "job/declared_table.hpp"
 #include "job/warnings.hpp"
 #include "logical/plan.hpp"
 #include "saltjoin/counters.hpp"
+#include "tables/folder_tree.hpp"
 #include "text/sniffer.hpp"
 #include "typed/arrow_module.hpp"
 
@@ -44,17 +47,55 @@ struct FilePortion {
 // What one task reads: whole files, or portions of them.
 using Share = std::vector<FilePortion>;
 
+// What the driver has found at an input's path.
+struct Listing {
+  std::string root;  // The full path.
+  std::vector<FilePortion> files;
+  std::vector<std::string> folders;  // As in Matches.
+  std::vector<FilePortion> log;      // The files below its `_delta_log`.
+};
+
+// The output of a statement that writes a table. Its members are those of OutputOptions.
+struct TableOutput {
+  std::string path;
+  bool header = false;
+  std::optional<FileFormat> format;
+  std::optional<Compression> compress;
+  std::string partition_by;
+  TableWrite write;
+};
+
+// See script_state.hpp.
+struct ScriptState {
+  struct Table {
+    DeclaredTable declared;
+    bool awaits_model = false;
+  };
+
+  std::optional<std::string> file_text;          // Of -f.
+  std::map<std::string, FolderEntries> folders;  // Those of the warehouse, as they were before the script.
+  std::string scratch_name;                      // Of the warehouse's folder for the tables that end with the script.
+  std::string scratch_folder;                    // Its path, if there is such a table.
+  std::vector<Table> tables;
+  std::optional<TableOutput> output;  // Of the job at hand.
+};
+
+// The types that a column of text may get in a typed output.
+struct Refit {
+  std::uint32_t column = 0;  // Its id in the plan.
+  FittingTypes types;
+};
+
+// What the driver knows before a job is planned.
 struct Survey {
-  std::vector<std::vector<FilePortion>> files;    // For each input.
-  std::vector<std::vector<std::string>> folders;  // For each input, as in Matches.
-  std::vector<std::vector<FilePortion>> logs;     // For each input, the files below its `_delta_log`.
-  std::vector<std::string> roots;                 // For each input, its full path.
-  std::string output;                             // Its full path. Empty for standard output.
+  std::string output;  // Its full path. Empty for standard output.
   bool output_exists = false;
   std::uint64_t split_bytes = 0;
   std::uint64_t broadcast_bytes = 0;
   std::uint32_t cores = 1;
+  // For a job that starts again, as one machine's does.
   std::set<std::uint32_t> late_keys;  // The inputs of JSON Lines in which a task has met a new key.
+  std::vector<Refit> misfits;         // From all tasks that have met a value that did not fit its type.
 };
 
 // Where some tasks of a stage get their rows.
@@ -109,10 +150,11 @@ struct Stages {
   Sealed<std::vector<TableSize>> sizes;
   std::vector<std::uint64_t> files;     // How many each input has.
   std::vector<delta::Metadata> tables;  // For each input. It has no schema unless that is a Delta Lake table.
-  Sealed<std::map<std::uint32_t, FittingTypes>> lent_types;  // By column of the result, from the table that it joins.
+  std::vector<Refit> refits;
   std::uint32_t partitions = 1;                              // Of a shuffle.
   std::uint64_t broadcast_bytes = 0;
   Publishing publishing = Publishing::kReplace;
+  bool names_partitions = false;  // The job names in full each one that it writes.
 
   std::vector<PlannedStage> stages;
   std::string fingerprint;  // Of the fragments, by which a task knows that it has made the same.
@@ -159,6 +201,7 @@ struct Report {
   std::string error;  // One that any attempt would meet.
   bool ends_inside_row = false;
   bool has_late_key = false;  // The error is a key of JSON Lines that the start of the input did not show.
+  std::vector<Refit> misfits;  // Or it is a value that does not fit its inferred type.
   std::uint32_t stage = 0;
   std::uint64_t lines = 0;  // Of the share's last file.
   std::uint64_t rows_sent = 0;
@@ -185,14 +228,15 @@ struct Samples {
 // What the tasks have written.
 struct Draft {
   std::string output;                   // The full path of the directory that it is for.
-  std::vector<std::string> partitions;  // The folders that hold parts. Each is empty, or ends in a slash.
+  std::vector<std::string> parts;  // Their paths below the draft.
 };
 
-// Brings a folder of the draft to its place. Both are given as the partitions of a Draft are.
+// Brings a file or a folder of the draft to its place in the output. Both paths are below those, and may be empty.
 struct Move {
   std::string own;
   std::string place;
-  bool exists = false;  // Then the folder replaces that one, or adds its parts to it.
+  bool replaces = false;
+  std::vector<std::string> kept;  // The paths below that place of what goes from the older folder to the new one.
 };
 
 struct Ending {

@@ -17,7 +17,7 @@ Publishing publishing_of(const Job& job);
 void refuse_older_output(const Job& job, const std::string& output, const std::vector<std::string>& partition_names,
                          FolderTree& tree);
 
-// After it has run: the moves that bring the draft's partitions into an output that exists and stays.
+// After it has run: the moves that bring the draft into an output that exists.
 std::vector<Move> plan_moves(const Job& job, const Draft& draft, FolderTree& tree);
 
 }  // namespace saltjoin::cluster

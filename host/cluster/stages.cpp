@@ -8,7 +8,10 @@
 #include "cluster/delta_tables.hpp"
 #include "cluster/placement.hpp"
 #include "cluster/row_group_shares.hpp"
+#include "cluster/script_state.hpp"
 #include "delta/listing.hpp"
+#include "driver/declared_files.hpp"
+#include "driver/older_table.hpp"
 #include "driver/prepared_job.hpp"
 #include "exec/text/ranges.hpp"
 #include "flags/checks.hpp"
@@ -17,8 +20,6 @@
 #include "output/job_outputs.hpp"
 #include "sql/script.hpp"
 #include "tables/listing.hpp"
-#include "tables/partitions.hpp"
-#include "tables/table_folders.hpp"
 
 namespace saltjoin::cluster {
 namespace {
@@ -42,30 +43,49 @@ std::vector<Share> share_text(PreparedJob& prepared, TextInput& input, const Sur
   return shares;
 }
 
-std::vector<InputFile> surveyed_files(const InputOptions& options, const Survey& survey, std::size_t input,
-                                      const ReaderOf& reader_of) {
-  std::vector<InputFile> files;
-  const auto add = [&](const std::vector<FilePortion>& found) {
-    for (const FilePortion& file : found)
-      files.push_back({file.path, file.end, {}, reader_of(file.path), file.folders});
-  };
-  add(survey.files[input]);
-  if (input < survey.logs.size() && !survey.logs[input].empty() && !options.raw_files) {
-    add(survey.logs[input]);
-    return list_surveyed_table(survey.roots[input], options, files);
+std::vector<InputFile> input_files(const InputOptions& input, ClusterFiles& files, std::vector<std::string>& warnings) {
+  if (input.declared == nullptr) {
+    std::vector<InputFile> found = files.files_of(input);
+    if (found.empty()) fail_without_files(input.path);
+    return found;
   }
-  drop_hidden_partitions(files);
-  drop_iceberg_metadata(files);
-  if (files.empty()) fail_without_files(options.path);
-  return files;
+  return declared_files_among(
+      input, input.declared->hides_files ? std::vector<InputFile>() : files.files_of(input),
+      [&] { return files.permitted_entries(input.path).empty(); },
+      [&](const std::string& warning) { warnings.push_back(warning); });
 }
 
-void refuse_table_formats(const Job& job, const Survey& survey, FolderTree& tree) {
-  for (std::size_t at = 0; at < survey.folders.size(); ++at) {
-    const InputOptions& input = job.inputs[at];
-    if (!input.raw_files && survey.logs[at].empty()) refuse_table_folders(input.path, survey.folders[at], tree);
+// New partitions take the types of the older ones, and a value that has not fitted a type rules it out.
+std::vector<Refit> settle_types(const Job& job, logical::Plan& plan, const Survey& survey, ClusterFiles& files) {
+  const bool joins_older = job.output.overwrite_partitions && survey.output_exists;
+  const OlderTable older(job, joins_older ? files.files_of({survey.output}) : std::vector<InputFile>());
+  older.lend_types(plan);
+  std::map<std::uint32_t, FittingTypes> narrowed;
+  for (const auto& [column, types] : survey.misfits) narrowed.try_emplace(column, types).first->second.narrow(types);
+  for (const auto& [column, types] : narrowed) plan.columns.refit(static_cast<ColumnId>(column), types);
+  older.check_types(plan);
+  std::vector<Refit> refits;
+  for (const ColumnId column : plan.result.columns)
+    refits.push_back({static_cast<std::uint32_t>(column), plan.columns[column].profile.fitting});
+  return refits;
+}
+
+std::string extension_for(const Job& job, const OutputPlan& result) {
+  std::string extension = part_extension(result.file_format, result.format.delimiter, job.output.compress);
+  if (job.output.table != nullptr && !job.output.table->parts_have_extension) extension.erase(0, extension.find('.', 1));
+  return extension;
+}
+
+void check_output(const Job& job) {
+  const FileFormat format = format_of(job.output.path, job.output.format);
+  if (publishing_of(job) == Publishing::kPrint) {
+    refuse_if(job.query == nullptr || is_typed(format) || job.output.compress, "standard output",
+              "the driver prints only the text of a query; give -o DIR/");
+  } else {
+    refuse_if(!job.output.path.ends_with('/'), "-o FILE", "each task writes a part; give -o DIR/");
   }
-  if (!survey.output.empty()) out::refuse_delta_folder(job.output.path, survey.output, tree);
+  if (job.output.compress && !can_be_compressed(format, *job.output.compress) && !is_typed(format))
+    fail_usage("--compress snappy is not for text; give gz or zst");
 }
 
 // The columns of an input that any task reads.
@@ -121,6 +141,8 @@ void check_cluster_job(const Job& job) {
   header_requests(job);
   for (const InputOptions& input : job.inputs) {
     refuse_if(input.path == "-", "standard input", "give a path that Spark can reach");
+    refuse_if(format_of(input.path) == FileFormat::kArrow, printable(input.path) + ": Arrow",
+ "`saltjoin select` can make Parquet of it");
     refuse_if(input.outside_files, "--outside-files", "only the table's own folder is listed");
     refuse_if(!input.rejects.empty(), "--rejects", "Spark commits one output; --bad-rows skip counts such rows");
     refuse_if(!input.unmatched.empty(), "--unmatched", "Spark commits one output; --how anti gives such rows");
@@ -128,15 +150,7 @@ void check_cluster_job(const Job& job) {
   for (const Step& step : job.steps) {
     refuse_if(!step.unmatched.empty(), "--unmatched", "Spark commits one output; --how anti gives such rows");
   }
-  const FileFormat format = format_of(job.output.path, job.output.format);
-  if (publishing_of(job) == Publishing::kPrint) {
-    refuse_if(job.query == nullptr || is_typed(format) || job.output.compress, "standard output",
-              "the driver prints only the text of a query; give -o DIR/");
-  } else {
-    refuse_if(!job.output.path.ends_with('/'), "-o FILE", "each task writes a part; give -o DIR/");
-  }
-  if (job.output.compress && !can_be_compressed(format, *job.output.compress) && !is_typed(format))
-    fail_usage("--compress snappy is not for text; give gz or zst");
+  if (job.query == nullptr || !job.query->insertion) check_output(job);
   refuse_if(job.query != nullptr && job.query->explain != sql::Explain::kNo, "EXPLAIN", "one machine shows the plan");
   refuse_if(job.output.sync, "--sync", "Spark writes the parts");
   refuse_if(job.execution.verify, "--verify", "no one machine sees the whole result");
@@ -144,33 +158,34 @@ void check_cluster_job(const Job& job) {
   refuse_if(job.execution.salts > 1, "--salts N", "only hot keys are salted, over all tasks; give auto or off");
 }
 
-Planned plan_stages(const Job& job, const Survey& survey, const ReaderOf& reader_of, FolderTree& tree) {
-  refuse_table_formats(job, survey, tree);
+Planned plan_stages(const Job& job, const Survey& survey, ClusterFiles& files) {
+  Planned planned;
+  Stages& stages = planned.plan;
   refuse_unwritten_format(job.output.path);
+  if (!survey.output.empty()) out::refuse_delta_folder(job.output.path, survey.output, files);
   std::vector<std::vector<InputFile>> listed;
-  for (std::size_t input = 0; input < job.inputs.size(); ++input)
-    listed.push_back(surveyed_files(job.inputs[input], survey, input, reader_of));
+  for (const InputOptions& input : job.inputs) listed.push_back(input_files(input, files, stages.warnings));
   check_versions_asked(job.inputs, listed);
   const RunOptions options;
   PreparedJob prepared(job, options, listed);
   prepared.sniff();
   for (const std::uint32_t input : survey.late_keys) prepared.add_late_keys(input);
 
-  Planned planned;
-  Stages& stages = planned.plan;
+  stages.refits = settle_types(job, prepared.plan, survey, files);
   for (std::size_t input = 0; input < prepared.inputs.size(); ++input) describe_input(prepared, input, stages);
   stages.partitions = partitions_for(prepared, survey);
   stages.broadcast_bytes = survey.broadcast_bytes;
   stages.publishing = publishing_of(job);
+  stages.names_partitions = writes_named_partitions(job);
 
   const Job planned_job = with_uncounted_bad_rows(job);
   PreparedJob as_a_task = job_without_files(planned_job, options, &stages);
   const CutPlan cut = adopt_plan(as_a_task, stages);
   const OutputPlan& result = cut.plan.result;
-  if (survey.output_exists) refuse_older_output(job, survey.output, result.partition_names, tree);
+  if (survey.output_exists) refuse_older_output(job, survey.output, result.partition_names, files);
   stages.stages = cut.stages;
   stages.fingerprint = cut.fingerprint();
-  stages.extension = part_extension(result.file_format, result.format.delimiter, job.output.compress);
+  stages.extension = extension_for(job, result);
   for (std::uint32_t input = 0; input < prepared.inputs.size(); ++input)
     planned.shares.push_back(share_input(prepared, input, cut, survey));
   for (const Warning& warning : prepared.warnings.all()) stages.warnings.push_back(warning.text);

@@ -14,7 +14,8 @@ constexpr std::int32_t kReplyChannel = -1;
 constexpr std::int32_t kReadChannel = -2;  // Asks for bytes of a file, which then come on standard input.
 // Asks for the entries of a folder, which come there as a line of JSON. Unless the partition is 1, a folder that may
 // not be listed has none.
-constexpr std::int32_t kListChannel = -3;
+constexpr std::int32_t kEntriesChannel = -3;
+constexpr std::int32_t kListChannel = -4;  // Asks for the Listing of a path, which comes there too.
 // A task that writes uses only these two.
 constexpr std::int32_t kPartChannel = 0;   // Begins a part, and has its partition folders, each with a slash.
 constexpr std::int32_t kBytesChannel = 1;  // Has the next bytes of that part.

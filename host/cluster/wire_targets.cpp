@@ -1,12 +1,8 @@
 #include "cluster/wire_targets.hpp"
 
-#include <fmt/format.h>
-
 #include "exec/delimited_target.hpp"
 #include "io/codec/compress.hpp"
 #include "job/file_format.hpp"
-#include "job/message.hpp"
-#include "json/tokens.hpp"
 #include "tables/partitions.hpp"
 
 namespace saltjoin::cluster {
@@ -28,8 +24,7 @@ void note_types(const Target& encoder, Report& report) {
 Target& WireTargets::open(const OutputPlan& output, const std::string& header) {
   const Job& job = prepared_.job;
   output_ = &output;
-  const bool is_first_task = assignment_.feed == 0 && assignment_.is_first;
-  if (is_first_task || assignment_.plan.publishing != Publishing::kPrint) header_ = header;
+  if (is_first_task() || assignment_.plan.publishing != Publishing::kPrint) header_ = header;
   const TypedBudget budget = typed_budget(job.execution, prepared_.workload());
   typed_ = {.name = job.output.path,
             .format = output.file_format,
@@ -67,6 +62,14 @@ void WireTargets::begin_part() {
   append(encode(header_, buffer));
 }
 
+// No bytes at all are not valid gzip.
+void WireTargets::ensure_part() {
+  if (has_begun_) return;
+  begin_part();
+  std::string buffer;
+  if (header_.empty()) append(out::compress(prepared_.job.output.compress.value_or(Compression::kNone), "", buffer));
+}
+
 void WireTargets::append(std::string_view bytes) {
   if (!has_begun_ && !bytes.empty()) begin_part();
   for (std::size_t at = 0; at < bytes.size(); at += kMostFrameBytes)
@@ -75,6 +78,9 @@ void WireTargets::append(std::string_view bytes) {
 
 // All files of a table must agree in the decimals of a total, and in the unit of a timestamp.
 void WireTargets::write_partitions(Report& report) {
+  if (const auto& table = prepared_.job.output.table; table != nullptr && is_first_task()) {
+    for (const std::string& folders : table->named_partitions) partitions_->add_partition(folders);
+  }
   const std::vector<std::string> all = partitions_->folders();
   if (is_typed(output_->file_format) && typed_.digits.empty() && all.size() > 1) {
     struct Nowhere final : Target {
@@ -86,9 +92,6 @@ void WireTargets::write_partitions(Report& report) {
     if (whole.has_open_types()) typed_.digits = whole.digits();
   }
   for (const std::string& folders : all) {
-    if (!json::is_utf8(folders))
-      fail(fmt::format("{}: the folder {} is not UTF-8, as Hadoop's names must be", printable(typed_.name),
-                       shown(folders)));
     folders_ = folders;
     has_begun_ = false;
     encoder_ = output_->file_format != FileFormat::kText
@@ -100,6 +103,7 @@ void WireTargets::write_partitions(Report& report) {
     partitions_->read(folders, kMostFrameBytes,
                       [&](std::string_view records) { encoder_->append(encoder_->encode(records, buffer)); });
     encoder_->finish();
+    ensure_part();
     note_types(*encoder_, report);
   }
 }
@@ -111,11 +115,7 @@ void WireTargets::complete(Report& report) {
     note_types(*encoder_, report);
   }
   // A result without rows still has one part.
-  if (has_begun_ || assignment_.feed != 0 || !assignment_.is_first) return;
-  begin_part();
-  std::string buffer;
-  // No bytes at all are not valid gzip.
-  if (header_.empty()) append(out::compress(prepared_.job.output.compress.value_or(Compression::kNone), "", buffer));
+  if (is_first_task()) ensure_part();
 }
 
 }  // namespace saltjoin::cluster

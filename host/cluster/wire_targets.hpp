@@ -27,6 +27,8 @@ class WireTargets final : public Targets, Target {
   std::string_view encode(std::string_view text, std::string& buffer) const override;
   void append(std::string_view bytes) override;
   void begin_part();
+  void ensure_part();
+  [[nodiscard]] bool is_first_task() const { return assignment_.feed == 0 && assignment_.is_first; }
   void write_partitions(Report& report);
 
   PreparedJob& prepared_;

@@ -43,7 +43,7 @@ std::vector<std::vector<InputFile>> files_of(const Job& job, const Assignment& a
       files[input].push_back({portion.begin == 0 ? file.path : unknown_place(input, portion.first_position), file.end,
                               portion,
                               [&file](std::uint64_t offset, std::span<char> to) {
-                                File({file.local_path, file.end}).read_at(offset, to);
+                                if (!to.empty()) File({file.local_path, file.end}).read_at(offset, to);
                               },
                               file.folders});
     }
@@ -267,6 +267,9 @@ Report work(const Job& job, Goal goal, const Assignment& assignment, Wire& wire)
     throw;
   } catch (const WrongCut&) {
     report.ends_inside_row = true;
+  } catch (const TypeMisfit& misfit) {
+    report.error = misfit.what();
+    for (const auto& [column, types] : misfit.types()) report.misfits.push_back({column, types});
   } catch (const Error& error) {
     report.error = error.what();
     report.has_late_key = dynamic_cast<const LateKey*>(&error) != nullptr;

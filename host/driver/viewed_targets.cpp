@@ -9,7 +9,8 @@ std::vector<NamedColumn> result_columns(const logical::Plan& plan) {
     const ColumnInfo& info = plan.columns[id];
     const std::size_t number = columns.size();
     ColumnType type = info.type;
-    if (type.kind == ColumnType::Kind::kUntyped && info.profile.fitting.best_bit() != 0) type = info.profile.fitting.best();
+    if (type.kind == ColumnType::Kind::kUntyped && info.profile.fitting.best_bit() != 0)
+      type = info.profile.fitting.best();
     columns.push_back({number < plan.result.names.size() ? plan.result.names[number] : info.name, std::move(type)});
   }
   return columns;

@@ -41,7 +41,9 @@ Glyph start_within(std::string_view text, std::size_t most) {
   return start;
 }
 
-std::size_t width_of(std::string_view text) { return start_within(text, std::numeric_limits<std::size_t>::max()).width; }
+std::size_t width_of(std::string_view text) {
+  return start_within(text, std::numeric_limits<std::size_t>::max()).width;
+}
 
 struct TableCell {
   std::string text;  // Printable.
@@ -60,7 +62,8 @@ TableColumn column_of(const Excerpt& excerpt, std::size_t number) {
   const auto& [name, type] = excerpt.columns[number];
   TableColumn column{{{printable(excerpt_of(name))}, {printable(type_label(type)), true}}, is_aligned_right(type)};
   const auto add = [&](const std::vector<Excerpt::Row>& rows) {
-    for (const Excerpt::Row& row : rows) column.cells.push_back({printable(row[number].value_or("NULL")), !row[number]});
+    for (const Excerpt::Row& row : rows)
+      column.cells.push_back({printable(row[number].value_or("NULL")), !row[number]});
   };
   add(excerpt.first_rows);
   if (excerpt.rows != excerpt.first_rows.size()) column.cells.push_back({"⋮", true});
@@ -70,7 +73,8 @@ TableColumn column_of(const Excerpt& excerpt, std::size_t number) {
   for (std::size_t line = 0; line < column.cells.size(); ++line) {
     const std::size_t width = width_of(column.cells[line].text);
     column.width = std::max(column.width, width);
-    column.least_width = std::max(column.least_width, stays_whole && line > 1 ? width : std::min(width, kLeastTextWidth));
+    column.least_width =
+        std::max(column.least_width, stays_whole && line > 1 ? width : std::min(width, kLeastTextWidth));
   }
   return column;
 }
@@ -97,7 +101,8 @@ std::size_t drop_columns(std::vector<TableColumn>& columns, std::size_t width) {
   }
   const std::size_t kept = left + columns.size() - right;
   columns[left] = {std::vector<TableCell>(columns[0].cells.size(), {std::string(kEllipsis), true}), false, 1, 1};
-  columns.erase(columns.begin() + static_cast<std::ptrdiff_t>(left + 1), columns.begin() + static_cast<std::ptrdiff_t>(right));
+  columns.erase(columns.begin() + static_cast<std::ptrdiff_t>(left + 1),
+                columns.begin() + static_cast<std::ptrdiff_t>(right));
   return kept;
 }
 
@@ -119,7 +124,8 @@ std::string faint(const std::string& text, const TableStyle& style) {
 
 std::string draw_cell(const TableColumn& column, const TableCell& cell, const TableStyle& style) {
   std::string text = cell.text;
-  if (width_of(text) > column.width) text = text.substr(0, start_within(text, column.width - 1).bytes).append(kEllipsis);
+  if (width_of(text) > column.width)
+    text = text.substr(0, start_within(text, column.width - 1).bytes).append(kEllipsis);
   const std::string padding(column.width - width_of(text), ' ');
   if (cell.is_faint) text = faint(text, style);
   return column.aligns_right ? padding + text : text + padding;
@@ -128,7 +134,8 @@ std::string draw_cell(const TableColumn& column, const TableCell& cell, const Ta
 std::string draw_line(const std::vector<TableColumn>& columns, std::size_t number, const TableStyle& style) {
   std::string line;
   for (const TableColumn& column : columns)
-    line += (&column == columns.data() ? "" : " " + faint("│", style) + " ") + draw_cell(column, column.cells[number], style);
+    line += (&column == columns.data() ? "" : " " + faint("│", style) + " ") +
+            draw_cell(column, column.cells[number], style);
   return line.erase(line.find_last_not_of(' ') + 1) + "\n";
 }
 

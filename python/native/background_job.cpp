@@ -63,7 +63,8 @@ ArrowArray BackgroundJob::take_batch() {
 Excerpt BackgroundJob::preview(std::size_t most_rows) {
   constexpr std::chrono::milliseconds kPatience(200);
   std::unique_lock lock(mutex_);
-  changed_.wait_for(lock, kPatience, [&] { return most_rows == 0 || phase_ != Phase::kRunning || bytes_ >= most_bytes_; });
+  changed_.wait_for(lock, kPatience,
+                    [&] { return most_rows == 0 || phase_ != Phase::kRunning || bytes_ >= most_bytes_; });
   std::vector<const ArrowArray*> arrays;
   std::uint64_t rows = 0;
   for (const Batch& batch : batches_) rows += arrays.emplace_back(&batch.array)->length;

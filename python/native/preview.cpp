@@ -69,7 +69,8 @@ Excerpt preview_of(const ResultStream::ExportSchema& export_schema, std::span<co
   Excerpt excerpt{rows->columns};
   std::vector<std::size_t> all(excerpt.columns.size());
   std::iota(all.begin(), all.end(), 0);
-  const std::unique_ptr<BatchReader> reader = rows->read(0, all, {kBatchBytes, std::numeric_limits<std::uint64_t>::max()});
+  const std::unique_ptr<BatchReader> reader =
+      rows->read(0, all, {kBatchBytes, std::numeric_limits<std::uint64_t>::max()});
   while (excerpt.first_rows.size() < most_rows) {
     const std::unique_ptr<TypedBatch> batch = reader->next();
     if (batch == nullptr) break;

@@ -14,14 +14,30 @@
 #include "job/message.hpp"
 #include "support/sandbox.hpp"
 #include "tables/listing.hpp"
-#include "tables/local_listing.hpp"
 
 namespace saltjoin::test {
 
 using cluster::Feed;
 using cluster::Goal;
 
+namespace {
+
 constexpr const char* kTaskFolder = "../task";
+
+class LocalFiles final : public cluster::ClusterFiles {
+  FolderEntries entries(const std::string& folder) override { return list_folder(folder); }
+  FolderEntries permitted_entries(const std::string& folder) override { return list_folder(folder); }
+  ReadAt reader_of(const std::string& /*path*/) override { return nullptr; }
+
+  cluster::Listing list(const std::string& path) override {
+    cluster::Listing listing;
+    for (const InputFile& file : list_files(path, {}))
+      listing.files.push_back({.path = file.path, .end = file.size.value_or(0), .folders = file.folders});
+    return listing;
+  }
+};
+
+}  // namespace
 
 std::vector<std::string> sorted_lines(const std::string& text) {
   std::vector<std::string> lines;
@@ -33,14 +49,8 @@ std::vector<std::string> sorted_lines(const std::string& text) {
 
 LocalCluster::LocalCluster(Job job, Settings settings) : job_(std::move(job)) {
   cluster::check_cluster_job(job_);
-  cluster::Survey survey{.split_bytes = settings.split_bytes, .broadcast_bytes = settings.broadcast_bytes, .cores = 3};
-  for (const InputOptions& input : job_.inputs) {
-    std::vector<cluster::FilePortion>& found = survey.files.emplace_back();
-    for (const InputFile& file : list_files(input.path, {}))
-      found.push_back({.path = file.path, .end = file.size.value_or(0), .folders = file.folders});
-  }
-  const auto open_directly = [](const std::string& /*path*/) { return ReadAt(); };
-  planned_ = cluster::plan_stages(job_, survey, open_directly, *make_local_tree());
+  LocalFiles files;
+  planned_ = cluster::plan_stages(job_, {.split_bytes = settings.split_bytes, .broadcast_bytes = settings.broadcast_bytes, .cores = 3}, files);
   sent_.resize(stages().size());
 }
 

@@ -44,7 +44,8 @@ struct DictKeyword {
 
 std::optional<DictKeyword> dict_keyword(const Option& option) {
   if (option.name == "--table")
-    return DictKeyword{"tables", "", "Input", "Paths, lists of paths, or objects with __arrow_c_stream__, by their names in the query"};
+    return DictKeyword{"tables", "", "Input",
+                       "Paths, lists of paths, or objects with __arrow_c_stream__, by their names in the query"};
   if (option.name == "--param")
     return DictKeyword{"params", "PARAMETERS", "Parameter",
                        "The value of each :name in the query, which is never read as SQL"};
@@ -144,10 +145,10 @@ Positionals positionals_of(const Command& command) {
     return {"input,\n    /,\n    *", "input: Input,\n    /,\n    *", "[input]",
             "input: A path, a list of paths, or an object with __arrow_c_stream__."};
   }
-  return {
-      "*inputs", "*inputs: Input", "inputs",
-      "*inputs: Paths, lists of paths, or objects with __arrow_c_stream__, lettered from a. An option for one of them is a dict, as "
-      "in delimiter={\"b\": \";\"}."};
+  return {"*inputs", "*inputs: Input", "inputs",
+          "*inputs: Paths, lists of paths, or objects with __arrow_c_stream__, lettered from a. An option for one of "
+          "them is a dict, as "
+          "in delimiter={\"b\": \";\"}."};
 }
 
 std::span<const Option> named_options(const Command& command) { return std::span(command.options).subspan(1); }

@@ -94,7 +94,9 @@ class ClusterTest(unittest.TestCase):
         done = subprocess.run([PROGRAM, *words], capture_output=True, text=True)
         return self.result(done.returncode, done.stderr, "single")
 
-    def on_cluster(self, command, output="-o @/out/ --overwrite", mounted=False, report="--report @/out.json", **settings):
+    def on_cluster(
+        self, command, output="-o @/out/ --overwrite", mounted=False, report="--report @/out.json", **settings
+    ):
         for name, value in ({"program": PROGRAM, "splitSize": "256m", "broadcastSize": "256m"} | settings).items():
             session().conf.set(f"spark.saltjoin.{name}", value)
         root = f"{MOUNT}/{self.root.name}" if mounted else str(self.root)
@@ -102,6 +104,10 @@ class ClusterTest(unittest.TestCase):
         status = run(session(), shlex.split(f"{command} {output} {report}".replace("@", root)), messages, printed)
         self.assertEqual([path.name for path in self.root.rglob(".*saltjoin*")], [])
         return self.result(status, messages.getvalue(), "out", printed.getvalue())
+
+    def files_in(self, name):
+        folder = self.root / name
+        return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
     def lines_of(self, name):
         done = subprocess.run([PROGRAM, "select", self.root / name], capture_output=True, check=True)

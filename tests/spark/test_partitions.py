@@ -1,4 +1,4 @@
-"""Results in partition folders, and scripts that write tables."""
+"""Results in partition folders."""
 
 from cluster import ClusterTest
 
@@ -15,10 +15,6 @@ class PartitionTest(ClusterTest):
         cities = ["Oslo", "a/b", ""]
         rows = (f"{row},2024-03-0{days[row % len(days)]},{cities[row // 7 % 3]},{amount}\n" for row in range(2000))
         self.write("orders.csv", ["id,day,city,amount\n", *rows])
-
-    def files_in(self, name):
-        folder = self.root / name
-        return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
     def test_the_folders_and_rows_of_one_machine(self):
         self.on_one_machine(f"{BY_DAY} --compress zst")

@@ -56,6 +56,12 @@ class QueryTest(ClusterTest):
         got = self.on_cluster(sql("SELECT * FROM events WHERE id < 0"), output="")
         self.assertEqual(got.printed, b"id,note,late\n-1,,true\n", got.messages)
 
+    def test_a_late_value_changes_the_type_of_all_parts(self):
+        self.write("shop/codes.csv", ["code,note\n", *(f"{row},{'x' * 500}\n" for row in range(2500)), "A1,y\n"])
+        got = self.on_cluster(sql("SELECT code FROM codes") + " --out-format parquet", splitSize="700k")
+        self.assertEqual((got.status, len(got.parts)), (0, 2), got.messages)
+        self.assertEqual(self.lines_of("out"), sorted([b"code", b"A1", *(b"%d" % row for row in range(2500))]))
+
     def test_orc_goes_in_and_out(self):
         subprocess.run([PROGRAM, "select", "sales.csv", "--quiet", "-o", "old.orc"], cwd=self.root / "shop", check=True)
         command = sql("SELECT store, sum(amount) AS total FROM old GROUP BY 1") + " --out-format orc"

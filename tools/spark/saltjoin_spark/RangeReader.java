@@ -32,7 +32,7 @@ public class RangeReader implements FlatMapFunction {
           for (; left == 0; field += 3) {
             if (stream != null) stream.close();
             stream = null;
-            if (field == fields.length) return false;
+            if (field + 3 > fields.length) return false;
             path = new Path(fields[field]);
             long begin = Long.parseLong(fields[field + 1]);
             left = Long.parseLong(fields[field + 2]) - begin;

@@ -29,7 +29,7 @@ def is_local(path: str) -> bool:
 
 def extents_of(file: Message) -> list[tuple[int, int]]:
     """Where the bytes that a task needs of a file begin and end."""
-    return file["extents"] or [(file["portion"]["begin"], file["end"])]
+    return file["extents"] or ([(file["portion"]["begin"], file["end"])] if file["end"] else [])
 
 
 def fetch_share(share: list[Message], blocks: Iterator[bytes], directory: Path) -> list[Message]:

@@ -23,19 +23,20 @@ class Draft:
         self._place = place
         self._hidden = hidden
 
-    def take_parts(self, parts: list[Part], extension: str, are_added: bool) -> list[str]:
-        """Makes a directory of the parts, and gives its partitions. Parts that join others get names of their own."""
+    def take_parts(self, parts: list[Part], extension: str) -> list[str]:
+        """Makes a directory of the parts, and gives their paths in it."""
         numbers: Counter[str] = Counter()
-        mark = f"-{uuid.uuid4()}-c000" if are_added else ""
         digits = max(len(str(len(parts) - 1)), 5)
+        paths = []
         self._storage.make_directory(self.path)
         for file, folders in parts:
             if folders not in numbers:
                 self._storage.make_directory(f"{self.path}/{folders}")
-            self._storage.rename(file, f"{self.path}/{folders}part-{numbers[folders]:0{digits}}{mark}{extension}")
+            paths.append(f"{folders}part-{numbers[folders]:0{digits}}{extension}")
+            self._storage.rename(file, f"{self.path}/{paths[-1]}")
             numbers[folders] += 1
         self._storage.write(f"{self.path}/{SUCCESS}", b"")
-        return list(numbers)
+        return paths
 
     def publish(self, replaces: bool, is_private: bool = False) -> None:
         storage = self._storage
@@ -47,20 +48,19 @@ class Draft:
         with self._all_or_nothing() as undo:
             (self._replace if replaces else self._move)(self.path, self._place, undo)
 
-    def merge(self, moves: list[Message], adds: bool) -> None:
-        """Moves partitions into an output that stays. If one cannot be moved, those before it are taken back."""
+    def merge(self, moves: list[Message]) -> None:
+        """Moves the draft into an output that exists. If one move fails, those before it are taken back."""
         storage = self._storage
         inherit(storage, self.path, self._place)
         with self._all_or_nothing() as undo:
             for move in moves:
                 own, place = f"{self.path}/{move['own']}".rstrip("/"), f"{self._place}/{move['place']}".rstrip("/")
-                if not move["exists"]:
+                if not move["replaces"]:
                     self._move(own, place, undo)
-                elif not adds:
-                    self._replace(own, place, undo)
-                else:
-                    for name in storage.entries(own).keys() - {SUCCESS}:
-                        self._move(f"{own}/{name}", f"{place}/{name}", undo)
+                    continue
+                older = self._replace(own, place, undo)
+                for path in move["kept"]:
+                    self._keep(path, older, place, undo)
             if not storage.exists(f"{self._place}/{SUCCESS}"):
                 self._move(f"{self.path}/{SUCCESS}", f"{self._place}/{SUCCESS}", undo)
 
@@ -80,18 +80,29 @@ class Draft:
         self._storage.rename(name, new_name)
         undo.callback(self._storage.rename, new_name, name)
 
-    def _replace(self, name: str, older: str, undo: ExitStack) -> None:
-        """Hadoop cannot exchange two names, so on its file systems the place is empty for a moment."""
-        if self._storage.exchange(name, older):
-            undo.callback(self._storage.exchange, name, older)
-            return
-        self._move(older, f"{self._hidden}/older-{uuid.uuid4().hex}-{older.rpartition('/')[2]}", undo)
-        self._move(name, older, undo)
+    def _replace(self, name: str, place: str, undo: ExitStack) -> str:
+        """Gives where the older one is now. Hadoop cannot exchange two names, so there the place is briefly empty."""
+        if self._storage.exchange(name, place):
+            undo.callback(self._storage.exchange, name, place)
+            return name
+        older = f"{self._hidden}/older-{uuid.uuid4().hex}-{place.rpartition('/')[2]}"
+        self._move(place, older, undo)
+        self._move(name, place, undo)
+        return older
+
+    def _keep(self, path: str, older: str, place: str, undo: ExitStack) -> None:
+        folder = ""
+        for name in path.split("/")[:-1]:
+            folder += f"/{name}"
+            if not self._storage.exists(place + folder):
+                self._storage.make_directory(place + folder)
+                set_permissions(self._storage, place + folder, permissions_of(self._storage, older + folder))
+        self._move(f"{older}/{path}", f"{place}/{path}", undo)
 
 
 @contextmanager
 def draft_of(storage: Storage, place: str, is_private: bool = False) -> Iterator[Draft]:
-    """A draft is never more open than what it replaces, and leaves nothing behind but older files that it could not put back."""
+    """A draft is never more open than what it replaces, and leaves behind only what it could not put back."""
     parent, _, name = place.rpartition("/")
     hidden = f"{parent}/.{name}.saltjoin-{uuid.uuid4().hex}"
     draft = Draft(storage, place, hidden)

@@ -20,7 +20,8 @@ HEAD = "=iIQ"
 HEAD_BYTES = struct.calcsize(HEAD)
 REPLY_CHANNEL = -1
 READ_CHANNEL = -2
-LIST_CHANNEL = -3
+ENTRIES_CHANNEL = -3
+LIST_CHANNEL = -4
 BYTES_CHANNEL = 1
 
 
@@ -28,6 +29,8 @@ class Reader(Protocol):
     """What the program may ask of the files while it plans."""
 
     def read(self, name: str, offset: int, size: int) -> bytes: ...
+
+    def listing(self, typed: str) -> Message: ...
 
     def entries(self, name: str) -> dict[str, bool]: ...
 
@@ -44,7 +47,7 @@ class Failure(Exception):
 class Program:
     path: str
     words: tuple[str, ...]
-    script: Any = None  # What the driver has found of the command's script. It goes into every request.
+    script: Any = None  # What earlier calls have settled of the command's script. It goes into every request.
     job: int = 0  # Which of the script's jobs is meant.
 
     def ask(self, kind: str, request: Message, reader: Reader | None = None) -> Any:
@@ -101,6 +104,9 @@ def _converse(process: Popen[bytes], request: Message, reader: Reader | None) ->
             asked = json.loads(data)
             tell(reader.read(asked["path"], asked["offset"], asked["size"]))
         elif channel == LIST_CHANNEL:
+            assert reader
+            tell(json.dumps(reader.listing(data.decode())).encode() + b"\n")
+        elif channel == ENTRIES_CHANNEL:
             assert reader
             entries = (reader.entries if partition else reader.permitted_entries)(data.decode())
             tell(json.dumps(entries).encode() + b"\n")

@@ -16,12 +16,13 @@ from saltjoin_spark.storage import Part, Storage
 Result = TypeVar("Result")
 
 
-class LateKey(Failure):
-    """A task has met a key that the start of this input of JSON Lines did not show."""
+class StartAgain(Failure):
+    """A task has met what the start of an input did not show: a key of JSON Lines, or a value of another type."""
 
-    def __init__(self, message: str, table: int) -> None:
+    def __init__(self, message: str, late_keys: list[int], misfits: list[Message]) -> None:
         super().__init__(message)
-        self.table = table
+        self.late_keys = late_keys
+        self.misfits = misfits
 
 
 def greatest(name: str, reports: list[Message]) -> list[int]:
@@ -54,7 +55,9 @@ class Stages:
 
     def collect_result(self) -> list[bytes]:
         self._send_all()
-        return [data for _, (channel, data) in self._run("write", self._last, RDD.collect)[0] if channel == BYTES_CHANNEL]
+        return [
+            data for _, (channel, data) in self._run("write", self._last, RDD.collect)[0] if channel == BYTES_CHANNEL
+        ]
 
     def close(self) -> None:
         for broadcast in self._broadcasts.values():
@@ -76,7 +79,9 @@ class Stages:
                 continue
             if stage["may_salt"]:
                 samples = [report["sample"] for report in self._run("sample", number, RDD.count)[1]]
-                stage["hot_keys"] = self._program.ask("choose", {"plan": self.plan, "stage": number, "samples": samples})
+                stage["hot_keys"] = self._program.ask(
+                    "choose", {"plan": self.plan, "stage": number, "samples": samples}
+                )
             self._shuffles[number], reports = self._run("send", number, partial(self._shuffle, stage["partitions"]))
             stage["scales"] = greatest("scales", reports)
 
@@ -136,7 +141,11 @@ class Stages:
                 for_undoing[feed["source"]] = own
             elif first and not for_undoing:
                 message = self.with_places(first["error"])
-                raise LateKey(message, feed["source"]) if first["has_late_key"] else Failure(message)
+                if first["has_late_key"]:
+                    raise StartAgain(message, [feed["source"]], [])
+                if first["misfits"]:
+                    raise StartAgain(message, [], [misfit for report in own for misfit in report["misfits"]])
+                raise Failure(message)
         for table, own in for_undoing.items():
             self._inputs[table].undo_wrong_cuts(own)
         return not for_undoing

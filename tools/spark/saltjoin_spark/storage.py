@@ -19,6 +19,7 @@ from saltjoin_spark.executor import extents_of, is_local
 from saltjoin_spark.program import USAGE, Failure, Frame, Message
 
 WILDCARDS = r"[*?\[\]{}\\]"
+AT_FDCWD, RENAME_NOREPLACE, RENAME_EXCHANGE = -100, 1, 2
 JAVA_CLASSES = ("RangeReader", "PartWriter")
 
 
@@ -45,6 +46,12 @@ def is_within(inner: str, outer: str) -> bool:
     return PurePosixPath(inner).is_relative_to(outer)
 
 
+def _rename_with(flag: int, name: str, other: str) -> bool:
+    """Linux's renameat2, which neither Python nor Hadoop offers. False if it has failed, or is not there."""
+    call = getattr(ctypes.CDLL(None), "renameat2", None)
+    return call is not None and call(AT_FDCWD, os.fsencode(name), AT_FDCWD, os.fsencode(other), flag) == 0
+
+
 def name_of(path: Any) -> str:
     uri = path.toUri()
     return str(uri.getPath() if uri.getScheme() == "file" else path.toString())
@@ -57,6 +64,7 @@ class Storage:
         self._jvm = jvm
         self._configuration = context._jsc.hadoopConfiguration()
         self.hadoop = jvm.org.apache.hadoop.fs
+        self.listed: list[Message] = []  # All files that listing() has given.
 
     def absolute(self, typed: str) -> str:
         path = self._jvm.org.apache.hadoop.fs.Path(typed)
@@ -78,6 +86,7 @@ class Storage:
 
     def entries(self, name: str) -> dict[str, bool]:
         """Whether each is a file."""
+        name = self.absolute(name)
         system, path = self.find(name)
         if not system.exists(path):
             return {}
@@ -88,7 +97,7 @@ class Storage:
     def permitted_entries(self, name: str) -> dict[str, bool]:
         """The same, but nothing for a file, or for a folder that the user may not list."""
         try:
-            return self.entries(name) if self.is_directory(name) else {}
+            return self.entries(name) if self.is_directory(self.absolute(name)) else {}
         except Py4JJavaError as error:
             if not error.java_exception.getClass().getSimpleName().startswith(("AccessControl", "AccessDenied")):
                 raise
@@ -116,7 +125,7 @@ class Storage:
 
         return [name_of(status.getPath()) for status in system.globStatus(path) or [] if is_meant(status)]
 
-    def log_files(self, log: str) -> list[Message]:
+    def _log_files(self, log: str) -> list[Message]:
         """Those of a Delta Lake table's log, if there is one."""
         found = []
         for folder in filter(self.is_directory, (log, f"{log}/_sidecars")):
@@ -147,8 +156,10 @@ class Storage:
                     if not is_hidden(entry.getPath().getName(), entry.isDirectory())
                 ]
 
-    def listing(self, pattern: str, roots: list[str]) -> tuple[list[Message], list[str]]:
+    def listing(self, typed: str) -> Message:
         """The files below a pattern's matches, and the folders that they come from unless one file is named."""
+        pattern = self.absolute(typed)
+        roots = self.matches(pattern)
         files: dict[str, Message] = {}
         folders: set[str] = set()
         for root in roots:
@@ -170,7 +181,14 @@ class Storage:
         if not roots:
             folders.update(self._root_without_data(pattern))
         found = [files[name] for name in sorted(files)] or self._success_marker(sorted(folders))
-        return found, sorted(folders | {os.path.realpath(folder) for folder in folders if is_local(folder)})
+        self.listed += found
+        folders |= {os.path.realpath(folder) for folder in folders if is_local(folder)}
+        return {
+            "root": pattern,
+            "files": found,
+            "folders": sorted(folders),
+            "log": self._log_files(f"{pattern}/_delta_log"),
+        }
 
     def _root_without_data(self, pattern: str) -> list[str]:
         """`out/part-*` stands for the parts of `out`, even if it has none."""
@@ -220,8 +238,7 @@ class Storage:
 
     def rename(self, name: str, new_name: str) -> None:
         """Hadoop would move it into a directory of the new name."""
-        if is_local(name) and not os.path.lexists(new_name):
-            os.rename(name, new_name)  # The JVM would garble a name that its locale cannot spell.
+        if is_local(name) and _rename_with(RENAME_NOREPLACE, name, new_name):
             return
         system, path = self.find(name)
         if self.exists(new_name) or not system.rename(path, self.find(new_name)[1]):
@@ -229,11 +246,7 @@ class Storage:
 
     def exchange(self, name: str, other: str) -> bool:
         """Swaps the two in one step, if they are local and their file system can."""
-        at_cwd, rename_exchange = -100, 2
-        renameat2 = getattr(ctypes.CDLL(None), "renameat2", None) if is_local(name) else None
-        if renameat2 is None:
-            return False
-        return bool(renameat2(at_cwd, os.fsencode(name), at_cwd, os.fsencode(other), rename_exchange) == 0)
+        return is_local(name) and _rename_with(RENAME_EXCHANGE, name, other)
 
     def delete(self, name: str) -> None:
         system, path = self.find(name)
@@ -241,7 +254,7 @@ class Storage:
 
     def blocks(self, shares: list[list[Message]]) -> RDD[Any]:
         """A partition for each share, with the bytes of its files unless they are local."""
-        if all(is_local(file["path"]) for file in shares[0]):
+        if all(is_local(file["path"]) or file["end"] == 0 for share in shares for file in share):
             return self._context.parallelize([], len(shares))
         ranges = [
             "\0".join(f"{file['path']}\0{begin}\0{end}" for file in share for begin, end in extents_of(file))

@@ -88,7 +88,8 @@ class Stages:
     def _shuffle(self, partitions: int, frames: RDD[Frame]) -> RDD[Frame]:
         shuffled = frames.partitionBy(partitions, int)
         self._context.runJob(shuffled, lambda _: (), [0])  # Runs the senders. Spark keeps what they sent.
-        return shuffled
+        # A union of shuffles with one partitioner would merge their partitions. These two steps make Spark forget it.
+        return RDD(shuffled._jrdd.zipWithUniqueId().keys(), self._context, shuffled._jrdd_deserializer)
 
     def _shares_of(self, feed: Message) -> list[list[Message]]:
         """One for each of the feed's tasks."""
@@ -118,6 +119,7 @@ class Stages:
             collected = self._context.accumulator(none, MergeReports())
             tasks = Tasks(self._program, kind, common, assignments, broadcasts, collected)
             records = self._context.union([self._records_of(feed) for feed in stage["feeds"]])
+            assert records.getNumPartitions() == len(assignments)
             result = action(records.mapPartitionsWithIndex(tasks))
             reports = [collected.value[task] for task in range(len(assignments))]
             if self._judge(stage, reports):

@@ -26,7 +26,10 @@ cluster::CommandLine read_command_line(std::span<const std::string> words, const
   if (arguments.has("--explain")) fail_usage("--explain cannot work on a cluster: one machine shows the plan");
   const auto read = named.name == "join" ? read_join : named.name == "select" ? read_job : read_aggregate;
   cluster::CommandLine command{named.name == "sql" ? read_queries(arguments, {}, source) : std::vector{read(arguments)},
-                               arguments.has("--order"), "", arguments.has("--quiet"), version_line(),
+                               arguments.has("--order"),
+                               "",
+                               arguments.has("--quiet"),
+                               version_line(),
                                repeated_options(named, arguments)};
   if (const auto path = arguments.one("--report")) command.report = parse_text("--report", *path);
   return command;

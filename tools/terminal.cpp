@@ -68,7 +68,7 @@ Terminal::Terminal(Job& job, const Arguments& arguments, const RunOptions& optio
   OutputOptions& output = job.output;
   const bool asks_for_table = arguments.one("--out-format") == "table";
   if (!output.path.empty() || (options.streams != nullptr && options.streams->result != nullptr)) {
-    if (asks_for_table && arguments.has("--output"))
+    if (asks_for_table && output.table == nullptr)
       fail_usage("--out-format table leaves rows out, so it is only for standard output");
     return;
   }

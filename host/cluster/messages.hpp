@@ -151,7 +151,7 @@ struct Stages {
   std::vector<std::uint64_t> files;     // How many each input has.
   std::vector<delta::Metadata> tables;  // For each input. It has no schema unless that is a Delta Lake table.
   std::vector<Refit> refits;
-  std::uint32_t partitions = 1;                              // Of a shuffle.
+  std::uint32_t partitions = 1;  // Of a shuffle.
   std::uint64_t broadcast_bytes = 0;
   Publishing publishing = Publishing::kReplace;
   bool names_partitions = false;  // The job names in full each one that it writes.
@@ -200,7 +200,7 @@ struct Sample {
 struct Report {
   std::string error;  // One that any attempt would meet.
   bool ends_inside_row = false;
-  bool has_late_key = false;  // The error is a key of JSON Lines that the start of the input did not show.
+  bool has_late_key = false;   // The error is a key of JSON Lines that the start of the input did not show.
   std::vector<Refit> misfits;  // Or it is a value that does not fit its inferred type.
   std::uint32_t stage = 0;
   std::uint64_t lines = 0;  // Of the share's last file.
@@ -227,7 +227,7 @@ struct Samples {
 
 // What the tasks have written.
 struct Draft {
-  std::string output;                   // The full path of the directory that it is for.
+  std::string output;              // The full path of the directory that it is for.
   std::vector<std::string> parts;  // Their paths below the draft.
 };
 

@@ -20,7 +20,8 @@ class OlderOutput {
 
   // Refuses a folder that holds what the job may not replace. Gives the hidden entries of a table, which stay.
   [[nodiscard]] std::vector<std::string> approve_replacing(const std::string& folder) const {
-    if (folder.empty() && destination_.table == nullptr) out::refuse_unless_overwriting(destination_, job_.output.overwrite);
+    if (folder.empty() && destination_.table == nullptr)
+      out::refuse_unless_overwriting(destination_, job_.output.overwrite);
     std::vector<std::string> kept;
     look_through(folder, "", kept);
     return kept;
@@ -55,7 +56,8 @@ class OlderOutput {
     std::map<std::string, std::vector<std::string>> below;
     for (const std::string& path : parts)
       below[path.substr(0, path.find('/'))].push_back(path.substr(path.find('/') + 1));
-    const std::map<std::string, std::string> existing = partitions_in(older, parts[0].substr(0, parts[0].find('=') + 1));
+    const std::map<std::string, std::string> existing =
+        partitions_in(older, parts[0].substr(0, parts[0].find('=') + 1));
     for (const auto& [name, rest] : below) {
       if (const auto same = existing.find(destination_.identity_of(name)); same != existing.end()) {
         add_moves(own + name + "/", same->second, rest, moves);

@@ -32,7 +32,8 @@ namespace saltjoin {
 
 MESSAGE(ShortText, low, high, size)
 MESSAGE(Dialect, delimiter, quotes, cr_ends_rows, max_row_bytes, quote, escapes, is_aligned, trims, keeps_empty_text,
-        ends_in_delimiter, long_delimiter, comment, pads_short_rows, keeps_blank_rows)
+        ends_in_delimiter, long_delimiter, comment, pads_short_rows, keeps_blank_rows, is_declared, drops_extra_fields,
+        is_hives)
 MESSAGE(HeaderRequest::Wanted, whole, parts)
 MESSAGE(ColumnType, kind, bits, is_signed, precision, scale, zone, is_large, length, extension, extension_metadata,
         annotation, is_guess, refusal, children, child_name, is_nullable)
@@ -51,9 +52,11 @@ MESSAGE(Warning, kind, text)
 MESSAGE(NumberRange, least, greatest)
 MESSAGE(FolderEntry, name, is_folder)
 MESSAGE(NamedColumn, name, type)
-MESSAGE(TextLayout, kind, delimiter, quote, escape, null, has_header, skipped_lines, footer_lines, comment, encoding, trims, needs_all_fields)
+MESSAGE(TextLayout, kind, delimiter, quote, escape, null, has_header, skipped_lines, footer_lines, comment, encoding,
+        trims, needs_all_fields)
 MESSAGE(DeclaredTable, name, path, format, text, compression, columns, partitions, hides_files, may_be_missing)
-MESSAGE(TableWrite, replaces, makes_anew, replaces_only_parts, columns, partitions, named_partitions, parts_have_extension, older_file, warehouse)
+MESSAGE(TableWrite, replaces, makes_anew, replaces_only_parts, columns, partitions, named_partitions,
+        parts_have_extension, older_file, warehouse)
 
 namespace delta {
 
@@ -90,13 +93,13 @@ MESSAGE(Survey, output, output_exists, split_bytes, broadcast_bytes, cores, late
 MESSAGE(Feed, kind, source, fragment, union_inputs, broadcasts, counted)
 MESSAGE(PlannedStage, feeds, partitions, may_salt, makes_pairs, enough_rows, hot_keys, scales)
 MESSAGE(TableSize, bytes, rows, ranges)
-MESSAGE(Stages, version, shapes, sizes, files, tables, refits, partitions, broadcast_bytes, publishing, names_partitions, stages,
-        fingerprint, extension, warnings)
+MESSAGE(Stages, version, shapes, sizes, files, tables, refits, partitions, broadcast_bytes, publishing,
+        names_partitions, stages, fingerprint, extension, warnings)
 MESSAGE(Planned, plan, shares)
 MESSAGE(Assignment, plan, stage, feed, is_first, share, directory, cores, is_retry, digits)
 MESSAGE(Sample, rows, keys)
-MESSAGE(Report, error, ends_inside_row, has_late_key, misfits, stage, lines, rows_sent, sample, scales, decimals, digits, device,
-        threads, counts, stage_seconds, warnings, first_bad_rows, partition_rows)
+MESSAGE(Report, error, ends_inside_row, has_late_key, misfits, stage, lines, rows_sent, sample, scales, decimals,
+        digits, device, threads, counts, stage_seconds, warnings, first_bad_rows, partition_rows)
 MESSAGE(Samples, plan, stage, samples)
 MESSAGE(Draft, output, parts)
 MESSAGE(Move, own, place, replaces, kept)
@@ -116,10 +119,9 @@ class Call {
         files_(wire, answers),
         state_(kind == "read" ? ScriptState{.scratch_name = request.value("scratch_name", "")}
                               : request.at("script").get<Sealed<ScriptState>>().value),
-        command_(read_command_line({state_.file_text,
-                                    [this](sql::Script& script) {
-                                      connect_script(script, state_, files_, kind_ == "read");
-                                    }})),
+        command_(read_command_line(
+            {state_.file_text,
+             [this](sql::Script& script) { connect_script(script, state_, files_, kind_ == "read"); }})),
         tables_(command_.jobs, state_) {}
 
   Json reply() {
@@ -167,7 +169,8 @@ class Call {
       if (!inserts || !own.query->insertion->goes_with_next) statements.emplace_back();
     }
     statements.pop_back();
-    return {{"statements", statements}, {"tables", written}, {"warehouse", warehouse}, {"scratch", state_.scratch_folder}};
+    return {
+        {"statements", statements}, {"tables", written}, {"warehouse", warehouse}, {"scratch", state_.scratch_folder}};
   }
 
   // The report is that of a script's one SELECT, if it has more jobs.

@@ -72,7 +72,8 @@ std::vector<Refit> settle_types(const Job& job, logical::Plan& plan, const Surve
 
 std::string extension_for(const Job& job, const OutputPlan& result) {
   std::string extension = part_extension(result.file_format, result.format.delimiter, job.output.compress);
-  if (job.output.table != nullptr && !job.output.table->parts_have_extension) extension.erase(0, extension.find('.', 1));
+  if (job.output.table != nullptr && !job.output.table->parts_have_extension)
+    extension.erase(0, extension.find('.', 1));
   return extension;
 }
 
@@ -142,7 +143,7 @@ void check_cluster_job(const Job& job) {
   for (const InputOptions& input : job.inputs) {
     refuse_if(input.path == "-", "standard input", "give a path that Spark can reach");
     refuse_if(format_of(input.path) == FileFormat::kArrow, printable(input.path) + ": Arrow",
- "`saltjoin select` can make Parquet of it");
+              "`saltjoin select` can make Parquet of it");
     refuse_if(input.outside_files, "--outside-files", "only the table's own folder is listed");
     refuse_if(!input.rejects.empty(), "--rejects", "Spark commits one output; --bad-rows skip counts such rows");
     refuse_if(!input.unmatched.empty(), "--unmatched", "Spark commits one output; --how anti gives such rows");

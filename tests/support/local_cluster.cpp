@@ -50,7 +50,8 @@ std::vector<std::string> sorted_lines(const std::string& text) {
 LocalCluster::LocalCluster(Job job, Settings settings) : job_(std::move(job)) {
   cluster::check_cluster_job(job_);
   LocalFiles files;
-  planned_ = cluster::plan_stages(job_, {.split_bytes = settings.split_bytes, .broadcast_bytes = settings.broadcast_bytes, .cores = 3}, files);
+  planned_ = cluster::plan_stages(
+      job_, {.split_bytes = settings.split_bytes, .broadcast_bytes = settings.broadcast_bytes, .cores = 3}, files);
   sent_.resize(stages().size());
 }
 

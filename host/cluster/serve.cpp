@@ -18,7 +18,7 @@
 // without it, so this does not compile.
 #define MESSAGE(Type, ...)                                           \
   NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Type, __VA_ARGS__) \
-  inline void lists_all_members(const Type& whole) { [[maybe_unused]] const auto& [__VA_ARGS__] = whole; }
+  inline void lists_all_members(const Type& message) { [[maybe_unused]] const auto& [__VA_ARGS__] = message; }
 
 template <typename Value>
 struct nlohmann::adl_serializer<std::optional<Value>> {
@@ -62,7 +62,7 @@ namespace delta {
 
 MESSAGE(Metadata, version, schema, partition_columns, mapping)
 MESSAGE(VectorPlace, storage, text, offset, size, rows)
-MESSAGE(AddedFile, path, partition_values, statistics, vector)
+MESSAGE(AddedFile, path, partition_values, statistics, vector, modified)
 
 }  // namespace delta
 

@@ -151,7 +151,12 @@ void check_cluster_job(const Job& job) {
   for (const Step& step : job.steps) {
     refuse_if(!step.unmatched.empty(), "--unmatched", "Spark commits one output; --how anti gives such rows");
   }
-  if (job.query == nullptr || !job.query->insertion) check_output(job);
+  if (job.query == nullptr || !job.query->insertion) {
+    check_output(job);
+  } else {
+    refuse_if(job.query->insertion->clauses[0].is_local, "LOCAL DIRECTORY",
+              "tasks write on their own machines; leave LOCAL out, and give a path that all nodes share");
+  }
   refuse_if(job.query != nullptr && job.query->explain != sql::Explain::kNo, "EXPLAIN", "one machine shows the plan");
   refuse_if(job.output.sync, "--sync", "Spark writes the parts");
   refuse_if(job.execution.verify, "--verify", "no one machine sees the whole result");

@@ -165,7 +165,7 @@ class ScriptReader {
         statement_parser_.text("a comment");
       } else if (tokens_.accept("location")) {
         catalog_.add_database(name == "default" ? "" : name,
-                              *location_of({.location = statement_parser_.text("a path")}, script_->source()));
+                              *location_of({.location = statement_parser_.text("a path")}, *script_));
       } else if (tokens_.accept({"with", "dbproperties"}) || tokens_.accept({"with", "properties"})) {
         statement_parser_.properties();
       } else {

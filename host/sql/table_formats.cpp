@@ -261,7 +261,8 @@ void apply_storage(const Storage& storage, OptionText source, DeclaredTable& tab
   StorageReader(storage, source, table).read();
 }
 
-std::optional<std::string> location_of(const Storage& storage, OptionText source) {
+std::optional<std::string> location_of(const Storage& storage, const Script& script) {
+  const OptionText source = script.source();
   std::optional<Name> location = storage.location;
   for (const Property& property : storage.properties) {
     if (property.key != "path") continue;
@@ -270,8 +271,9 @@ std::optional<std::string> location_of(const Storage& storage, OptionText source
   }
   if (!location) return std::nullopt;
   std::string path = location->word;
-  if (path.starts_with("file:/")) path.erase(0, path.starts_with("file:///") ? 7 : 5);
-  if (path.starts_with("s3a://") || path.starts_with("s3n://")) path.erase(2, 1);
+  const bool is_hadoops = script.list_folder != nullptr;  // On a cluster, the scheme chooses the file system.
+  if (!is_hadoops && path.starts_with("file:/")) path.erase(0, path.starts_with("file:///") ? 7 : 5);
+  if (!is_hadoops && (path.starts_with("s3a://") || path.starts_with("s3n://"))) path.erase(2, 1);
   if (path.empty()) source.refuse(location->text, "this path is empty");
   while (path.size() > 1 && path.ends_with('/')) path.pop_back();
   return path;

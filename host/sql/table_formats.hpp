@@ -3,7 +3,7 @@
 
 #include "job/declared_table.hpp"
 #include "job/option_text.hpp"
-#include "sql/parse/statements.hpp"
+#include "sql/script.hpp"
 
 namespace saltjoin::sql {
 
@@ -15,7 +15,7 @@ TextLayout hives_text();
 void apply_storage(const Storage& storage, OptionText source, DeclaredTable& table);
 
 // The path of LOCATION or of the option `path`, if there is one.
-std::optional<std::string> location_of(const Storage& storage, OptionText source);
+std::optional<std::string> location_of(const Storage& storage, const Script& script);
 
 // Empty if the table's files can be written so that they read back the same. Otherwise it says why not.
 std::string reason_against_writing(const DeclaredTable& table);

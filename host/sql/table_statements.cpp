@@ -73,7 +73,7 @@ std::optional<TableStatements::Created> TableStatements::create(const From& name
   const auto table = std::make_shared<ScriptTable>();
   DeclaredTable& declared = table->declared;
   declared.name = name.parts.back().word;
-  const std::optional<std::string> location = location_of(definition.storage, script_.source());
+  const std::optional<std::string> location = location_of(definition.storage, script_);
   const bool has_query = definition.query != nullptr;
   if (location && !has_query) declared.text = hives_text();
   if (has_query) declared.format = FileFormat::kParquet;
@@ -140,7 +140,7 @@ Insertion TableStatements::insertion_for(const InsertClause& clause) {
     const TableCatalog::Declared* declared = catalog_.declared_as(clause.table->parts);
     if (declared != nullptr && declared->remaking) insertion.write = *declared->remaking;
   } else {
-    const std::optional<std::string> path = location_of(clause.storage, script_.source());
+    const std::optional<std::string> path = location_of(clause.storage, script_);
     if (!path) tokens_.refuse(clause.text, "the directory needs a path");
     insertion.table = std::make_shared<ScriptTable>(ScriptTable{{*path, *path, FileFormat::kText, hives_text()}});
     apply_storage(clause.storage, script_.source(), insertion.table->declared);
@@ -213,7 +213,7 @@ void TableStatements::add_partition(const DeclaredTable& table) {
   }
   const std::string_view first = tokens_.peek().text;
   if (!tokens_.accept("location")) return;
-  const std::string location = *location_of({.location = parser_.text("a path")}, script_.source());
+  const std::string location = *location_of({.location = parser_.text("a path")}, script_);
   const std::string root = full_folder(table.path);
   for (const std::string& path : {full_folder(location), path_in(path_in(root, location), "")}) {
     if (!path.starts_with(root)) continue;

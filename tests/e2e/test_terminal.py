@@ -21,7 +21,7 @@ def width_of(line):
 
 
 class TerminalTest(ProgramTest):
-    def start(self, command, columns=80, **variables):
+    def start_on_terminal(self, command, columns=80, **variables):
         """Standard output and standard error are one terminal, whose other end it gives too."""
         reader, terminal = pty.openpty()
         self.addCleanup(os.close, reader)
@@ -44,13 +44,13 @@ class TerminalTest(ProgramTest):
                 return process.wait(HANG_SECONDS), shown.decode()
 
     def shown(self, command, status=0, **settings):
-        got, text = self.rest_of(*self.start(f"{command} --quiet", **settings))
+        got, text = self.rest_of(*self.start_on_terminal(f"{command} --quiet", **settings))
         self.assertEqual(got, status, text)
         return text
 
     def numbers(self, count):
         self.write({"n.csv": b"n\n" + b"".join(b"%d\n" % number for number in range(count))})
-        return [line.strip() for line in self.shown("select n.csv --batch-size 4K").splitlines()[3:]]
+        return [line.strip() for line in self.shown("select n.csv --header all --batch-size 4K").splitlines()[3:]]
 
     def test_a_table_has_types_is_aligned_and_lets_no_value_act(self):
         self.write({"goods.csv": GOODS.encode()})
@@ -101,7 +101,7 @@ class TerminalTest(ProgramTest):
 
     def test_a_progress_bar_shows_until_the_first_row(self):
         for option in ("", "--out-format text"):
-            process, reader = self.start(f"select - --header all --where 'n > 0' --batch-size 64K {option}")
+            process, reader = self.start_on_terminal(f"select - --header all --where 'n > 0' --batch-size 64K {option}")
             os.set_blocking(reader, False)
             process.stdin.write(b"n\n")
             before = b""

@@ -89,9 +89,9 @@ class Lists(ModuleTest):
         paths = [Path("more"), "products.csv"]
         self.assertEqual(saltjoin.select(paths).to_arrow()["id"].to_pylist(), [9, 7, 8])
         self.assertEqual(saltjoin.join("orders.csv", paths, on="product_id=id").to_arrow().num_rows, 4)
-        tables = {"a": paths, "b": [paths[0], "more/*.csv"]}
+        tables = {"a": paths, "b": ["more/*.csv", "products.csv"]}
         counts = saltjoin.sql("SELECT count(*) n, sum(b.id) s FROM a, b", tables=tables)
-        self.assertEqual(counts.to_arrow().to_pylist(), [{"n": 6, "s": 54}])
+        self.assertEqual(counts.to_arrow().to_pylist(), [{"n": 9, "s": 72}])
 
     def test_no_output_touches_a_listed_input(self):
         Path("more").mkdir()

@@ -66,7 +66,9 @@ class ScriptTest(ClusterTest):
             DROP TABLE products;
             CREATE TABLE products AS SELECT day, name, count(*) AS n, sum(total) AS total FROM sales GROUP BY 1, 2;
             SELECT * FROM products ORDER BY 1, 2""")
-        self.assertEqual([line.split(b",")[2] for line in got.printed.splitlines()[1:]], [b"1", b"667", b"667", b"1900"])
+        self.assertEqual(
+            [line.split(b",")[2] for line in got.printed.splitlines()[1:]], [b"1", b"667", b"667", b"1900"]
+        )
         self.assertEqual(sorted(self.files_in("shop/sales/day=d1")), ["part-00000.parquet", "part-00001.parquet"])
         self.assertFalse((self.root / "shop/products.csv").exists())
 
@@ -85,6 +87,7 @@ class ScriptTest(ClusterTest):
         for statement, named in (
             ("INSERT OVERWRITE TABLE products SELECT 1, 'x'", "a table that is one file"),
             ("INSERT OVERWRITE DIRECTORY '@' SELECT 1", "holds the warehouse"),
+            ("INSERT OVERWRITE LOCAL DIRECTORY '@/export' SELECT 1", "LOCAL DIRECTORY"),
         ):
             script = shlex.quote(f"CREATE TABLE first AS SELECT 1 AS n; {statement}")
             got = self.on_cluster(f"sql {script} --warehouse @/shop", output="", report="")

@@ -39,7 +39,8 @@ InsertClause StatementParser::insert_head() {
   tokens_.expect("insert");
   InsertClause insert{.overwrites = tokens_.accept("overwrite")};
   if (!insert.overwrites && !tokens_.accept("into")) tokens_.refuse_next("INTO or OVERWRITE");
-  if (insert.overwrites && (tokens_.accept({"local", "directory"}) || tokens_.accept("directory"))) {
+  insert.is_local = insert.overwrites && tokens_.accept({"local", "directory"});
+  if (insert.overwrites && (insert.is_local || tokens_.accept("directory"))) {
     if (!tokens_.is_at("using")) insert.storage.location = text("a path");
     insert.text = tokens_.since(first);
     while (storage_clause(insert.storage)) {

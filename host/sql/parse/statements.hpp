@@ -53,6 +53,7 @@ struct InsertClause {
   Names columns;
   bool matches_by_name = false;
   std::shared_ptr<const Query> query;
+  bool is_local = false;  // LOCAL DIRECTORY
 };
 
 }  // namespace saltjoin::sql

@@ -14,6 +14,9 @@ namespace {
 constexpr std::chrono::milliseconds kInterval{100};
 constexpr std::size_t kCells = 24;
 constexpr const char* kEraseToLineEnd = "\033[K";
+// A line that has wrapped in a narrow terminal could not be drawn over.
+constexpr const char* kWrappingOff = "\033[?7l";
+constexpr const char* kWrappingOn = "\033[?7h";
 
 std::string progress_text(std::uint64_t done, std::uint64_t total, double seconds) {
   const std::string speed = size_text(static_cast<std::uint64_t>(static_cast<double>(done) / seconds));
@@ -31,7 +34,9 @@ void ProgressBar::update(std::uint64_t done, std::uint64_t total) {
   drawn_ = now;
   visible_ = true;
   const std::chrono::duration<double> elapsed = now - started_;
-  terminal_ << "\r" + progress_text(done, total, elapsed.count()) + kEraseToLineEnd << std::flush;
+  terminal_ << fmt::format("\r{}{}{}{}", kWrappingOff, progress_text(done, total, elapsed.count()), kEraseToLineEnd,
+                           kWrappingOn)
+            << std::flush;
 }
 
 void ProgressBar::erase() {

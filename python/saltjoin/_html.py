@@ -6,6 +6,7 @@ from saltjoin import _native
 
 MOST_COLUMNS = 60
 MOST_CHARACTERS = 200
+MOST_UNBROKEN_CHARACTERS = 40  # So that a date or a number stays on one line.
 FAINT = "opacity:0.6;font-weight:normal;"
 # Jupyter's MathJax would typeset what lies between two dollar signs, unless it is told to pass over the table.
 NO_MATHS = "tex2jax_ignore mathjax_ignore"
@@ -13,7 +14,7 @@ NO_MATHS = "tex2jax_ignore mathjax_ignore"
 
 def html_of(excerpt: _native.Excerpt) -> str:
     columns = excerpt.columns[:MOST_COLUMNS]
-    styles = [f"white-space:pre-wrap;text-align:{'right' if column.aligns_right else 'left'};" for column in columns]
+    styles = [f"text-align:{'right' if column.aligns_right else 'left'};" for column in columns]
     names = (_cell("th", column.label, style) for column, style in zip(columns, styles, strict=True))
     types = (_cell("th", column.type, style + FAINT) for column, style in zip(columns, styles, strict=True))
     rows = (
@@ -32,4 +33,5 @@ def html_of(excerpt: _native.Excerpt) -> str:
 
 def _cell(tag: str, text: str, style: str) -> str:
     shown = text if len(text) <= MOST_CHARACTERS else text[:MOST_CHARACTERS] + "…"
-    return f'<{tag} style="{style}">{escape(shown)}</{tag}>'
+    spacing = "pre" if len(shown) <= MOST_UNBROKEN_CHARACTERS else "pre-wrap"
+    return f'<{tag} style="white-space:{spacing};{style}">{escape(shown)}</{tag}>'

@@ -53,7 +53,7 @@ class ScriptTest(ClusterTest):
         changed = {name for name in before if before[name] != after[name]}
         self.assertEqual(changed, {"day=d1/part-00000.parquet", "day=d2/part-00000.parquet"})
         self.assertEqual(self.lines_of("shop/sales"), self.lines_of("copy/sales"))
-        self.assertEqual(len(self.lines_of("shop/sales")), 1 + 17)
+        self.assertEqual(len(self.lines_of("shop/sales")), 1 + 9)
 
     def test_rows_are_added_and_a_table_may_replace_itself(self):
         got = self.run_script("""

@@ -134,6 +134,13 @@ TEST_F(ClusterSql, SharesResultsAndJoinsSubqueries) {
       "sales WHERE id > 4)");
 }
 
+TEST_F(ClusterSql, ExplodesListsAndSortsGroups) {
+  expect_same_rows("SELECT shop, median(amount), collect_list(id), first(day), count(*) FROM sales GROUP BY shop");
+  expect_same_text(
+      "SELECT id, part, city FROM (SELECT id, part FROM sales LATERAL VIEW explode(split(day, '-')) t AS part) "
+      "FULL JOIN shops ON cast(part AS INT) = size ORDER BY city DESC LIMIT 700");
+}
+
 TEST_F(ClusterSql, OrdersAndLimitsAsOneMachineDoes) {
   expect_same_text("SELECT * FROM sales WHERE amount > 3");
   expect_same_text("SELECT id, city FROM sales JOIN shops USING (shop) ORDER BY city DESC, amount");

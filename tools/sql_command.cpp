@@ -10,6 +10,7 @@
 #include "driver/prepared_job.hpp"
 #include "driver/script_jobs.hpp"
 #include "flags/declarations.hpp"
+#include "function_lists.hpp"
 #include "job/message.hpp"
 #include "job_options.hpp"
 #include "output/scratch_folder.hpp"
@@ -187,7 +188,9 @@ Command sql_command() {
            table_options(),
            result_options(),
            execution_options()}),
-      run_sql};
+      run_sql,
+      {},
+      function_lists(Language::kSql)};
 }
 
 }  // namespace saltjoin

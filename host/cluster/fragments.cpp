@@ -110,6 +110,12 @@ class Cutter {
     throw std::logic_error("an operator that belongs to a join stands elsewhere");
   }
 
+  Piece cut(UnnestNode& unnest, PlanNode& node, bool needs_row_id) {
+    Piece piece = cut(std::move(node.inputs[0]), needs_row_id);
+    piece.row_id.push_back(unnest.asked.position);
+    return continued(std::move(piece), std::move(node));
+  }
+
   // No rows move. Each task runs one input of the union, unless all are only constants.
   Piece cut(UnionNode& all, PlanNode& node, bool needs_row_id) {
     Piece piece{.row_id = {all.position}};

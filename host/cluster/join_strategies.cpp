@@ -14,7 +14,8 @@ using logical::kLeft;
 using logical::kRight;
 
 // A broadcast that is too large fails the job, where a needless repartition only slows it. So this trusts no estimate
-// of what a filter or a grouping drops: rows are as large as their tables, or larger if a join multiplies them.
+// of what a filter or a grouping drops: rows are as large as their tables, or larger if a join or a list multiplies
+// them.
 std::uint64_t cautious_bytes(const logical::Plan& plan, const logical::Node& rows) {
   constexpr double kBytesPerRow = 64;
   constexpr double kMostBytes = 1e18;
@@ -26,7 +27,8 @@ std::uint64_t cautious_bytes(const logical::Plan& plan, const logical::Node& row
   if (join != nullptr && !makes_pairs(join->type)) return cautious_bytes(plan, rows.inputs[kLeft]);
   double bytes = 0;
   for (const logical::Node& input : rows.inputs) bytes += static_cast<double>(cautious_bytes(plan, input));
-  if (join != nullptr) bytes = std::max(bytes, rows.expected_rows.value_or(0) * kBytesPerRow);
+  if (join != nullptr || rows.as<logical::Unnest>() != nullptr)
+    bytes = std::max(bytes, rows.expected_rows.value_or(0) * kBytesPerRow);
   if (const auto* limit = rows.as<logical::Limit>()) {
     constexpr double kBytesPerLongRow = 1024;
     bytes = std::min(bytes, static_cast<double>(limit->rows) * kBytesPerLongRow);

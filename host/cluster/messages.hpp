@@ -78,6 +78,7 @@ struct ScriptState {
   std::string scratch_folder;                    // Its path, if there is such a table.
   std::vector<Table> tables;
   std::optional<TableOutput> output;  // Of the job at hand.
+  std::int64_t present = 0;           // When its turn came, in microseconds since 1970.
 };
 
 // The types that a column of text may get in a typed output.

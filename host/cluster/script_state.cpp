@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "driver/script_jobs.hpp"
+#include "logical/present.hpp"
 #include "sql/insertion.hpp"
 
 namespace saltjoin::cluster {
@@ -52,6 +53,7 @@ void ScriptTables::save(ScriptState& state) const {
 
 bool settle_job(const Job& job, ScriptState& state) {
   state.output.reset();
+  state.present = std::chrono::system_clock::now().time_since_epoch() / std::chrono::microseconds(1);
   if (job.query == nullptr) return true;
   const std::optional<Job> completed = completed_job(job);
   if (!completed || completed->output.table == nullptr) return completed.has_value();
@@ -61,6 +63,7 @@ bool settle_job(const Job& job, ScriptState& state) {
 }
 
 Job settled_job(Job job, const ScriptState& state) {
+  pinned_present().emplace(std::chrono::microseconds(state.present));
   if (job.query == nullptr) return job;
   complete_inputs(job);
   if (!job.query->insertion || !state.output) return job;

@@ -29,7 +29,7 @@ class ScriptTables {
 
 // On the driver, when the job's turn has come: looks at its tables. False if it has nothing to do.
 bool settle_job(const Job& job, ScriptState& state);
-// Anywhere, after that.
+// Anywhere, after that. It also gives this process the job's present time.
 Job settled_job(Job job, const ScriptState& state);
 
 // Whether the statement names in full each partition that it writes.

@@ -87,7 +87,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Feed::Kind, {{Feed::Kind::kTable, "table"},
                                           {Feed::Kind::kValues, "values"}})
 MESSAGE(TableOutput, path, header, format, compress, partition_by, write)
 MESSAGE(ScriptState::Table, declared, awaits_model)
-MESSAGE(ScriptState, file_text, folders, scratch_name, scratch_folder, tables, output)
+MESSAGE(ScriptState, file_text, folders, scratch_name, scratch_folder, tables, output, present)
 MESSAGE(Refit, column, types)
 MESSAGE(Survey, output, output_exists, split_bytes, broadcast_bytes, cores, late_keys, misfits)
 MESSAGE(Feed, kind, source, fragment, union_inputs, broadcasts, counted)

@@ -62,6 +62,10 @@ class QueryTest(ClusterTest):
         self.assertEqual((got.status, len(got.parts)), (0, 2), got.messages)
         self.assertEqual(self.lines_of("out"), sorted([b"code", b"A1", *(b"%d" % row for row in range(2500))]))
 
+    def test_all_tasks_have_one_present(self):
+        query = "SELECT count(DISTINCT now) AS n FROM (SELECT if(id < 0, NULL, current_timestamp()) AS now FROM sales)"
+        self.assertEqual(self.on_cluster(sql(query), output="", splitSize=SEVERAL_TASKS).printed, b"n\n1\n")
+
     def test_orc_goes_in_and_out(self):
         subprocess.run([PROGRAM, "select", "sales.csv", "--quiet", "-o", "old.orc"], cwd=self.root / "shop", check=True)
         command = sql("SELECT store, sum(amount) AS total FROM old GROUP BY 1") + " --out-format orc"

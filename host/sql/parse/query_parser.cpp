@@ -212,7 +212,11 @@ Select Parser::select(const From* source) {
   if (tokens_.peek(1).kind == Token::Kind::kNumber) tokens_.refuse_unsupported({"top"});
   do {
     Select::Item& item = select.items.emplace_back(Select::Item{expression()});
-    if (item.value.kind != Syntax::Kind::kStar) item.alias = alias();
+    if (tokens_.is_at("(", 1) && tokens_.accept("as")) {
+      item.aliases = column_list();
+    } else if (item.value.kind != Syntax::Kind::kStar) {
+      item.alias = alias();
+    }
   } while (tokens_.accept(","));
   if (source != nullptr) {
     select.from = *source;

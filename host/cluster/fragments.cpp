@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "cluster/join_strategies.hpp"
@@ -171,7 +172,10 @@ class Cutter {
     planned.node = join;
     join.strategy = Strategy::kAuto;
     join.partitions = join.salts = 0;
-    for (JoinSide& side : join.sides) side.max_unmatched.reset();
+    for (JoinSide& side : join.sides) {
+      // While it has a limit, no later join's keys drop its rows before they are counted.
+      if (side.max_unmatched) side.max_unmatched = RowLimit{std::numeric_limits<std::uint64_t>::max()};
+    }
     piece.rows = std::move(node);
     return piece;
   }

@@ -52,11 +52,13 @@ void add_parameter(const std::string& text, sql::Script& script) {
   }
 }
 
-sql::Script read_script_options(const Arguments& arguments) {
+sql::Script read_script_options(const Arguments& arguments, const std::optional<std::string>& file_text) {
   if (arguments.has("QUERY") == arguments.has("--file")) fail_usage("sql needs either a query, in quotes, or -f FILE");
   sql::Script script;
   if (arguments.has("--file")) script.name = parse_text("--file", *arguments.one("--file"));
-  script.text = arguments.has("--file") ? read_script_file(script.name) : *arguments.one("QUERY");
+  script.text = file_text                 ? *file_text
+                : arguments.has("--file") ? read_script_file(script.name)
+                                          : *arguments.one("QUERY");
   if (arguments.has("--warehouse")) script.warehouse = parse_text("--warehouse", *arguments.one("--warehouse"));
   for (const std::string& text : arguments.all("--table")) {
     const auto [name, path] = name_and_value("--table", text, "NAME=PATH");
@@ -131,10 +133,12 @@ std::vector<Option> result_options() {
 
 }  // namespace
 
-std::vector<Job> read_queries(const Arguments& arguments, std::set<std::string> streams) {
+std::vector<Job> read_queries(const Arguments& arguments, std::set<std::string> streams,
+                              const sql::ScriptSource& source) {
   if (arguments.one("--order") == "key") refuse_value("--order", "key", "input or any; ORDER BY names columns");
-  sql::Script script = read_script_options(arguments);
+  sql::Script script = read_script_options(arguments, source.file_text);
   script.streams = std::move(streams);
+  if (source.prepare) source.prepare(script);
   const Statements statements = sql::read_script(std::move(script));
   check_streams(arguments, statements);
   if (!statements.empty()) check_table_names(arguments, statements);

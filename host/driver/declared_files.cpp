@@ -30,11 +30,16 @@ std::vector<InputFile> files_at_table(const InputOptions& input, const TransferB
 }
 
 std::vector<InputFile> list_declared_files(const InputOptions& input, const TransferBudget& budget, const Warn& warn) {
+  return declared_files_among(
+      input, input.declared->hides_files ? std::vector<InputFile>() : files_at_table(input, budget),
+      [&] { return list_folder(input.path).empty(); }, warn);
+}
+
+std::vector<InputFile> declared_files_among(const InputOptions& input, std::vector<InputFile> files,
+                                            const std::function<bool()>& has_empty_folder, const Warn& warn) {
   const DeclaredTable& table = *input.declared;
-  std::vector<InputFile> files;
-  if (!table.hides_files) files = files_at_table(input, budget);
   if (files.empty() && table.columns.empty()) fail_without_files(input.path);
-  if (files.empty() && !table.may_be_missing && list_folder(input.path).empty()) {
+  if (files.empty() && !table.may_be_missing && has_empty_folder()) {
     warn(fmt::format("{}: there is no such folder, or it is empty, so the table {} has no rows", printable(input.path),
                      shown(table.name)));
   }

@@ -100,7 +100,7 @@ void run_together(std::span<const Job> jobs, const RunOptions& options, const Ru
 
 }  // namespace
 
-std::optional<Job> completed_job(Job job) {
+void complete_inputs(Job& job) {
   for (std::size_t input = 0; input < job.inputs.size(); ++input) {
     const sql::TableUse& use = job.query->tables[input];
     if (use.table == nullptr) continue;
@@ -109,6 +109,10 @@ std::optional<Job> completed_job(Job job) {
     table.hides_files = use.hides_files;
     job.inputs[input] = options_for(table, std::move(job.inputs[input]));
   }
+}
+
+std::optional<Job> completed_job(Job job) {
+  complete_inputs(job);
   if (job.query->insertion && !complete_output(job)) return std::nullopt;
   return job;
 }

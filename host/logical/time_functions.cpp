@@ -8,6 +8,7 @@
 #include "host_rules/time_zone.hpp"
 #include "job/message.hpp"
 #include "logical/functions.hpp"
+#include "logical/present.hpp"
 #include "row/time/pattern.hpp"
 #include "row/value.hpp"
 
@@ -95,7 +96,8 @@ Term timestamp_of_seconds(const Typer& typer, Term seconds, std::int64_t units_p
 }
 
 Term present_time(const Typer& typer) {
-  const auto micros = std::chrono::floor<std::chrono::microseconds>(typer.now().time_since_epoch());
+  const auto micros =
+      std::chrono::floor<std::chrono::microseconds>(pinned_present().value_or(typer.now()).time_since_epoch());
   return decimal_term({Int128{micros.count()} * kMicroNanos, 0}, Type::kTimestamp);
 }
 

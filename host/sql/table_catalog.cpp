@@ -130,9 +130,13 @@ TableCatalog::Place TableCatalog::place_for(const From& table, bool is_temporary
   return place;
 }
 
+FolderEntries TableCatalog::listed(const std::string& folder) const {
+  return script_.list_folder ? script_.list_folder(folder) : list_folder(folder);
+}
+
 const FolderEntries& TableCatalog::entries_of(const std::string& folder) {
   if (!listings_.contains(folder)) {
-    FolderEntries entries = folder.empty() ? FolderEntries() : list_folder(folder);
+    FolderEntries entries = folder.empty() ? FolderEntries() : listed(folder);
     std::erase_if(entries,
                   [](const FolderEntry& entry) { return entry.name.starts_with('.') || entry.name.starts_with('_'); });
     std::ranges::sort(entries, {}, &FolderEntry::name);
@@ -172,8 +176,8 @@ void TableCatalog::refuse_unknown(const From& table) {
   const std::string folder = own.find('/') == std::string::npos ? folder_of(own) : "";
   const std::string& warehouse = script_.warehouse;
   if (declared_.empty() && !warehouse.empty()) {
-    if (list_folder(warehouse).empty()) fail(printable(warehouse) + ": there is no such folder, or it is empty");
-    if (table.parts.size() <= 2 && !own.empty() && !folder.empty() && list_folder(folder).empty())
+    if (listed(warehouse).empty()) fail(printable(warehouse) + ": there is no such folder, or it is empty");
+    if (table.parts.size() <= 2 && !own.empty() && !folder.empty() && listed(folder).empty())
       script_.source().refuse(table.text, fmt::format("{} has no folder {}", printable(warehouse), shown(own + ".db")));
   }
   std::vector<std::string> known;

@@ -59,6 +59,7 @@ class TableCatalog {
   [[nodiscard]] std::string database_of(const Names& name) const;
   [[nodiscard]] std::string view_key(const Names& name) const;
   [[nodiscard]] const std::string* given_path(const Names& name) const;
+  [[nodiscard]] FolderEntries listed(const std::string& folder) const;
   const FolderEntries& entries_of(const std::string& folder);
   std::string folder_of(const std::string& its_database);
   FolderEntries entries_for(const Names& name);

@@ -1,25 +1,31 @@
 """Files as Spark reaches them, through Hadoop's FileSystem. A local one goes by its absolute path, others by URI."""
 
+import ctypes
 import os
 import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing
-from functools import cached_property
+from functools import lru_cache
 from importlib import resources
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from py4j.protocol import Py4JJavaError
 from pyspark import RDD, SparkContext, SparkFiles
 from pyspark.serializers import NoOpSerializer
 
 from saltjoin_spark.executor import extents_of, is_local
-from saltjoin_spark.program import USAGE, Failure, Message
+from saltjoin_spark.program import USAGE, Failure, Frame, Message
 
-# Keeps checksum files out of a local directory.
-RAW_LOCAL = {"fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem", "fs.file.impl.disable.cache": "true"}
 WILDCARDS = r"[*?\[\]{}\\]"
+AT_FDCWD, RENAME_NOREPLACE, RENAME_EXCHANGE = -100, 1, 2
+JAVA_CLASSES = ("RangeReader", "PartWriter")
+
+
+class Part(NamedTuple):
+    file: str
+    folders: str  # Those of its partition, each with a slash.
 
 
 def is_hidden(name: str, is_directory: bool) -> bool:
@@ -40,6 +46,12 @@ def is_within(inner: str, outer: str) -> bool:
     return PurePosixPath(inner).is_relative_to(outer)
 
 
+def _rename_with(flag: int, name: str, other: str) -> bool:
+    """Linux's renameat2, which neither Python nor Hadoop offers. False if it has failed, or is not there."""
+    call = getattr(ctypes.CDLL(None), "renameat2", None)
+    return call is not None and call(AT_FDCWD, os.fsencode(name), AT_FDCWD, os.fsencode(other), flag) == 0
+
+
 def name_of(path: Any) -> str:
     uri = path.toUri()
     return str(uri.getPath() if uri.getScheme() == "file" else path.toString())
@@ -52,6 +64,7 @@ class Storage:
         self._jvm = jvm
         self._configuration = context._jsc.hadoopConfiguration()
         self.hadoop = jvm.org.apache.hadoop.fs
+        self.listed: list[Message] = []  # All files that listing() has given.
 
     def absolute(self, typed: str) -> str:
         path = self._jvm.org.apache.hadoop.fs.Path(typed)
@@ -73,6 +86,7 @@ class Storage:
 
     def entries(self, name: str) -> dict[str, bool]:
         """Whether each is a file."""
+        name = self.absolute(name)
         system, path = self.find(name)
         if not system.exists(path):
             return {}
@@ -83,7 +97,7 @@ class Storage:
     def permitted_entries(self, name: str) -> dict[str, bool]:
         """The same, but nothing for a file, or for a folder that the user may not list."""
         try:
-            return self.entries(name) if self.is_directory(name) else {}
+            return self.entries(name) if self.is_directory(self.absolute(name)) else {}
         except Py4JJavaError as error:
             if not error.java_exception.getClass().getSimpleName().startswith(("AccessControl", "AccessDenied")):
                 raise
@@ -111,7 +125,7 @@ class Storage:
 
         return [name_of(status.getPath()) for status in system.globStatus(path) or [] if is_meant(status)]
 
-    def log_files(self, log: str) -> list[Message]:
+    def _log_files(self, log: str) -> list[Message]:
         """Those of a Delta Lake table's log, if there is one."""
         found = []
         for folder in filter(self.is_directory, (log, f"{log}/_sidecars")):
@@ -142,8 +156,10 @@ class Storage:
                     if not is_hidden(entry.getPath().getName(), entry.isDirectory())
                 ]
 
-    def listing(self, pattern: str, roots: list[str]) -> tuple[list[Message], list[str]]:
+    def listing(self, typed: str) -> Message:
         """The files below a pattern's matches, and the folders that they come from unless one file is named."""
+        pattern = self.absolute(typed)
+        roots = self.matches(pattern)
         files: dict[str, Message] = {}
         folders: set[str] = set()
         for root in roots:
@@ -165,7 +181,14 @@ class Storage:
         if not roots:
             folders.update(self._root_without_data(pattern))
         found = [files[name] for name in sorted(files)] or self._success_marker(sorted(folders))
-        return found, sorted(folders | {os.path.realpath(folder) for folder in folders if is_local(folder)})
+        self.listed += found
+        folders |= {os.path.realpath(folder) for folder in folders if is_local(folder)}
+        return {
+            "root": pattern,
+            "files": found,
+            "folders": sorted(folders),
+            "log": self._log_files(f"{pattern}/_delta_log"),
+        }
 
     def _root_without_data(self, pattern: str) -> list[str]:
         """`out/part-*` stands for the parts of `out`, even if it has none."""
@@ -196,6 +219,14 @@ class Storage:
         with closing(system.create(path)) as stream:
             stream.write(data)
 
+    def make_directory(self, name: str) -> None:
+        if is_local(name):
+            os.makedirs(name, exist_ok=True)
+            return
+        system, path = self.find(name)
+        if not system.mkdirs(path):
+            raise Failure(f"{name}: cannot make the directory")
+
     def make_private_directory(self, name: str) -> None:
         system, path = self.find(name)
         system.mkdirs(path.getParent())
@@ -207,9 +238,15 @@ class Storage:
 
     def rename(self, name: str, new_name: str) -> None:
         """Hadoop would move it into a directory of the new name."""
+        if is_local(name) and _rename_with(RENAME_NOREPLACE, name, new_name):
+            return
         system, path = self.find(name)
         if self.exists(new_name) or not system.rename(path, self.find(new_name)[1]):
             raise Failure(f"{name}: cannot rename it to {new_name}")
+
+    def exchange(self, name: str, other: str) -> bool:
+        """Swaps the two in one step, if they are local and their file system can."""
+        return is_local(name) and _rename_with(RENAME_EXCHANGE, name, other)
 
     def delete(self, name: str) -> None:
         system, path = self.find(name)
@@ -217,27 +254,49 @@ class Storage:
 
     def blocks(self, shares: list[list[Message]]) -> RDD[Any]:
         """A partition for each share, with the bytes of its files unless they are local."""
-        if is_local(shares[0][0]["path"]):
+        if all(is_local(file["path"]) or file["end"] == 0 for share in shares for file in share):
             return self._context.parallelize([], len(shares))
         ranges = [
             "\0".join(f"{file['path']}\0{begin}\0{end}" for file in share for begin, end in extents_of(file))
             for share in shares
         ]
-        blocks = self._context._jsc.parallelize(ranges, len(ranges)).flatMap(self._range_reader)
+        blocks = self._context._jsc.parallelize(ranges, len(ranges)).flatMap(self._java("RangeReader"))
         return RDD(blocks, self._context, NoOpSerializer())
 
-    @cached_property
-    def _range_reader(self) -> Any:
-        """Spark has a Java compiler for its own queries, so nobody need build a jar."""
-        compiler = self._jvm.org.codehaus.janino.SimpleCompiler()
-        compiler.cook((resources.files("saltjoin_spark") / "RangeReader.java").read_text())
-        jar = Path(SparkFiles.getRootDirectory(), "saltjoin-spark.jar")
-        if not jar.exists():
-            with zipfile.ZipFile(jar, "w") as archive:
-                for name, code in compiler.getBytecodes().items():
-                    archive.writestr(f"{name}.class", code)
-            self._context._jsc.addJar(str(jar))
+    def write_parts(self, frames: RDD[Frame], directory: str) -> list[Part]:
+        """Runs the tasks, and gives the files that they have written in the directory, in their order."""
+        records: Any = frames.map(lambda frame: bytes([frame[1][0]]) + frame[1][1])._reserialize(NoOpSerializer())
+        writer = self._java("PartWriter", "file://" + directory if is_local(directory) else directory)
+        fields = "".join(records._jrdd.mapPartitions(writer).collect()).split("\0")[:-1]
+        return [Part(f"{directory}/{name}", folders) for name, folders in zip(fields[::2], fields[1::2], strict=True)]
+
+    def _java(self, name: str, *arguments: str) -> Any:
+        """A new object of one of JAVA_CLASSES. Each takes Hadoop's configuration first."""
         gateway: Any = self._context._gateway
-        arguments = gateway.new_array(self._jvm.Object, 1)
-        arguments[0] = self._jvm.org.apache.spark.util.SerializableConfiguration(self._configuration)
-        return compiler.getClassLoader().loadClass("RangeReader").getConstructors()[0].newInstance(arguments)
+        given = gateway.new_array(self._jvm.Object, 1 + len(arguments))
+        given[0] = self._jvm.org.apache.spark.util.SerializableConfiguration(self._configuration)
+        for at, argument in enumerate(arguments, 1):
+            given[at] = argument
+        return class_loader(self._context).loadClass(name).getConstructors()[0].newInstance(given)
+
+
+@lru_cache(maxsize=1)
+def class_loader(context: SparkContext) -> Any:
+    """Spark has a Java compiler for its own queries, so nobody need build a jar."""
+    jvm: Any = context._jvm
+    sources = [(resources.files("saltjoin_spark") / f"{name}.java").read_text() for name in JAVA_CLASSES]
+    loader = jvm.java.lang.Thread.currentThread().getContextClassLoader()
+    codes = {}
+    for source in sources:
+        compiler = jvm.org.codehaus.janino.SimpleCompiler()
+        compiler.setParentClassLoader(loader)
+        compiler.cook(source)
+        codes.update(compiler.getBytecodes())
+        loader = compiler.getClassLoader()
+    jar = Path(SparkFiles.getRootDirectory(), "saltjoin-spark.jar")
+    if not jar.exists():
+        with zipfile.ZipFile(jar, "w") as archive:
+            for name, code in codes.items():
+                archive.writestr(f"{name}.class", code)
+        context._jsc.addJar(str(jar))
+    return loader

@@ -11,6 +11,7 @@
 #include <parquet/metadata.h>
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 #include "arrow_module/annotations.hpp"

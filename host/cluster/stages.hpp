@@ -1,9 +1,7 @@
-// How a job is shared out: the inputs' formats, each task's bytes, and each step's strategy.
+// How a job is shared out: the inputs' formats, each task's bytes, and the stages.
 #pragma once
 
-#include <functional>
-#include <string>
-
+#include "cluster/cluster_files.hpp"
 #include "cluster/messages.hpp"
 #include "saltjoin/job.hpp"
 
@@ -12,7 +10,7 @@ namespace saltjoin::cluster {
 // Checks the job, and refuses what a cluster cannot do.
 void check_cluster_job(const Job& job);
 
-// Cuts the job's plan into Spark stages. `reader_of(path)` gives a function that reads bytes of that file.
-Planned plan_stages(const Job& job, const Survey& survey, const std::function<ReadAt(const std::string&)>& reader_of);
+// Cuts the job's plan into Spark stages, or refuses its inputs or its output.
+Planned plan_stages(const Job& job, const Survey& survey, ClusterFiles& files);
 
 }  // namespace saltjoin::cluster

@@ -34,30 +34,31 @@ bool print_quickly(Cell& value, char point, char* to) {
   return true;
 }
 
-// As write_sortable_number(), without printing the number first.
-bool make_sort_key_quickly(Cell& value, bool descending, char* const key) {
-  constexpr std::int64_t kLimit = 1'000'000'000'000'000'000;
+// As write_sortable_number() has it: a sign, a magnitude, and the digits in pairs without the zeros at their end.
+bool make_sort_key_quickly(Cell& value, bool is_descending, char* to) {
+  constexpr std::uint64_t kWordValues = kPowersOfTen[8];
+  constexpr std::uint32_t kDigits = 24;
   if (value.size != kShortDecimalBytes) return false;
-  const ShortNumber number = short_number_at(value.data);
-  if (number.units == 0 || number.units >= kLimit || number.units <= -kLimit) return false;
-  std::uint64_t size = std::abs(number.units);
-  static constexpr auto kPowers = [] {
-    std::array<std::uint64_t, 20> powers{1};
-    for (std::size_t at = 1; at < powers.size(); ++at) powers[at] = 10 * powers[at - 1];
-    return powers;
-  }();
-  auto digits = static_cast<std::uint32_t>(std::bit_width(size)) * 1233 >> 12;  // At most one too few.
-  digits += size >= kPowers[digits] ? 1 : 0;
-  key[0] = number.units < 0 ? 1 : 3;
-  key[1] = static_cast<char>(128 + digits - number.scale);
-  size *= digits % 2 == 0 ? 1 : 10;
-  char* end = key + 2 + (digits + 1) / 2;
-  for (; size % 100 == 0; size /= 100) --end;
-  for (char* pair = end; size != 0; size /= 100) *--pair = static_cast<char>(1 + size % 100);
-  *end++ = 0;
-  if (number.units < 0) invert_bytes(key + 1, end);
-  if (descending) invert_bytes(key, end);
-  value = {key, static_cast<std::uint32_t>(end - key), 0};
+  const auto units = load_unaligned<std::int64_t>(value.data);
+  const auto scale = static_cast<unsigned char>(value.data[kShortDecimalBytes - 1]);
+  if (units == 0 || scale >= kMostPrintedDigits) return false;
+  const std::uint64_t size = units < 0 ? 0 - static_cast<std::uint64_t>(units) : units;
+  const std::array<std::uint64_t, 4> words{digits_of_value(size / kWordValues / kWordValues),
+                                           digits_of_value(size / kWordValues % kWordValues),
+                                           digits_of_value(size % kWordValues), 0};
+  const std::uint32_t low = words[0] != 0 ? 0 : words[1] != 0 ? 1 : 2;
+  const std::uint32_t high = words[2] != 0 ? 2 : words[1] != 0 ? 1 : 0;
+  const std::uint32_t first = 8 * low + std::countr_zero(words[low]) / 8;
+  const std::uint32_t last = 8 * high + 8 - std::countl_zero(words[high]) / 8;
+  const char* const digits = reinterpret_cast<const char*>(words.data());
+  const char flip = (units < 0) != is_descending ? '\xFF' : '\0';
+  char* end = to;
+  *end++ = static_cast<char>((units < 0 ? 1 : 3) ^ (is_descending ? 0xFF : 0));
+  *end++ = static_cast<char>((kDigits - first - scale + 128) ^ flip);
+  for (std::uint32_t at = first; at < last; at += 2)
+    *end++ = static_cast<char>((1 + 10 * digits[at] + digits[at + 1]) ^ flip);
+  *end++ = flip;
+  value = {to, static_cast<std::uint32_t>(end - to), 0};
   return true;
 }
 
@@ -116,8 +117,13 @@ Converted convert(Arena& arena, Column values, std::uint32_t count, const Conver
   if (is_text && how.type == Type::kDecimal && !may_need_escapes(how))
     return all(kShortNumberRoom, [point = how.point](Cell& cell, char* to) { return print_quickly(cell, point, to); });
   if (how.kind == Kind::kSortKey && is_held_as_decimal(how.type) && !is_float(how.type)) {
-    return all(kSortableNumberHeadBytes, [descending = how.descending](Cell& cell, char* to) {
+    return all(kShortNumberRoom, [descending = how.descending](Cell& cell, char* to) {
       return make_sort_key_quickly(cell, descending, to);
+    });
+  }
+  if (how.kind == Kind::kKey && is_held_as_decimal(how.type) && !is_float(how.type)) {
+    return all(0, [](Cell& cell, char* /*space*/) {
+      return cell.size == kShortDecimalBytes && short_number_at(cell.data).scale == 0;
     });
   }
   if (how.kind == Kind::kTotal && !adds_numbers(how.function)) {

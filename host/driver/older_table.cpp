@@ -12,22 +12,22 @@
 namespace saltjoin {
 namespace {
 
-std::optional<InputFile> first_file_of(const Job& job) {
-  std::vector<InputFile> files;
+std::vector<InputFile> older_files_of(const Job& job) {
   try {
-    files = list_files(job.output.path, transfer_budget(job));
+    return job.output.overwrite_partitions ? list_files(job.output.path, transfer_budget(job))
+                                           : std::vector<InputFile>();
   } catch (const Error&) {
-    return std::nullopt;  // There is no table yet. Any other cause stops the job when it stages its output.
+    return {};  // There is no table yet. Any other cause stops the job when it stages its output.
   }
-  const auto first = std::ranges::find_if(files, [](const InputFile& file) { return file.size != 0U; });
-  return first == files.end() ? std::nullopt : std::optional(*first);
 }
 
 }  // namespace
 
-OlderTable::OlderTable(const Job& job) {
-  const std::optional<InputFile> file = job.output.overwrite_partitions ? first_file_of(job) : std::nullopt;
-  if (!file) return;
+OlderTable::OlderTable(const Job& job) : OlderTable(job, older_files_of(job)) {}
+
+OlderTable::OlderTable(const Job& job, const std::vector<InputFile>& files) {
+  const auto file = std::ranges::find_if(files, [](const InputFile& own) { return own.size != 0U; });
+  if (file == files.end()) return;
   path_ = file->path;
   const FileFormat content = format_of_content(*file);
   const FileFormat format = is_typed(content) ? content : format_of(path_);

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "io/fs/input_file.hpp"
 #include "logical/plan.hpp"
 #include "typed/record_column.hpp"
 
@@ -12,6 +13,8 @@ class OlderTable {
  public:
   // Looks at one of the table's files, if the job has --overwrite-partitions and there is one. Refuses another format.
   explicit OlderTable(const Job& job);
+  // For a cluster, which has listed them.
+  OlderTable(const Job& job, const std::vector<InputFile>& files);
 
   // Gives the result's columns of text the types that the table has, as far as those can be inferred types.
   void lend_types(logical::Plan& plan) const;

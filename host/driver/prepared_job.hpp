@@ -30,8 +30,8 @@ class PreparedJob {
   void spool_pipes();
   // Reads each input's first rows or footers, and makes the job's logical plan.
   void sniff();
-  // Instead of sniff(), if another machine has done that.
-  void adopt(const std::vector<SniffedFormat>& formats);
+  // Instead of sniff(), if another machine has done that. The plan is made from `tables`, and not from the files.
+  void adopt(const std::vector<SniffedFormat>& formats, std::vector<SourceInfo> tables);
 
   // For a job that starts again: makes its plan anew, with all keys of an input of JSON Lines. False if it has no
   // more, as when it has changed.
@@ -73,11 +73,17 @@ class PreparedJob {
   std::optional<logical::Diff> diff;
 
  private:
+  std::unique_ptr<FileSource> source_for(std::size_t input, const HeaderRequest& request, std::vector<InputFile> files,
+                                         FileFormat format);
+  void prune_partitions(const std::map<std::uint32_t, SourceInfo>& outlines);
   void lower();
   void lower_with_late_columns();
   [[nodiscard]] ValueRules rules_of(std::size_t input) const;
   void show_progress();
 
+  bool has_own_listing_;
+  std::mutex inputs_mutex_;  // Another thread may abandon the inputs while pruning replaces one.
+  std::vector<SourceInfo> adopted_tables_;
   std::mutex callback_mutex_;
   std::uint64_t total_bytes_ = 0;
 };

@@ -43,6 +43,7 @@ std::optional<TableWrite> write_of(const sql::Statement& statement, TableSurvey&
   if (write.replaces == Replaces::kWrittenPartitions && table.partitions.empty()) write.replaces = Replaces::kAll;
   write.columns = write.replaces == Replaces::kAll ? table.columns : survey.columns_beside_older_files();
   write.partitions = table.partitions;
+  write.has_typed_files = is_typed(*table.format) && !write.makes_anew;
   write.warehouse = statement.script->warehouse;
   write.parts_have_extension = table.format != FileFormat::kText || table.text.kind != TextLayout::Kind::kHive;
   const std::vector<std::string> named = sql::named_partitions(statement);
@@ -99,7 +100,7 @@ void run_together(std::span<const Job> jobs, const RunOptions& options, const Ru
 
 }  // namespace
 
-std::optional<Job> completed_job(Job job) {
+void complete_inputs(Job& job) {
   for (std::size_t input = 0; input < job.inputs.size(); ++input) {
     const sql::TableUse& use = job.query->tables[input];
     if (use.table == nullptr) continue;
@@ -108,6 +109,10 @@ std::optional<Job> completed_job(Job job) {
     table.hides_files = use.hides_files;
     job.inputs[input] = options_for(table, std::move(job.inputs[input]));
   }
+}
+
+std::optional<Job> completed_job(Job job) {
+  complete_inputs(job);
   if (job.query->insertion && !complete_output(job)) return std::nullopt;
   return job;
 }

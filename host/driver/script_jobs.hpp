@@ -15,6 +15,8 @@ namespace saltjoin {
 // and its `declared`. The output of a statement that writes a table gets its path, its format, and its `table`. None if
 // the statement has nothing to do, as under IF NOT EXISTS.
 std::optional<Job> completed_job(Job job);
+// Its first half. It looks at no files for a table that has been completed before.
+void complete_inputs(Job& job);
 
 // Runs a completed job, or explains it.
 using RunJob = std::function<void(const Job&, const RunOptions&)>;

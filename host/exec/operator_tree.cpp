@@ -93,9 +93,15 @@ OperatorTree::Built OperatorTree::make(const JoinNode& op, const PlanNode& node,
                              return side.unmatched || side.max_unmatched;
                            });
   if (context_.watch_join) parts.watcher = context_.watch_join(op, places());
+  // In the pairs of an inner join, a part of the build side's key equals that of the probe side's.
+  const ScansOfColumn scans_of = [&op, below = probe.streamed](ColumnId column) {
+    const ColumnIds& key = op.sides[kBuild].key;
+    const auto part = op.type == JoinType::kInner ? std::ranges::find(key, column) : key.end();
+    return below(part == key.end() ? column : op.sides[kProbe].key[part - key.begin()]);
+  };
   return {keep(std::make_unique<Join>(context_.runtime, op, std::move(parts), counters.steps[op.number],
                                       findings_.most_partitions)),
-          nullptr, misses_rows ? nullptr : probe.streamed};
+          nullptr, misses_rows || !probe.streamed ? nullptr : scans_of};
 }
 
 OperatorTree::Built OperatorTree::make(const AggregateNode& op, const PlanNode& node, Counters& counters) {

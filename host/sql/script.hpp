@@ -8,9 +8,11 @@
 #include <string>
 #include <vector>
 
+#include "io/fs/input_file.hpp"
 #include "job/declared_table.hpp"
 #include "job/option_text.hpp"
 #include "sql/parse/statements.hpp"
+#include "tables/folder_tree.hpp"
 
 namespace saltjoin::sql {
 
@@ -32,8 +34,17 @@ struct Script {
   std::map<std::string, std::string> variables;
   // Gives the folder for the tables that last only as long as the script. Without it, there can be none.
   std::function<std::string()> scratch_folder;
+  // A cluster sets these two. Otherwise the folders and a table's files are those of this machine or of S3.
+  std::function<FolderEntries(const std::string&)> list_folder;
+  std::function<std::vector<InputFile>(const std::string&)> list_table;
 
   [[nodiscard]] OptionText source() const { return {name, text, true}; }
+};
+
+// For a cluster, whose tasks read a script as its driver has read it.
+struct ScriptSource {
+  std::optional<std::string> file_text;  // If given, the script's file is not read.
+  std::function<void(Script&)> prepare;  // If given, it is called before the statements are read.
 };
 
 // A table that the script declares or writes. Its statements share it, and what only its files or its query can tell is

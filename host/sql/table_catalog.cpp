@@ -30,8 +30,10 @@ std::string table_name_of(std::string_view path) {
 
 std::string TableCatalog::database_of(const Names& name) const {
   if (name.size() == 1) return database;
-  std::string own = loose_name(name[0].word);
-  for (std::size_t part = 1; part + 1 < name.size(); ++part) own += "." + loose_name(name[part].word);
+  // Spark prints its own catalog before each name.
+  const std::size_t first = name.size() == 3 && loose_name(name[0].word) == "spark_catalog" ? 1 : 0;
+  std::string own = loose_name(name[first].word);
+  for (std::size_t part = first + 1; part + 1 < name.size(); ++part) own += "." + loose_name(name[part].word);
   return own == "default" ? "" : own;
 }
 
@@ -128,9 +130,13 @@ TableCatalog::Place TableCatalog::place_for(const From& table, bool is_temporary
   return place;
 }
 
+FolderEntries TableCatalog::listed(const std::string& folder) const {
+  return script_.list_folder ? script_.list_folder(folder) : list_folder(folder);
+}
+
 const FolderEntries& TableCatalog::entries_of(const std::string& folder) {
   if (!listings_.contains(folder)) {
-    FolderEntries entries = folder.empty() ? FolderEntries() : list_folder(folder);
+    FolderEntries entries = folder.empty() ? FolderEntries() : listed(folder);
     std::erase_if(entries,
                   [](const FolderEntry& entry) { return entry.name.starts_with('.') || entry.name.starts_with('_'); });
     std::ranges::sort(entries, {}, &FolderEntry::name);
@@ -150,7 +156,7 @@ std::string TableCatalog::folder_of(const std::string& its_database) {
 }
 
 FolderEntries TableCatalog::entries_for(const Names& name) {
-  if (name.size() > 2 || database_of(name).find('/') != std::string::npos) return {};
+  if (database_of(name).find_first_of("./") != std::string::npos) return {};
   FolderEntries found = entries_of(folder_of(database_of(name)));
   std::erase_if(found, [&](const FolderEntry& entry) {
     return is_database(entry) || loose_name(table_name_of(entry.name)) != loose_name(name.back().word);
@@ -170,8 +176,8 @@ void TableCatalog::refuse_unknown(const From& table) {
   const std::string folder = own.find('/') == std::string::npos ? folder_of(own) : "";
   const std::string& warehouse = script_.warehouse;
   if (declared_.empty() && !warehouse.empty()) {
-    if (list_folder(warehouse).empty()) fail(printable(warehouse) + ": there is no such folder, or it is empty");
-    if (table.parts.size() <= 2 && !own.empty() && !folder.empty() && list_folder(folder).empty())
+    if (listed(warehouse).empty()) fail(printable(warehouse) + ": there is no such folder, or it is empty");
+    if (table.parts.size() <= 2 && !own.empty() && !folder.empty() && listed(folder).empty())
       script_.source().refuse(table.text, fmt::format("{} has no folder {}", printable(warehouse), shown(own + ".db")));
   }
   std::vector<std::string> known;

@@ -4,8 +4,8 @@ import subprocess
 
 from cluster import PROGRAM, ClusterTest, session
 
-COLUMNS = "n INT, s STRING, m DECIMAL(6,2), f DOUBLE, b BOOLEAN, d DATE, t TIMESTAMP_NTZ"
-ROWS = """VALUES (1, 'a,"b" \\\\c', 1.5, 0.25, true, DATE '2024-02-29', TIMESTAMP_NTZ '2024-03-01 10:00:00.5', 'a/b'),
+COLUMNS = "n INT, s STRING, m DECIMAL(6,2), f DOUBLE, b BOOLEAN, d DATE, t TIMESTAMP"
+ROWS = """VALUES (1, 'a,"b" \\\\c', 1.5, 0.25, true, DATE '2024-02-29', TIMESTAMP '2024-03-01 10:00:00.5', 'a/b'),
     (NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)"""
 
 
@@ -17,6 +17,8 @@ class TablesTest(ClusterTest):
 
     def test_each_reads_what_the_other_has_written(self):
         spark = session()
+        spark.conf.set("spark.sql.session.timeZone", "UTC")
+        self.addCleanup(spark.conf.unset, "spark.sql.session.timeZone")
         expected = sorted(map(tuple, spark.sql(ROWS).collect()), key=repr)
         for source in ("parquet", "orc", "csv", "json"):
             with self.subTest(source):

@@ -34,3 +34,6 @@ class LakeTest(ClusterTest):
         self.assertEqual((got.report["rows_written"], got.report["inputs"][0]["version"]), (17, 1))
         got = self.assert_same_rows("join @/t @/names.csv --on key --as-of a=0", header=True, mounted=True)
         self.assertEqual(got.report["rows_written"], 27)
+        query = "SELECT day, count(*) FROM t JOIN names USING (key) WHERE key > (SELECT min(key) FROM t) GROUP BY 1"
+        got = self.on_cluster(f"sql '{query} ORDER BY 1' --table t=@/t --table names=@/names.csv", "", mounted=True)
+        self.assertEqual(got.printed, b"day,count(*)\n2024-03-01,7\n2024-03-03,10\n", got.messages)

@@ -87,7 +87,7 @@ class Stages:
 
     def _shuffle(self, partitions: int, frames: RDD[Frame]) -> RDD[Frame]:
         shuffled = frames.partitionBy(partitions, int)
-        self._context.runJob(shuffled, lambda _: (), [0])  # Runs the senders. Spark keeps what they sent.
+        shuffled._jrdd.isEmpty()  # Runs the senders, and needs no Python worker of its own. Spark keeps what they sent.
         # A union of shuffles with one partitioner would merge their partitions. These two steps make Spark forget it.
         return RDD(shuffled._jrdd.zipWithUniqueId().keys(), self._context, shuffled._jrdd_deserializer)
 

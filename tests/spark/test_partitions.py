@@ -1,6 +1,9 @@
 """Results in partition folders."""
 
+from unittest import mock
+
 from cluster import ClusterTest
+from saltjoin_spark.storage import Storage
 
 SEVERAL_TASKS = "20k"  # Of orders.csv.
 BY_DAY = "select @/orders.csv --partition-by day,city"
@@ -37,6 +40,23 @@ class PartitionTest(ClusterTest):
             self.assertEqual(kept, {"_SUCCESS", "day=2024-03-01", "day=2024-03-02"})
             self.assertEqual(sum(b"7.00" in line for line in self.lines_of("out")), 2000)
             self.assertEqual((self.out / "day=2024-03-03/city=Oslo").stat().st_mode & 0o777, 0o750)
+
+    def test_a_rename_that_fails_takes_back_those_before_it(self):
+        self.assertEqual(self.on_cluster(BY_DAY).status, 0)
+        before = self.files_in("out")
+        self.write_orders(range(3), amount="7.00")
+        exchange = Storage.exchange
+
+        def fail_at_the_last_day(storage, name, other):
+            if "day=2024-03-02" in other:
+                raise OSError("the disk has failed")
+            return exchange(storage, name, other)
+
+        for mounted in (False, True):
+            with self.subTest(mounted=mounted), mock.patch.object(Storage, "exchange", fail_at_the_last_day):
+                got = self.on_cluster(BY_DAY, "-o @/out/ --overwrite-partitions", mounted)
+                self.assertEqual((got.status, got.messages), (1, "saltjoin: the disk has failed\n"))
+                self.assertEqual(self.files_in("out"), before)
 
     def test_a_job_that_fails_or_is_refused_changes_no_partition(self):
         self.assertEqual(self.on_cluster(BY_DAY).status, 0)

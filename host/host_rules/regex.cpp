@@ -21,9 +21,18 @@ namespace {
 
 using Group = re2::StringPiece;
 
+// The one byte that a pattern such as , or \| stands for. Most patterns of `split` are of this kind.
+std::optional<char> single_byte_of(std::string_view pattern) {
+  constexpr std::string_view kSigns = "\\^$.|?*+()[]{}";
+  if (pattern.empty() || (pattern.back() & 0x80) != 0) return std::nullopt;
+  const bool is_sign = kSigns.find(pattern.back()) != std::string_view::npos;
+  const bool is_single = is_sign ? pattern.size() == 2 && pattern[0] == '\\' : pattern.size() == 1;
+  return is_single ? std::optional(pattern.back()) : std::nullopt;
+}
+
 class Regex {
  public:
-  explicit Regex(std::string_view java) : java_(java) {
+  explicit Regex(std::string_view java) : java_(java), single_byte_(single_byte_of(java)) {
     const Respelled respelled = respelled_for_re2(java);
     engine_.emplace(respelled.pattern, RE2::Quiet);
     fault_ = !respelled.fault.empty() || engine_->ok() ? respelled.fault : "RE2 finds " + printable(engine_->error());
@@ -54,6 +63,11 @@ class Regex {
 
   // The first of `groups` gets the whole match.
   [[nodiscard]] bool find(std::string_view text, std::size_t from, std::span<Group> groups) const {
+    if (single_byte_) {
+      const std::size_t at = text.find(*single_byte_, from);
+      if (at != std::string_view::npos && !groups.empty()) groups[0] = text.substr(at, 1);
+      return at != std::string_view::npos;
+    }
     return engine_->Match(text, from, text.size(), RE2::UNANCHORED, groups.data(), static_cast<int>(groups.size()));
   }
 
@@ -71,6 +85,7 @@ class Regex {
 
  private:
   std::string java_;
+  std::optional<char> single_byte_;
   std::optional<RE2> engine_;
   std::string fault_;
 };

@@ -88,7 +88,13 @@ Term extreme_of(Typer& typer, std::span<Term> terms, Comparison beats) {
   const std::size_t half = terms.size() / 2;
   Term first = extreme_of(typer, terms.first(half), beats);
   Term second = extreme_of(typer, terms.subspan(half), beats);
-  Term second_wins = typer.compare(typer.copy_of(second), beats, typer.copy_of(first));
+  // A column of words goes by its bytes, as in an order, even where a value looks like a number.
+  const bool are_words = std::ranges::count(std::array{first.value.profile.ordered_as, second.value.profile.ordered_as},
+                                            ColumnKind::kText) != 0;
+  const auto compared = [&](const Term& term) {
+    return are_words && term.value.type == Type::kUntyped ? typer.to_text(typer.copy_of(term)) : typer.copy_of(term);
+  };
+  Term second_wins = typer.compare(compared(second), beats, compared(first));
   Term winner = chosen(typer, std::move(second_wins), typer.copy_of(second), std::move(first));
   return or_else(typer, std::move(winner), std::move(second));
 }

@@ -238,7 +238,7 @@ class Evaluator {
     }
     if (text.size + added > kMostRepeatedBytes) return faulty(FaultKind::kRepeatTooLong);
     return make_text(text.size + added, [&](char* to) {
-      fill_with(op == Op::kPadLeft ? to : to + text.size, filler, added);
+      fill_with(op == Op::kPadLeft ? to : to + text.size, filler, static_cast<std::uint32_t>(added));
       copy_cell(op == Op::kPadLeft ? to + added : to, text);
     });
   }

@@ -23,7 +23,7 @@ const Case kCases[] = {
     {"UnmatchedNeedsALetter", {kIn}, "join t.csv t.csv --on k --unmatched u.csv", kWrongUsage, {"--unmatched"}},
     {"MaxUnmatchedNeedsALetter", {kIn}, "join t.csv t.csv --on k --max-unmatched 1%", kWrongUsage, {"--max-unmatched"}},
     {"SelectWithAggregation", {kIn}, "join t.csv t.csv --on k --select k --agg count", kWrongUsage, {"--select"}},
-    {"UnknownFunction", {kIn}, "aggregate t.csv --agg median(v)", kWrongUsage, {"median"}},
+    {"UnknownFunction", {kIn}, "aggregate t.csv --agg mode(v)", kWrongUsage, {"mode"}},
     {"SumOfNothing", {kIn}, "aggregate t.csv --group-by k --agg sum", kWrongUsage, {"sum"}},
     {"UnknownOrderBy", {kIn}, "aggregate t.csv --group-by k --agg count --order-by total", kWrongUsage, {"total"}},
     {"NegativeCount", {kIn}, "join t.csv t.csv --on k --max-rows=-1", kWrongUsage, {"--max-rows"}},

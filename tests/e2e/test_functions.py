@@ -34,7 +34,7 @@ class Nested(TypedTest):
             with self.subTest(name):
                 self.put_shops(name)
                 table = self.table(
-                    f"sql \"SELECT place.city, place.since + 1 AS day, lines[0].price, lines.weight, stock[7][0] AS a, "
+                    f'sql "SELECT place.city, place.since + 1 AS day, lines[0].price, lines.weight, stock[7][0] AS a, '
                     f"size(stock) AS n, crc32(lines[0].code) AS c FROM '{name}' WHERE place.seen < current_timestamp\""
                 )
                 self.assertEqual(
@@ -91,8 +91,9 @@ class AtSize(TypedTest):
             for key, rows in sorted(groups.items())
         ]
         query = (
-            "SELECT k, median(x) AS a, first(x) AS b, last(x) AS c, min_by(id, x) AS d, collect_list(id)[count(*) div 2] "
-            "AS e, size(collect_set(x)) AS f, length(last(pad)) AS g FROM 't.csv' GROUP BY k ORDER BY k"
+            "SELECT k, median(x) AS a, first(x) AS b, last(x) AS c, min_by(id, x) AS d, "
+            "collect_list(id)[count(*) div 2] AS e, size(collect_set(x)) AS f, length(last(pad)) AS g "
+            "FROM 't.csv' GROUP BY k ORDER BY k"
         )
         for options in ("--threads 1", "--threads 4 --memory 64M"):
             with self.subTest(options):

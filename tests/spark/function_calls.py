@@ -53,9 +53,19 @@ IN_GROUPS = lines("""
 """)
 
 CALLS = [
-    Calls("integers", {"a": lines("0 ; 1 ; -7 ; 19 ; 2147483647 ; NULL"), "b": lines("1 ; -3 ; 4 ; NULL")}, NUMBERS + EXACT),
-    Calls("longs", {"a": lines("0L ; -9007199254740993L ; 4611686018427387905L"), "b": lines("7L ; -2L")}, NUMBERS + EXACT),
-    Calls("decimals", {"a": lines("0.00 ; -0.45 ; 2.50 ; -125.05 ; NULL"), "b": lines("0.7 ; -2.0 ; 3.0")}, NUMBERS + EXACT),
+    Calls(
+        "integers",
+        {"a": lines("0 ; 1 ; -7 ; 19 ; 2147483647 ; NULL"), "b": lines("1 ; -3 ; 4 ; NULL")},
+        NUMBERS + EXACT,
+    ),
+    Calls(
+        "longs", {"a": lines("0L ; -9007199254740993L ; 4611686018427387905L"), "b": lines("7L ; -2L")}, NUMBERS + EXACT
+    ),
+    Calls(
+        "decimals",
+        {"a": lines("0.00 ; -0.45 ; 2.50 ; -125.05 ; NULL"), "b": lines("0.7 ; -2.0 ; 3.0")},
+        NUMBERS + EXACT,
+    ),
     Calls(
         "long decimals",
         {"a": lines("123456789012345678901234.5678 ; -0.0001 ; -128.0000"), "b": lines("700.001 ; -0.300")},
@@ -92,9 +102,12 @@ CALLS = [
             sha2(s, 256) ; sha2(s, 384) ; sha2(s, 512) ; sha2(s, 1) ; sha2(s, -1) ; array(s, 'x') ; array(s)[0]
             regexp_extract(s, '(\\d+)-(\\d+)', 2) ; regexp_extract(s, '(x)?(an)+', 1) ; regexp_extract(s, '\\S+', 0)
             regexp_extract(s, '([\\u4e00-\\u9fff]+)') ; regexp_extract(s, '^(.*)') ; regexp_extract(s, '(?s)(.*)')
-            regexp_replace(s, 'n*', '-') ; regexp_replace(s, '(\\d+)-(?<b>\\d+)', '$2/$10\\$') ; regexp_replace(s, '^.', '*')
-            regexp_replace(s, '\\s+|\\.', '\\\\') ; regexp_replace(s, 'a|$', 'X', 3) ; regexp_replace(s, '[^\\p{Alpha}]', '')
-            str_to_map(s, '#', '\\.') ; str_to_map(concat('k:', s, ',j'))['k'] ; size(str_to_map(s, '#')) ; str_to_map(s)['a']
+            regexp_replace(s, 'n*', '-') ; regexp_replace(s, '(\\d+)-(?<b>\\d+)', '$2/$10\\$')
+            regexp_replace(s, '^.', '*')
+            regexp_replace(s, '\\s+|\\.', '\\\\') ; regexp_replace(s, 'a|$', 'X', 3)
+            regexp_replace(s, '[^\\p{Alpha}]', '')
+            str_to_map(s, '#', '\\.') ; str_to_map(concat('k:', s, ',j'))['k'] ; size(str_to_map(s, '#'))
+            str_to_map(s)['a']
             sort_array(split(s, '')) ; sort_array(split(s, '[ .]'), false) ; array_contains(split(s, '\\.'), '')
         """),
     ),
@@ -106,7 +119,8 @@ CALLS = [
             lpad(s, n, 'é-') ; rpad(s, n, 'xyz') ; rpad(s, n, '') ; lpad(n, 3, 0) ; repeat(s, n) ; space(n)
             locate('a', s, n) ; locate('', s, n) ; split_part(s, '.', nullif(n, 0)) ; split_part(s, '..', nullif(n, 0))
             split_part(s, '', nullif(n, 0)) ; substring_index(s, '.', n) ; substring_index(s, '..', n)
-            substring_index(s, '', n) ; split(s, '\\.', n) ; split(replace(s, '😀', ''), 'n*', n) ; split(s, '', n) ; get(split(s, 'a'), n)
+            substring_index(s, '', n) ; split(s, '\\.', n) ; split(replace(s, '😀', ''), 'n*', n) ; split(s, '', n)
+            get(split(s, 'a'), n)
             sequence(n, 2) ; sequence(0, n * 3, if(n < 0, -2, 4)) ; size(sequence(n, n))
         """),
     ),
@@ -139,9 +153,11 @@ CALLS = [
             date_add(t, 1) ; date_sub(t, 366) ; add_months(t, 1) ; add_months(t, -13) ; to_timestamp(date(t))
             to_date(CAST(t AS STRING)) ; to_timestamp(CAST(t AS STRING)) ; from_unixtime(unix_timestamp(t))
             from_unixtime(unix_timestamp(t), 'yy/D') ; to_timestamp(unix_timestamp(t)) ; date_part('dow', t)
-            unix_timestamp(date_format(t, 'yyyy-MM-dd HH:mm:ss')) ; current_date() > t ; current_timestamp > t ; current_timestamp() = now() ; now() > t
+            unix_timestamp(date_format(t, 'yyyy-MM-dd HH:mm:ss')) ; current_date() > t ; current_timestamp > t
+            current_timestamp() = now() ; now() > t
             sequence(date(t), date_add(t, 2)) ; sequence(date(t), add_months(t, 3), INTERVAL 1 MONTH)
-            sequence(t, t - INTERVAL 1 DAY, INTERVAL -10 HOURS) ; sort_array(array(t, TIMESTAMP '2000-01-01 00:00:00'))[0]
+            sequence(t, t - INTERVAL 1 DAY, INTERVAL -10 HOURS)
+            sort_array(array(t, TIMESTAMP '2000-01-01 00:00:00'))[0]
         """)
         + each("extract(@ FROM t)", "YEAR ; YEAROFWEEK ; QTR ; MON ; WEEK ; D ; DOW ; DOW_ISO ; DOY ; H ; MIN ; SECOND")
         + each("from_utc_timestamp(t, '@')", "America/New_York ; Asia/Kolkata ; -03:30 ; PST ; UTC")
@@ -199,7 +215,12 @@ CALLS = [
         + ["sort_array(collect_set(x) OVER (PARTITION BY g ORDER BY id))"],
     ),
     *(
-        Calls(view, {"s": lines("'a:1,b' ; ':' ; NULL")}, lines(calls), f"SELECT id, {{calls}} FROM {{table}} {view} ORDER BY 1, 2")
+        Calls(
+            view,
+            {"s": lines("'a:1,b' ; ':' ; NULL")},
+            lines(calls),
+            f"SELECT id, {{calls}} FROM {{table}} {view} ORDER BY 1, 2",
+        )
         for view, calls in {
             "LATERAL VIEW explode(split(s, ',')) e AS x": "x",
             "LATERAL VIEW OUTER posexplode(split(s, ':')) e": "pos ; e.col",
@@ -212,8 +233,10 @@ CALLS = [
 # Both must refuse each of these, or fail on it.
 FAULTS = lines(r"""
     1 % 0 ; pmod(1.5, 0) ; mod(1D, 0D) ; 1 div 0 ; split_part('a', '.', 0) ; regexp_extract('a', 'a', 1)
-    regexp_replace('a', 'a', '$') ; regexp_replace('a', 'a', '$1') ; 'a' RLIKE '(' ; sequence(1, 3, -1) ; sequence(1, 2, 0)
-    str_to_map('a:1,a:2') ; to_date('2023-02-29') ; to_date('29.02.2023', 'dd.MM.yyyy') ; to_date('2024-3-1', 'yyyy-MM-dd')
+    regexp_replace('a', 'a', '$') ; regexp_replace('a', 'a', '$1') ; 'a' RLIKE '(' ; sequence(1, 3, -1)
+    sequence(1, 2, 0)
+    str_to_map('a:1,a:2') ; to_date('2023-02-29') ; to_date('29.02.2023', 'dd.MM.yyyy')
+    to_date('2024-3-1', 'yyyy-MM-dd')
     to_date('2024-03-01 ', 'yyyy-MM-dd') ; to_timestamp('24:00', 'HH:mm') ; to_timestamp('13 AM', 'HH a')
     unix_timestamp('2024-03-01') ; to_date('Mon', 'EEE') ; date_format(DATE '2024-03-01', 'YYYY') ; size('a')
     from_utc_timestamp(DATE '2024-03-01', 'Mars/Olympus') ; percentile(1, 1.5) ; extract(EPOCH FROM DATE '2024-03-01')

@@ -8,9 +8,10 @@ import time
 import unittest
 from decimal import Decimal
 
+from pyspark.errors import PySparkException
+
 from cluster import PROGRAM, SCRATCH, session
 from function_calls import CALLS, FAULTS
-from pyspark.errors import PySparkException
 
 # Spark has no such functions, or draws other numbers.
 NOT_COMPARED = {"number", "text", "rand", "random"}
@@ -42,7 +43,11 @@ class Functions(unittest.TestCase):
     def setUpClass(cls):
         os.environ["TZ"] = "UTC"
         time.tzset()
-        for name, value in {"session.timeZone": "UTC", "shuffle.partitions": "1", "codegen.wholeStage": "false"}.items():
+        for name, value in {
+            "session.timeZone": "UTC",
+            "shuffle.partitions": "1",
+            "codegen.wholeStage": "false",
+        }.items():
             cls.addClassCleanup(session().conf.unset, f"spark.sql.{name}")
             session().conf.set(f"spark.sql.{name}", value)
 

@@ -77,10 +77,13 @@ SJ_HOST_DEVICE inline std::uint64_t filler_bytes(Cell filler, std::uint32_t char
   return std::uint64_t{characters / own} * filler.size + skip_characters(filler, 0, characters % own);
 }
 
-// Writes so many bytes of the repeated filler, and returns their end.
-SJ_HOST_DEVICE inline char* fill_with(char* to, Cell filler, std::uint64_t bytes) {
-  for (; bytes > filler.size; bytes -= filler.size) to = copy_cell(to, filler);
-  return copy_cell(to, bytes_between(filler, 0, static_cast<std::uint32_t>(bytes)));
+// Writes so many bytes of the repeated filler. Each copy doubles what is there.
+SJ_HOST_DEVICE inline void fill_with(char* to, Cell filler, std::uint32_t bytes) {
+  for (std::uint32_t filled = 0; filled < bytes; filler = {to, filled, 0}) {
+    filler.size = lesser(filler.size, bytes - filled);
+    copy_cell(to + filled, filler);
+    filled += filler.size;
+  }
 }
 
 }  // namespace saltjoin

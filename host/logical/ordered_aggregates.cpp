@@ -73,7 +73,8 @@ class OrderedAggregate {
     pick.ignores_nulls =
         (call_.arguments.size() > 1 && constant_truth(typer_, call_.arguments[1])) || call_.ignores_nulls;
     // The rows that the filter drops go to the other end.
-    if (call_.filter) pick.order = {{{coalesced(*call_.filter, truth_constant(false)), call_.text}, is_first}};
+    if (call_.filter)
+      pick.order.push_back({Term{coalesced(*call_.filter, truth_constant(false)), call_.text}, is_first});
     pick.follows_input_order = true;
     return common_value(over_partition(std::move(pick)));
   }
@@ -81,7 +82,7 @@ class OrderedAggregate {
   // The order for a key, with nulls last.
   [[nodiscard]] std::vector<PartitionCall::Key> order_by(const Term& key, bool descends) const {
     std::vector<PartitionCall::Key> order{{key, descends}};
-    if (!descends) order.insert(order.begin(), {{null_test(key.value), call_.text}});
+    if (!descends) order.insert(order.begin(), PartitionCall::Key{Term{null_test(key.value), call_.text}});
     return order;
   }
 

@@ -46,8 +46,7 @@ Value digest_of(const Operands& operands, TextPool& pool) {
   return {text, size, 0};
 }
 
-Value bytes_of_hexadecimal(const Operands& operands, TextPool& pool) {
-  const Value text = operands[0];
+Cell bytes_of_hexadecimal(Cell text, TextPool& pool) {
   auto* const bytes = reinterpret_cast<unsigned char*>(pool.take(text.size / 2));
   std::uint32_t size = 0;
   for (std::uint32_t at = 0; at + 1 < text.size; at += 2) {

@@ -12,6 +12,6 @@ Value crc32_of(const Operands& operands, TextPool& pool);
 // In hexadecimal. It is null for bits that SHA-2 does not have, and 0 stands for 256.
 Value digest_of(const Operands& operands, TextPool& pool);
 // A UUID's dashes are passed over.
-Value bytes_of_hexadecimal(const Operands& operands, TextPool& pool);
+Cell bytes_of_hexadecimal(Cell text, TextPool& pool);
 
 }  // namespace saltjoin

@@ -90,7 +90,7 @@ HostRule host_rule_of(Op op) {
     case Op::kJsonPath: return json_at_path;
     case Op::kCrc32: return crc32_of;
     case Op::kDigest: return digest_of;
-    case Op::kFromHex: return bytes_of_hexadecimal;
+    case Op::kFromHex: return changed_text<bytes_of_hexadecimal>;
     case Op::kCheckJson: return checked_json;
     case Op::kInShape: return in_shape;
     case Op::kToToken: return token_of_value;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "engine/plans.hpp"
+#include "host_rules/digests.hpp"
 #include "row/cast.hpp"
 #include "row/value.hpp"
 #include "typed/calendar.hpp"
@@ -143,17 +144,6 @@ Cell store_days(const ColumnType& type, std::int64_t days, char* to) {
   return store_integer(type, Int128{days} * units_per_day(type), to);
 }
 
-// The text is hexadecimal, with dashes if it is a UUID's.
-Cell binary_of_text(Cell text, TextPool& pool) {
-  auto* const bytes = reinterpret_cast<unsigned char*>(pool.take(text.size / 2));
-  std::uint32_t size = 0;
-  for (std::uint32_t at = 0; at + 1 < text.size; at += 2) {
-    at += text.data[at] == '-' ? 1 : 0;
-    std::from_chars(text.data + at, text.data + at + 2, bytes[size++], 16);
-  }
-  return {reinterpret_cast<char*>(bytes), size, 0};
-}
-
 // The text is a year, a dash and two digits.
 Int128 months_of_text(Cell text) {
   const char* const end = text.data + text.size;
@@ -273,7 +263,7 @@ void values_to_stored(const ColumnType& type, std::span<Cell> cells, Arena& aren
   TextPool pool(arena);
   switch (type.kind) {
     case Kind::kBinary:
-      return remake(cells, arena, 0, [&](Cell cell, char* /*to*/) { return binary_of_text(cell, pool); });
+      return remake(cells, arena, 0, [&](Cell cell, char* /*to*/) { return bytes_of_hexadecimal(cell, pool); });
     case Kind::kBool:
       return each([](Cell cell, char* to) { return *to = cell.data[0] == 't' ? 1 : 0, Cell{to, 1, 0}; });
     case Kind::kInteger:

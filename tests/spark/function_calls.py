@@ -52,6 +52,7 @@ IN_GROUPS = lines("""
     sort_array(collect_list(x)) ; sort_array(collect_set(s)) ; sort_array(array_agg(s))
 """)
 
+# After an empty match Java goes on in the middle of an emoji, and breaks it. So two calls take that out first.
 CALLS = [
     Calls(
         "integers",
@@ -102,7 +103,7 @@ CALLS = [
             sha2(s, 256) ; sha2(s, 384) ; sha2(s, 512) ; sha2(s, 1) ; sha2(s, -1) ; array(s, 'x') ; array(s)[0]
             regexp_extract(s, '(\\d+)-(\\d+)', 2) ; regexp_extract(s, '(x)?(an)+', 1) ; regexp_extract(s, '\\S+', 0)
             regexp_extract(s, '([\\u4e00-\\u9fff]+)') ; regexp_extract(s, '^(.*)') ; regexp_extract(s, '(?s)(.*)')
-            regexp_replace(s, 'n*', '-') ; regexp_replace(s, '(\\d+)-(?<b>\\d+)', '$2/$10\\$')
+            regexp_replace(replace(s, '😀', ''), 'n*', '-') ; regexp_replace(s, '(\\d+)-(?<b>\\d+)', '$2/$10\\$')
             regexp_replace(s, '^.', '*')
             regexp_replace(s, '\\s+|\\.', '\\\\') ; regexp_replace(s, 'a|$', 'X', 3)
             regexp_replace(s, '[^\\p{Alpha}]', '')

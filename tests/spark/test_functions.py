@@ -47,6 +47,7 @@ class Functions(unittest.TestCase):
             "session.timeZone": "UTC",
             "shuffle.partitions": "1",
             "codegen.wholeStage": "false",
+            "codegen.factoryMode": "NO_CODEGEN",  # Compiling takes far longer than these few rows do.
         }.items():
             cls.addClassCleanup(session().conf.unset, f"spark.sql.{name}")
             session().conf.set(f"spark.sql.{name}", value)

@@ -15,5 +15,8 @@ std::vector<InputFile> files_at_table(const InputOptions& input, const TransferB
 
 // Those that hold the rows of a declared table, or else one of no bytes.
 std::vector<InputFile> list_declared_files(const InputOptions& input, const TransferBudget& budget, const Warn& warn);
+// The same, for a cluster, which has listed all that lie there.
+std::vector<InputFile> declared_files_among(const InputOptions& input, std::vector<InputFile> files,
+                                            const std::function<bool()>& has_empty_folder, const Warn& warn);
 
 }  // namespace saltjoin

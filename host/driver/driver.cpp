@@ -14,6 +14,7 @@
 #include "driver/older_table.hpp"
 #include "driver/output_targets.hpp"
 #include "driver/run.hpp"
+#include "driver/viewed_targets.hpp"
 #include "engine/breach.hpp"
 #include "exec/json/json_reader.hpp"
 #include "job/message.hpp"
@@ -68,7 +69,9 @@ void write_outputs(PreparedJob& prepared, GpuStart& gpu, JobOutputs& outputs, Co
     try {
       older.check_types(prepared.plan);
       OutputTargets targets(prepared, outputs, !is_first_run);
-      execute_on_best_device(prepared, gpu, outputs, targets, counters);
+      ViewedTargets viewed(prepared, targets);
+      execute_on_best_device(prepared, gpu, outputs, viewed, counters);
+      viewed.finish();
       return targets.finish();
     } catch (const TypeMisfit& misfit) {
       if (!can_start_again()) throw;

@@ -70,6 +70,7 @@ InputOptions options_for(const DeclaredTable& table, InputOptions given) {
 
 const std::vector<InputFile>& TableSurvey::files() {
   const bool is_stream = job_.query->script->streams.contains(table_.path);
+  if (const auto& list = job_.query->script->list_table; !files_ && list && !hides_files_) files_ = list(table_.path);
   if (!files_)
     files_ =
         hides_files_ || is_stream ? std::vector<InputFile>() : files_at_table({table_.path}, transfer_budget(job_));

@@ -76,6 +76,7 @@ class OlderOutput {
     for (const auto& [name, is_folder] : entries(top + below)) {
       const std::string path = below + name;
       if (is_table && !out::is_data_or_checksum(is_folder ? path + "/file" : path)) {
+        out::refuse_unless_part(destination_, top + path, !is_folder);  // It may mark a table format.
         if (out::without_checksum_marks(name) != out::kSuccessMarker) kept.push_back(path);
       } else if (is_folder && (is_table || (may_have_partitions && is_partition_folder(name)))) {
         look_through(top, path + "/", kept);

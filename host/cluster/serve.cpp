@@ -55,7 +55,7 @@ MESSAGE(NamedColumn, name, type)
 MESSAGE(TextLayout, kind, delimiter, quote, escape, null, has_header, skipped_lines, footer_lines, comment, encoding,
         trims, needs_all_fields)
 MESSAGE(DeclaredTable, name, path, format, text, compression, columns, partitions, hides_files, may_be_missing)
-MESSAGE(TableWrite, replaces, makes_anew, replaces_only_parts, columns, partitions, named_partitions,
+MESSAGE(TableWrite, replaces, has_typed_files, makes_anew, replaces_only_parts, columns, partitions, named_partitions,
         parts_have_extension, older_file, warehouse)
 
 namespace delta {

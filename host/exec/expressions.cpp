@@ -54,7 +54,7 @@ class ProgramFeed {
     input.run(wanted.columns(), hints, take_cells, [&](Task& task, const ViewBatch& rows) {
       const auto timing = task.time(Stage::kEvaluate);
       const Arena::Scope scope(task.lane().arena());
-      return shortcut(task, rows);
+      return rows.count <= compiled_.most_rows && shortcut(task, rows);
     });
     faults_.throw_first(hints.horizon);
   }

@@ -85,7 +85,7 @@ class ViewCondition::Pass {
   // A fault may lie in an entry that no row has, so the rows are then left to the engine.
   std::uint8_t* of_dictionary(const Compiled& test) {
     const ColumnView* const view = values_.column(test.columns[0]);
-    if (view == nullptr || view->layout != ColumnView::Layout::kCodes) return nullptr;
+    if (view == nullptr || view->layout != ColumnView::Layout::kCodes || view->entries > test.most_rows) return nullptr;
     const auto [kept, incidents] = lane_.filter({view->entries, {view->cells}}, test.program);
     if (!is_uneventful(incidents)) return nullptr;
     auto* const passes = lane_.arena().take<std::uint8_t>(view->entries);

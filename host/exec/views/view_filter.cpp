@@ -80,6 +80,7 @@ bool ViewFilter::decide(Step& step, Lane& lane, LazyRows& rows) const {
     rows.keep(mask);
     return true;
   }
+  if (rows.count() > step.condition->program().most_rows) return false;
   rows.settle();
   const auto [kept, incidents] =
       lane.filter(rows.views().pick(step.columns).cells(lane), step.condition->program().program);

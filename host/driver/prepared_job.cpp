@@ -78,8 +78,7 @@ PreparedJob::PreparedJob(const Job& its_job, const RunOptions& its_options,
       warnings([this](const std::string& text) {
         const std::lock_guard lock(callback_mutex_);
         if (options.warn) options.warn(text);
-      }),
-      has_own_listing_(listed.empty()) {
+      }) {
   check_job(job);
   check_memory(job.execution);
   refuse_text_options(job);
@@ -148,7 +147,7 @@ void PreparedJob::spool_pipes() {
 void PreparedJob::sniff() {
   std::map<std::uint32_t, SourceInfo> outlines;
   for (std::uint32_t input = 0; input < inputs.size(); ++input) {
-    if (std::optional<SourceInfo> outline = has_own_listing_ ? sql::outline_of(job.inputs[input]) : std::nullopt) {
+    if (std::optional<SourceInfo> outline = sql::outline_of(job.inputs[input])) {
       outlines[input] = std::move(*outline);
     } else {
       inputs[input]->sniff(rules_of(input));

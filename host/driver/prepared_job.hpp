@@ -81,7 +81,6 @@ class PreparedJob {
   [[nodiscard]] ValueRules rules_of(std::size_t input) const;
   void show_progress();
 
-  bool has_own_listing_;
   std::mutex inputs_mutex_;  // Another thread may abandon the inputs while pruning replaces one.
   std::vector<SourceInfo> adopted_tables_;
   std::mutex callback_mutex_;

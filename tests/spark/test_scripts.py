@@ -93,3 +93,10 @@ class ScriptTest(ClusterTest):
             got = self.on_cluster(f"sql {script} --warehouse @/shop", output="", report="")
             self.assertEqual((got.status, self.folders_in("shop")), (2, set()), got.messages)
             self.assertIn(named, got.messages)
+
+    def test_partitions_that_a_filter_rules_out_get_no_task(self):
+        self.run_script("INSERT INTO sales VALUES ('a', 1, 'd0'), ('b', 2, 'd1')")
+        for name in ("shop", "copy"):
+            self.write(f"{name}/sales/day=d0/part-00000.parquet", ["damaged"])
+        got = self.run_script("SELECT name FROM sales WHERE day = 'd1'; SELECT count(*) FROM sales WHERE day = 'd9'")
+        self.assertEqual(got.printed, b"name\nb\ncount(*)\n0\n")

@@ -95,7 +95,7 @@ Term Typer::as_condition(Term term) const {
 
 Term Typer::as(Term term, Type type) const {
   Expression& value = term.value;
-  if (value.is_always_null && !is_textual(type)) value = constant_of(type, {});
+  if (value.is_always_null && !(is_textual(type) && is_textual(value.type))) value = constant_of(type, {});
   if (is_null_constant(value)) value.type = type;
   if (value.type == type || (is_textual(type) && is_textual(value.type))) return term;
   if (value.type == Type::kUntyped || (value.type == Type::kText && is_constant(value)) || widens(value.type, type))

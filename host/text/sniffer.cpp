@@ -349,6 +349,9 @@ SniffedFormat sniff_format(const InputOptions& options, const HeaderRequest& req
   }
   const std::vector<InputFile> files(parts.files.begin(), parts.files.end());
   schema.partition_names = partition_names(files);
+  if (schema.partition_names.empty() && has_declared_format(options)) {
+    for (const NamedColumn& column : options.declared->partitions) schema.partition_names.push_back(column.name);
+  }
   for (const std::string& name : schema.partition_names)
     schema.profiles.push_back(profile_of_partition(files, name, rules));
   return format;

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace saltjoin {
 
@@ -25,8 +26,19 @@ void SlabCache::give_back(char* slab) {
   std::unique_lock lock(mutex_);
   if (at_hand_.size() * kSlabBytes < std::min(kMostBytesAtHand, pool_.size() / 16)) return at_hand_.push_back(slab);
   lock.unlock();
+  blank(slab);
+}
+
+void SlabCache::trim() {
+  std::unique_lock lock(mutex_);
+  const std::vector<char*> slabs = std::exchange(at_hand_, {});
+  lock.unlock();
+  for (char* const slab : slabs) blank(slab);
+}
+
+void SlabCache::blank(char* slab) {
   madvise(slab, kSlabBytes, MADV_DONTNEED);
-  lock.lock();
+  const std::lock_guard lock(mutex_);
   blank_.push_back(slab);
   pool_.give_back(kSlabBytes);
 }

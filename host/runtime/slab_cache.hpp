@@ -21,8 +21,12 @@ class SlabCache {
   char* take();
   // A few slabs are kept at hand, and count against the pool meanwhile. The system gets the memory of the others.
   void give_back(char* slab);
+  // Gives the system the memory of those at hand too.
+  void trim();
 
  private:
+  void blank(char* slab);
+
   MemoryPool& pool_;
   std::mutex mutex_;
   std::vector<Block> blocks_;

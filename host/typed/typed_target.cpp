@@ -91,7 +91,7 @@ bool TypedTarget::comes_as_stored(std::size_t column) const {
 
 void TypedTarget::append(std::string_view records) {
   if (held_ != nullptr) return hold_back(records);
-  if (gathered_.size() + records.size() > group_bytes_) start_encoding();
+  if (gathered_.size() + records.size() > group_bytes_) start_encoding(std::launch::async);
   gathered_.reserve(std::max(group_bytes_, records.size()) + kSlackBytes);
   gathered_ += records;
 }
@@ -146,12 +146,13 @@ void TypedTarget::settle_units(NamedColumn& column, TimestampNeeds needs) const 
   column.type = std::move(*settled);
 }
 
-void TypedTarget::start_encoding() {
+// A job may write thousands of small files, and starts no thread for one that has a single row group.
+void TypedTarget::start_encoding(std::launch launch) {
   if (gathered_.empty()) return;
   std::string records = std::exchange(gathered_, {});
   if (encoding_.size() == most_encoding_) write_next();
   const bool only_surveys = survey_.has_value();
-  encoding_.push_back(std::async(std::launch::async, [this, only_surveys, records = std::move(records)]() mutable {
+  encoding_.push_back(std::async(launch, [this, only_surveys, records = std::move(records)]() mutable {
     const std::size_t size = records.size();
     records.append(kSlackBytes, '\0');
     std::unique_ptr<RowGroupEncoder> group = only_surveys ? nullptr : row_group_of({records.data(), size});
@@ -253,7 +254,7 @@ void TypedTarget::finish() {
       append(records);
     }
   }
-  start_encoding();
+  start_encoding(encoding_.empty() ? std::launch::deferred : std::launch::async);
   while (!encoding_.empty()) write_next();
   if (survey_) survey_->report();
   writer_->end_file();

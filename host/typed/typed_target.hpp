@@ -76,7 +76,7 @@ class TypedTarget final : public Target {
   void hold_back(std::string_view records);
   void settle_scale(NamedColumn& column, const Digits& digits);
   void settle_units(NamedColumn& column, TimestampNeeds needs) const;
-  void start_encoding();
+  void start_encoding(std::launch launch);
   void write_next();
   [[nodiscard]] std::unique_ptr<RowGroupEncoder> row_group_of(std::string_view records) const;
   void survey(std::string_view records);

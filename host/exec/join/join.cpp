@@ -256,8 +256,10 @@ void Join::produce(const ColumnIds& columns, ScanHints hints, const Consumer& co
   SJ_ASSERT(build_columns_.width() == stored_width, "a join is asked for a column that it did not keep");
   if (!node_.only_counts) matcher_.consumer = consumer;
   matcher_.give_views = [&](Task& task, const ViewBatch& rows) { give_views(task, rows, consumer); };
-  if (index_ && index_->index().holds_records && !matcher_.reads_build_rows_again())
+  if (index_ && index_->index().holds_records && !matcher_.reads_build_rows_again()) {
     build_rows_.emplace(runtime_, stored_width, 1);
+    runtime_.slabs.trim();
+  }
   constexpr std::uint32_t kRowsForPartitions = 16384;
   if (hints.goes_to_partitions) matcher_.slice_rows = std::max(matcher_.slice_rows, kRowsForPartitions);
 

@@ -15,7 +15,8 @@ set(case_tables
   row_shape spelling sql_query sql_script sql_table sql_value table_layout usage)
 list(TRANSFORM case_tables REPLACE "^.+$" "cases/\\0_cases.cpp")
 # These reuse names of other files.
-set_property(SOURCE ${case_tables} cluster_sql_test.cpp cluster_test.cpp engines_test.cpp support/local_cluster.cpp
+set_property(SOURCE ${case_tables} cluster_sql_test.cpp cluster_test.cpp engines_test.cpp quick_paths_test.cpp
+  support/local_cluster.cpp
   PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(sj_plan_writer STATIC plans/writer.cpp)

@@ -159,7 +159,7 @@ Recipe with_expressions(Recipe recipe, Groups groups = Groups::kNone) {
 }
 
 TEST_P(Random, ExpressionsOnOneInput) {
-  const std::size_t seeds = 100;
+  const std::size_t seeds = 160;
   const std::vector<Report> done = try_seeds(
       seeds, [](Dice& dice, std::size_t) { return with_any_execution(dice, with_expressions(small_recipe(dice, 1))); });
   EXPECT_GT(done.size(), seeds / 2);

@@ -103,7 +103,7 @@ TEST_P(ThreadedTypedFiles, ADecoderFailsAtADamagedRowGroup) {
   const Files parts = files_in("parts");
   auto [name, bytes] = std::pair<std::string, std::string>(*std::next(parts.begin(), std::ssize(parts) / 2));
   // The schema at the start and the footer stay whole, so the damage shows only when the rows are decoded.
-  std::fill_n(bytes.begin() + std::ssize(bytes) / 4, bytes.size() / 4, '\xFF');
+  std::fill_n(bytes.begin() + std::ssize(bytes) / 4, bytes.size() / 2, '\xFF');
   write_file("parts/" + name, bytes);
   const Outcome outcome = read_parts("select parts");
   EXPECT_TRUE(ends_with(outcome, 1, {"parts/" + name}));

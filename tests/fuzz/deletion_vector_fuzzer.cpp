@@ -5,6 +5,7 @@
 #include "delta/deletion_vector.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace saltjoin;
   using namespace saltjoin::delta;
   const std::string_view bytes(reinterpret_cast<const char*>(data), size);
   if (const auto decoded = decode_z85(bytes); decoded && decoded->size() * 5 != size * 4) std::abort();

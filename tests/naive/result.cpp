@@ -39,7 +39,7 @@ class Shaper {
     for (const Members& group : make_groups()) {
       const Context context = group_context(group);
       try {
-        const Line line = line_of(context);  // Even a group that is dropped has had its values totalled.
+        const Line line = line_of(group, context);  // Even a group that is dropped has had its values totalled.
         if (all_hold(shaping_.having, context)) lines.push_back(line);
       } catch (const Refused& refused) {
         throw Refused(refused.what(), {}, parts_of(group.empty() ? JoinedRow() : group[0]));
@@ -124,9 +124,16 @@ class Shaper {
     return groups;
   }
 
-  [[nodiscard]] Line line_of(const Context& context) const {
+  // A column that is only carried keeps its text, even if that is a null word.
+  [[nodiscard]] Value written_value(const Expression& column, const Members& group, const Context& context) const {
+    if (shaping_.aggregates || column.op != "column") return evaluate_as(Type::kText, column, context);
+    const std::string text = field_of(query_, group[0], column.column).text;
+    return text.empty() ? Value() : text;
+  }
+
+  [[nodiscard]] Line line_of(const Members& group, const Context& context) const {
     Line line{.identity = identity_of(shaping_.distinct_on, context)};
-    for (const Expression& column : shaping_.columns) line.columns.push_back(evaluate_as(Type::kText, column, context));
+    for (const Expression& column : shaping_.columns) line.columns.push_back(written_value(column, group, context));
     for (const SortKey& key : shaping_.order_by) line.sort_keys.push_back(final_value(key.value, context));
     return line;
   }

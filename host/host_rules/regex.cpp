@@ -22,12 +22,13 @@ namespace {
 using Group = re2::StringPiece;
 
 // The one byte that a pattern such as , or \| stands for. Most patterns of `split` are of this kind.
-std::optional<char> single_byte_of(std::string_view pattern) {
+// It is empty for any other pattern.
+std::string single_byte_of(std::string_view pattern) {
   constexpr std::string_view kSigns = "\\^$.|?*+()[]{}";
-  if (pattern.empty() || (pattern.back() & 0x80) != 0) return std::nullopt;
+  if (pattern.empty() || (pattern.back() & 0x80) != 0) return {};
   const bool is_sign = kSigns.find(pattern.back()) != std::string_view::npos;
   const bool is_single = is_sign ? pattern.size() == 2 && pattern[0] == '\\' : pattern.size() == 1;
-  return is_single ? std::optional(pattern.back()) : std::nullopt;
+  return is_single ? std::string{pattern.back()} : std::string();
 }
 
 class Regex {
@@ -63,8 +64,8 @@ class Regex {
 
   // The first of `groups` gets the whole match.
   [[nodiscard]] bool find(std::string_view text, std::size_t from, std::span<Group> groups) const {
-    if (single_byte_) {
-      const std::size_t at = text.find(*single_byte_, from);
+    if (!single_byte_.empty()) {
+      const std::size_t at = text.find(single_byte_[0], from);
       if (at != std::string_view::npos && !groups.empty()) groups[0] = text.substr(at, 1);
       return at != std::string_view::npos;
     }
@@ -85,7 +86,7 @@ class Regex {
 
  private:
   std::string java_;
-  std::optional<char> single_byte_;
+  std::string single_byte_;
   std::optional<RE2> engine_;
   std::string fault_;
 };

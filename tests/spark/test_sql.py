@@ -34,7 +34,7 @@ class QueryTest(ClusterTest):
         got = self.assert_prints_the_same(
             """WITH ranked AS (SELECT *, rank() OVER (PARTITION BY amount ORDER BY id) AS place FROM sales)
             SELECT city, sum(amount), count(DISTINCT place) FROM ranked FULL JOIN stores USING (store)
-            WHERE place > (SELECT min(place) FROM ranked) GROUP BY city
+            WHERE coalesce(place, 9) > (SELECT min(place) FROM ranked) GROUP BY city
             UNION SELECT 'none', 0, 0 ORDER BY 2 DESC LIMIT 5""",
             mounted=True,
         )

@@ -1,6 +1,7 @@
 """A cluster's task on a card that does not serve. The tests talk to `saltjoin task` as saltjoin-spark does."""
 
 import sys
+from dataclasses import replace
 
 from ptx_harness import PROGRAM, SOURCES, PtxTest
 
@@ -13,6 +14,10 @@ ROWS = b"1\ttea\n2\tjam\n1\toil\n"
 class Files:
     def read(self, _name, offset, size):
         return ROWS[offset : offset + size]
+
+    def listing(self, typed):
+        file = {"path": typed, "end": len(ROWS), "modified": 0, "folders": ""}
+        return {"root": typed, "files": [file], "log": [], "folders": []}
 
     def permitted_entries(self, _name):
         return {}
@@ -29,15 +34,16 @@ class Tasks(PtxTest):
         path.write_bytes(ROWS)
         words = f"aggregate {path} --group-by 1 --agg count --device {device} -o {self.root}/out/"
         program = Program(str(PROGRAM), tuple(words.split()))
-        file = {"path": str(path), "end": len(ROWS)}
-        sizes = {"split_bytes": 1 << 20, "broadcast_bytes": 1 << 20, "cores": 1}
-        survey = {"files": [[file]], "output_exists": False, "output_entries": {}} | sizes
-        survey |= {"logs": [[]], "roots": [str(path)], "output": str(self.root / "out")}
+        program = replace(program, script=program.ask("read", {}, Files())["script"])
+        program = replace(program, script=program.ask("settle", {}, Files())["script"])
+        survey = {"output": str(self.root / "out"), "output_exists": False, "late_keys": [], "misfits": []}
+        survey |= {"split_bytes": 1 << 20, "broadcast_bytes": 1 << 20, "cores": 1}
         planned = program.ask("plan", survey, Files())
+        program = replace(program, script=planned["script"])
         share = [portion | {"local_path": str(path)} for portion in planned["shares"][0][0]]
-        assignment = {"plan": planned["plan"], "input": 0, "share": share, "directory": str(self.root)}
+        assignment = {"plan": planned["plan"], "stage": 0, "feed": 0, "share": share, "directory": str(self.root)}
         assignment["is_retry"] = is_retry
-        task, frames = program.stream("combine", assignment, self.environment(**settings)), []
+        task, frames = program.stream("send", assignment, self.environment(**settings)), []
         try:
             while True:
                 frames.append(next(task))

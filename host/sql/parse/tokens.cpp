@@ -170,7 +170,7 @@ std::string_view Tokens::take_raw_statement() {
     const std::string_view rest = source_.text.substr(at_);
     if (rest.empty() || rest[0] == ';') return source_.text.substr(start, end - start);
     // A value in quotes may hold a semicolon. Any other quote is an ordinary byte here.
-    if (source_.text[end - 1] != '=' || (rest[0] != '\'' && rest[0] != '"')) continue;
+    if (end == start || source_.text[end - 1] != '=' || (rest[0] != '\'' && rest[0] != '"')) continue;
     const std::size_t close = rest.find_first_of(std::string{rest[0], '\n'}, 1);
     if (close != std::string_view::npos && rest[close] == rest[0]) at_ += close;
   }

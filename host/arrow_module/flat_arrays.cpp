@@ -58,11 +58,7 @@ class PieceJoiner {
         to = std::copy_n(piece.values, piece.rows * width, to);
         continue;
       }
-      for (std::size_t row = 0; row < piece.rows; ++row, to += width) {
-        const char* const value = piece.values + row * piece.width;
-        store_unaligned(to, Int128{piece.width == sizeof(std::int32_t) ? load_unaligned<std::int32_t>(value)
-                                                                       : load_unaligned<std::int64_t>(value)});
-      }
+      for (std::size_t row = 0; row < piece.rows; ++row, to += width) store_unaligned(to, number_in(piece, row));
     }
   }
 

@@ -25,6 +25,14 @@ struct FlatColumn {
   const char* values = nullptr;
 };
 
+// The integer, or the units of the decimal, in a row.
+inline Int128 number_in(const FlatColumn& piece, std::size_t row) {
+  const char* const value = piece.values + row * piece.width;
+  return piece.width == sizeof(std::int32_t)   ? load_unaligned<std::int32_t>(value)
+         : piece.width == sizeof(std::int64_t) ? load_unaligned<std::int64_t>(value)
+                                               : load_unaligned<Int128>(value);
+}
+
 // The pieces of each column.
 using FlatColumns = std::vector<std::vector<FlatColumn>>;
 

@@ -21,13 +21,6 @@ namespace {
 constexpr std::size_t kBestPageRows = 20'000;
 constexpr std::size_t kBestPageBytes = 512 << 10;
 
-Int128 number_in(const FlatColumn& piece, std::size_t row) {
-  const char* const value = piece.values + row * piece.width;
-  return piece.width == sizeof(std::int32_t)   ? load_unaligned<std::int32_t>(value)
-         : piece.width == sizeof(std::int64_t) ? load_unaligned<std::int64_t>(value)
-                                               : load_unaligned<Int128>(value);
-}
-
 [[noreturn]] void throw_beyond_precision() { throw_damaged("a decimal has more digits than its type allows"); }
 
 // The first eight bytes, as a number that sorts as they do.

@@ -4,7 +4,7 @@ saltjoin_module(gpu HEADERS_ONLY USES engine)
 get_target_property(gpu_headers sj_gpu INTERFACE_INCLUDE_DIRECTORIES)
 
 file(GLOB gpu_kernels CONFIGURE_DEPENDS *.cu)
-set(gpu_sources channel.cpp combiner.cpp engine.cpp memory.cpp work.cpp)
+set(gpu_sources channel.cpp engine.cpp memory.cpp work.cpp)
 list(TRANSFORM gpu_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 
 function(saltjoin_gpu_build name)

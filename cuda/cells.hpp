@@ -1,40 +1,36 @@
 // Views of rows and columns that a kernel can take by value.
 #pragma once
 
+#include <algorithm>
+
 #include "cuda/kernel.hpp"
 #include "cuda/work.hpp"
 
 namespace saltjoin::gpu {
 
-// Columns that may lie anywhere on the device. If they are evenly spaced, as those of one stage are, a kernel computes
-// their addresses; otherwise a table of them is copied to the device.
+// Columns that may lie anywhere on the device. Their addresses travel among a kernel's arguments, which costs no copy.
+// Only a wide table needs a list of them in device memory.
 class RowsView {
  public:
   RowsView(Work work, const Batch& rows) : RowsView(work, rows, 0, rows.width()) {}
   RowsView(Work work, const Batch& rows, std::uint32_t first_column, std::uint32_t width)
       : width_(width), count_(rows.count) {
     const Column* columns = rows.columns.data() + first_column;
-    if (width > 0) first_ = reinterpret_cast<std::uintptr_t>(columns[0]);
-    if (width > 1) stride_ = reinterpret_cast<std::uintptr_t>(columns[1]) - first_;
-    for (std::uint32_t column = 2; column < width && table_ == nullptr; ++column) {
-      if (columns[column] != spaced(column)) table_ = work.upload(columns, width).data();
-    }
+    std::copy_n(columns, lesser(width, kHeldColumns), held_);
+    if (width > kHeldColumns) others_ = work.upload(columns + kHeldColumns, width - kHeldColumns).data();
   }
 
   [[nodiscard]] SJ_HOST_DEVICE std::uint32_t width() const { return width_; }
-  [[nodiscard]] SJ_DEVICE const Cell& at(std::uint32_t row, std::uint32_t column) const {
+  [[nodiscard]] SJ_HOST_DEVICE const Cell& at(std::uint32_t row, std::uint32_t column) const {
     check_end(column + 1, width_);
-    return Span<const Cell>(table_ == nullptr ? spaced(column) : table_[column], count_)[row];
+    return Span<const Cell>(column < kHeldColumns ? held_[column] : others_[column - kHeldColumns], count_)[row];
   }
 
  private:
-  [[nodiscard]] SJ_HOST_DEVICE Column spaced(std::uint32_t column) const {
-    return reinterpret_cast<Column>(first_ + column * stride_);
-  }
+  static constexpr std::uint32_t kHeldColumns = 32;
 
-  const Column* table_ = nullptr;
-  std::uintptr_t first_ = 0;
-  std::uintptr_t stride_ = 0;  // It wraps around if the addresses fall.
+  Column held_[kHeldColumns] = {};
+  const Column* others_ = nullptr;
   std::uint32_t width_;
   std::uint32_t count_;
 };

@@ -43,6 +43,17 @@ void Channel::send(void* to, const void* from, std::size_t bytes) {
   stream().copy(to, box, bytes);
 }
 
+char* Channel::staging_memory(std::size_t bytes) {
+  wait();
+  if (bytes > staging_bytes_) {
+    staging_.reset();
+    staging_bytes_ = 0;
+    staging_ = allocate_pinned(bytes + bytes / 4);
+    staging_bytes_ = bytes + bytes / 4;
+  }
+  return staging_.get();
+}
+
 void Channel::receive(void* to, const void* from, std::size_t bytes) {
   const bool boxed = bytes != 0 && bytes <= kBoxBytes;
   char* box = boxes_.get() + kBoxBytes;

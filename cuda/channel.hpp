@@ -44,6 +44,8 @@ class Channel {
 
   // Copies to the device. The caller may change `from` as soon as this returns.
   void send(void* to, const void* from, std::size_t bytes);
+  // Pinned memory for the caller to fill and to copy to the device. It waits until the last such copy has ended.
+  char* staging_memory(std::size_t bytes);
   // Copies from the device, and waits until the bytes have arrived.
   void receive(void* to, const void* from, std::size_t bytes);
   // Makes no call of the device if nothing was queued since the last wait.
@@ -57,6 +59,8 @@ class Channel {
   ConstantCache constants_;
   Block boxes_ = allocate_pinned(2 * kBoxBytes);  // One for each direction.
   std::size_t sent_bytes_ = 0;
+  Block staging_;
+  std::size_t staging_bytes_ = 0;
   bool has_work_ = false;
   std::exception_ptr failure_;
   Stream stream_;  // It comes last, so that its work ends before the memory above goes.

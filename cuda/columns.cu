@@ -1,41 +1,9 @@
-// Kernels that make a new column, from other columns, from a view or from a constant.
-#include <string>
-#include <utility>
-#include <vector>
-
+// Kernels that make a new column, from other columns or from a constant.
 #include "cuda/algorithms.hpp"
 #include "cuda/cells.hpp"
 #include "cuda/stages.hpp"
 
 namespace saltjoin::gpu {
-namespace {
-
-template <typename T>
-const T* upload_if_any(Work work, const T* values, std::uint32_t count) {
-  return values == nullptr ? nullptr : work.upload(values, count).data();
-}
-
-Column upload_dictionary(Work work, Column entries, std::uint32_t count) {
-  std::vector<Cell> cells(entries, entries + count);
-  std::string bytes(1, 0);  // A dictionary of empty texts needs an address too.
-  for (const Cell cell : cells) bytes += text_of(cell);
-  const char* at = work.upload(bytes.data(), bytes.size()).data() + 1;
-  for (Cell& cell : cells) cell.data = std::exchange(at, at + cell.size);
-  return work.upload(cells.data(), count).data();
-}
-
-}  // namespace
-
-Column cells_of(Work work, ColumnView view, std::uint32_t count) {
-  view.units = upload_if_any(work, view.units, count);
-  view.words = upload_if_any(work, view.words, count);
-  view.are_valid = upload_if_any(work, view.are_valid, count);
-  if (view.layout == ColumnView::Layout::kCodes) view.cells = upload_dictionary(work, view.cells, view.entries);
-  const std::size_t words = divide_up(std::uint64_t{count} * cell_bytes(view.layout), sizeof(std::uint64_t));
-  char* const space = reinterpret_cast<char*>(work.take<std::uint64_t>(words + 1).data());
-  return tabulate<Cell>(work, count, [=] SJ_DEVICE(std::uint32_t row) { return cell_of_view(view, row, space); })
-      .data();
-}
 
 Column positions(Work work, const Parsed& parsed, std::uint64_t first_line) {
   const Span<std::uint64_t> words = work.take<std::uint64_t>(parsed.rows.count);

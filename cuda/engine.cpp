@@ -29,8 +29,8 @@ class GpuLane final : public Lane {
     return run("positions", gpu::positions, parsed, first_line);
   }
   Column missing(std::uint32_t count) override { return run("missing", gpu::missing, count); }
-  Column cells_of(const ColumnView& view, std::uint32_t count) override {
-    return run("cells_of", gpu::cells_of, view, count);
+  Batch cells_of(std::span<const ColumnView> views, std::uint32_t count) override {
+    return run("cells_of", gpu::cells_of, views, count);
   }
   Column repeat(Cell cell, std::uint32_t count) override { return run("repeat", gpu::repeat, cell, count); }
   Column coalesce(Column first, Column second, std::uint32_t count) override {

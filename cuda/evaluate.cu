@@ -1,5 +1,5 @@
-// Runs a program with a thread for each row. Every thread goes through all instructions, and passes over those whose
-// guard its row has failed. Registers and guards lie in device memory, a column for each.
+// Runs a program as one kernel, with a thread for each row. Every thread goes through all instructions, and passes over
+// those whose guard its row has failed. Registers and guards lie in device memory, a column for each.
 #include "cuda/algorithms.hpp"
 #include "cuda/cells.hpp"
 #include "cuda/stages.hpp"
@@ -8,12 +8,13 @@
 namespace saltjoin::gpu {
 namespace {
 
-// A program whose registers need more than this for each row of the batch runs on a slice of the rows at a time.
+// A program whose registers need more than this for each row of the batch gets fewer threads, with several rows each.
 constexpr std::size_t kScratchBytesPerRow = 128;
 constexpr std::size_t kLeastScratchBytes = 16 << 10;
 
 // What all threads add up.
 struct RunTally {
+  Sums<1> kept_rows;
   std::uint64_t text_bytes;  // Asked for, whether or not the heap had them.
   std::uint64_t bad_values;
   std::uint64_t has_rounded;
@@ -34,7 +35,7 @@ struct Machine {
   std::uint32_t columns;
   std::uint32_t kept_guard;
   EvaluationSettings settings;
-  std::uint32_t slice_rows;
+  std::uint32_t threads;
   Span<Value> registers;
   Span<std::uint8_t> guards;
   NewRows results;
@@ -43,14 +44,14 @@ struct Machine {
   RunTally* tally;
   RewriteBuffer heap;  // For new texts and long numbers. If it runs out, the program runs again with more.
 
-  // `lane` is the row's place in its slice.
-  SJ_DEVICE void run(std::uint32_t row, std::uint32_t lane) const {
+  // Gives whether a filter keeps the row.
+  [[nodiscard]] SJ_DEVICE bool run(std::uint32_t row, std::uint32_t thread) const {
     Evaluator<RewriteBuffer> evaluator(heap, settings.point, nullptr);
     const auto passed = [&](std::uint32_t guard) -> std::uint8_t& {
-      return guards[std::size_t{guard} * slice_rows + lane];
+      return guards[std::size_t{guard} * threads + thread];
     };
     const auto in_register = [&](std::uint32_t slot) -> Value& {
-      return registers[(slot - columns - constants.size()) * slice_rows + lane];
+      return registers[(slot - columns - constants.size()) * threads + thread];
     };
     const auto in_slot = [&](std::uint32_t slot) -> const Value& {
       if (slot < columns) return rows.at(row, slot);
@@ -80,6 +81,7 @@ struct Machine {
     if (!kept.empty()) kept[row] = passed(kept_guard);
     if (evaluator.has_rounded()) Atomic(tally->has_rounded).store(1);
     if (is_faulty) note_faulty(row);
+    return passed(kept_guard) != 0;
   }
 
   // By the row ids that follow the program's columns, and then by place in the batch.
@@ -100,27 +102,32 @@ struct Machine {
   }
 };
 
+// The host makes their values, so that they stay on the device from one batch to the next.
 Span<const Value> load_constants(Work work, const Program& program) {
-  const TextsView cells = work.upload_texts(program.constant_cells.view());
-  const Span<const Program::Constant> constants = work.upload_constant(program.constants);
-  return tabulate<Value>(work, constants.size(), [=] SJ_DEVICE(std::uint32_t index) {
-    return load_value(constants[index].is_null ? as_null(cells[index]) : cells[index], constants[index].type);
-  });
+  const TextsView cells = program.constant_cells.view();
+  const char* const bytes = work.upload_constant(cells.bytes, cells.starts[cells.count]).data();
+  std::vector<Value> values;
+  for (std::uint32_t index = 0; index < cells.count; ++index) {
+    const Type type = program.constants[index].type;
+    Value& value = values.emplace_back(load_value(program.constant(index), type));
+    if (is_textual(type) || value.flags == kLongNumber) value.data = bytes + (value.data - cells.bytes);
+  }
+  return work.upload_constant(values);
 }
 
 Machine make_machine(Work work, const Batch& rows, const Program& program, Span<RowCount> kept) {
   const std::size_t row_bytes = program.registers * sizeof(Value) + program.guards;
   const std::size_t scratch = greater(rows.count * kScratchBytesPerRow, kLeastScratchBytes);
-  const auto slice_rows = static_cast<std::uint32_t>(lesser<std::size_t>(scratch / row_bytes + 1, rows.count));
+  const auto threads = static_cast<std::uint32_t>(lesser<std::size_t>(scratch / row_bytes + 1, rows.count));
   return {RowsView(work, rows),
           work.upload_constant(program.instructions),
           load_constants(work, program),
           program.columns,
           program.kept_guard,
           program.settings,
-          slice_rows,
-          work.take<Value>(std::size_t{program.registers} * slice_rows),
-          work.take<std::uint8_t>(std::size_t{program.guards} * slice_rows),
+          threads,
+          work.take<Value>(std::size_t{program.registers} * threads),
+          work.take<std::uint8_t>(std::size_t{program.guards} * threads),
           NewRows(work, rows.count, program.results),
           kept,
           work.take<RowFault>(rows.count),
@@ -137,13 +144,16 @@ std::size_t fixed_bytes_per_row(const Program& program) {
   return bytes;
 }
 
-RunTally run_slices(Work work, const Machine& machine, std::uint32_t count) {
-  for (std::uint32_t first = 0; first < count; first += machine.slice_rows) {
-    for_each(work, lesser(machine.slice_rows, count - first),
-             [=] SJ_DEVICE(std::uint32_t lane) { machine.run(first + lane, lane); });
-  }
+RunTally run_rows(Work work, const Machine& machine, std::uint32_t count) {
+  const auto run = [=] SJ_DEVICE(std::uint32_t thread) {
+    Sums<1> kept{};
+    for (std::uint32_t row = thread; row < count; row += machine.threads)
+      kept.of[0] += machine.run(row, thread) ? 1 : 0;
+    return kept;
+  };
+  launch_sum(work.stream(), machine.threads, run, &machine.tally->kept_rows);
   const RunTally tally = work.fetch(machine.tally);
-  require(tally.first_faulty_row <= count && tally.text_bytes < kImpossibleBytes &&
+  require(tally.kept_rows.of[0] <= count && tally.first_faulty_row <= count && tally.text_bytes < kImpossibleBytes &&
               tally.bad_values <= count * machine.instructions.size(),
           "an expression's counts are out of range");
   return tally;
@@ -164,18 +174,23 @@ Fault fetch_fault(Work work, const Machine& machine, std::uint32_t row) {
   return fault;
 }
 
-Incidents run_program(Work work, Machine& machine, const Program& program, std::uint32_t count,
-                      std::uint64_t& text_bytes) {
+struct Outcome {
+  Incidents incidents;
+  RowCount kept_rows;
+};
+
+Outcome run_program(Work work, Machine& machine, const Program& program, std::uint32_t count,
+                    std::uint64_t& text_bytes) {
   const std::uint64_t fixed_bytes = fixed_bytes_per_row(program) * count;
   for (;;) {
     machine.tally = work.take_zeros<RunTally>(1).data();
     machine.heap = {work.take<char>(fixed_bytes + text_bytes), &machine.tally->text_bytes};
-    const RunTally tally = run_slices(work, machine, count);
+    const RunTally tally = run_rows(work, machine, count);
     if (tally.text_bytes <= machine.heap.bytes.size()) {
       Incidents incidents{tally.bad_values, tally.has_rounded != 0};
       if (tally.first_faulty_row != 0)
         incidents.fault = fetch_fault(work, machine, static_cast<std::uint32_t>(tally.first_faulty_row - 1));
-      return incidents;
+      return {std::move(incidents), tally.kept_rows.of[0]};
     }
     text_bytes = (tally.text_bytes - fixed_bytes) * 3 / 2;
   }
@@ -185,17 +200,20 @@ Incidents run_program(Work work, Machine& machine, const Program& program, std::
 
 Evaluated evaluate(Work work, const Batch& rows, const Program& program, std::uint64_t& text_bytes) {
   Machine machine = make_machine(work, rows, program, {});
-  return {machine.results.rows(), run_program(work, machine, program, rows.count, text_bytes)};
+  return {machine.results.rows(), run_program(work, machine, program, rows.count, text_bytes).incidents};
 }
 
 Filtered filter(Work work, const Batch& rows, const Program& program, std::uint64_t& text_bytes) {
   const Span<RowCount> starts = work.take_zeros<RowCount>(std::size_t{rows.count} + 1);
-  const Arena::Scope scope(work.arena());
-  Machine machine = make_machine(work, rows, program, starts);
-  Incidents incidents = run_program(work, machine, program, rows.count, text_bytes);
-  work.scan(starts);
-  const RowCount count = fetch_total(work, starts, rows.count);
-  return {{{.count = rows.count}, count, count == rows.count ? nullptr : starts.data()}, std::move(incidents)};
+  Outcome outcome = [&] {
+    const Arena::Scope scope(work.arena());
+    Machine machine = make_machine(work, rows, program, starts);
+    return run_program(work, machine, program, rows.count, text_bytes);
+  }();
+  const bool drops_rows = outcome.kept_rows != rows.count;
+  if (drops_rows && outcome.kept_rows != 0) work.scan(starts);
+  return {{{.count = rows.count}, outcome.kept_rows, drops_rows ? starts.data() : nullptr},
+          std::move(outcome.incidents)};
 }
 
 }  // namespace saltjoin::gpu

@@ -1,4 +1,4 @@
-// Brings rows with equal keys together, for the index and for the combiner.
+// Brings rows with equal keys together, for the index.
 //
 // (hash, row) pairs are radix-sorted by just enough of the hash's top bits to make a tie between keys rare. A run of
 // equal bits that is then out of order is merge-sorted by whole hash and key.

@@ -1,6 +1,7 @@
 #include "cuda/index.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "cuda/groups.hpp"
 #include "cuda/pages.hpp"
@@ -89,6 +90,52 @@ void check_index(Work work, IndexView index, KeyPlan key) {
   require(found.of[0] == index.records.size(), "an index does not find all of its rows");
 }
 
+// The table of hot keys is made anew whenever it grows. The host orders so few records sooner than a device could be
+// asked to.
+bool suits_host(std::span<const RowPage> pages) {
+  constexpr std::uint32_t kMostRows = 4096;
+  return pages.size() == 1 && pages[0].bytes.space != MemorySpace::kDevice && pages[0].rows <= kMostRows;
+}
+
+void fill_from_host(Work kept, SortedIndex& index, RowPage page, KeyPlan key) {
+  using Hashed = std::pair<std::uint64_t, const char*>;
+  std::vector<Hashed> rows;
+  for (std::uint32_t row = 0; row < page.rows; ++row) {
+    const RecordKey own{record_of(page.bytes.data, row)};
+    if (!is_null_key(own, key)) rows.emplace_back(hash_key(own, key), own.at);
+  }
+  const auto is_before = [&](Hashed a, Hashed b) {
+    return a.first != b.first ? a.first < b.first
+                              : compare_keys(RecordKey{a.second}, RecordKey{b.second}, key.parts) < 0;
+  };
+  std::ranges::stable_sort(rows, is_before);
+  const char* const copy = kept.upload(page.bytes.data, page.bytes.size).data();
+  std::vector<const char*> records;
+  std::vector<Segment> segments;
+  for (std::uint32_t at = 0, first = 0; at < rows.size(); ++at) {
+    records.push_back(copy + (rows[at].second - page.bytes.data));
+    if (at + 1 < rows.size() && !is_before(rows[at], rows[at + 1])) continue;
+    segments.push_back({rows[at].first, Found::word_of(first, at + 1 - first)});
+    index.duplicate_keys += at != std::exchange(first, at + 1) ? 1 : 0;
+  }
+  std::vector<std::uint32_t> directory(segments.size() + 1);
+  for (const Segment& segment : segments) ++directory[scale_hash(segment.hash, segments.size()) + 1];
+  std::partial_sum(directory.begin(), directory.end(), directory.begin());
+  index.view = {kept.upload(records), kept.upload(segments), kept.upload(directory)};
+  index.null_keys = page.rows - rows.size();
+}
+
+void fill_on_device(Work kept, Work scratch, SortedIndex& index, std::span<const RowPage> pages, KeyPlan key) {
+  const PagesView view(kept, pages);
+  const Span<const char*> records = scratch.take<const char*>(view.rows());
+  const HashedRows hashed = hash_records(scratch, view, records, key);
+  const Groups groups = group_by_key(scratch, hashed.pairs, hashed.row_sum, CompareRecords{records, key.parts});
+  index.view = {kept.take<const char*>(groups.sorted.rows.size()), kept.take<Segment>(groups.count()),
+                kept.take_zeros<std::uint32_t>(groups.starts.size())};
+  index.null_keys = view.rows() - groups.sorted.rows.size();
+  index.duplicate_keys = fill_index(scratch, index.view, groups, records);
+}
+
 // As much of a key as the host needs to compare it with another.
 struct KeyPrint {
   static constexpr std::uint32_t kBytes = 20;
@@ -129,15 +176,7 @@ std::unique_ptr<Index> build_index(Work work, DeviceMemory& memory, std::span<co
   // The scratch memory is not from the lane's arena, which would then stay as large as the largest index.
   Arena scratch_arena = memory.arena();
   const Work scratch = work.in(scratch_arena);
-
-  const PagesView view(kept, pages);
-  const Span<const char*> records = scratch.take<const char*>(view.rows());
-  const HashedRows hashed = hash_records(scratch, view, records, key);
-  const Groups groups = group_by_key(scratch, hashed.pairs, hashed.row_sum, CompareRecords{records, key.parts});
-  index->view = {kept.take<const char*>(groups.sorted.rows.size()), kept.take<Segment>(groups.count()),
-                 kept.take_zeros<std::uint32_t>(groups.starts.size())};
-  index->null_keys = view.rows() - groups.sorted.rows.size();
-  index->duplicate_keys = fill_index(scratch, index->view, groups, records);
+  suits_host(pages) ? fill_from_host(kept, *index, pages[0], key) : fill_on_device(kept, scratch, *index, pages, key);
   check_index(scratch, index->view, key);
   return index;
 }
@@ -198,15 +237,16 @@ const std::uint32_t* route(Work work, const Batch& rows, const KeyPlan& key, con
                            std::span<const std::uint32_t> anchors) {
   const RowsView keys(work, rows, 0, key.parts);
   const IndexView view = view_of(hot);
+  std::vector<std::uint32_t> rising(anchors.begin(), anchors.end());
+  std::ranges::sort(rising);
+  const Span<std::uint32_t> unsalted = work.upload(rising);
   const Span<std::uint32_t> routes = tabulate<std::uint32_t>(work, rows.count, [=] SJ_DEVICE(std::uint32_t row) {
-    if (is_null_key(RowKey{keys, row}, key)) return spread.anywhere(row);
+    const std::uint32_t before = count_leading(unsalted.size(), [&](std::uint32_t at) { return unsalted[at] < row; });
     const std::uint64_t hash = hash_key(RowKey{keys, row}, key);
+    if (before < unsalted.size() && unsalted[before] == row) return spread.home(hash);
+    if (is_null_key(RowKey{keys, row}, key)) return spread.anywhere(row);
     return find_segment(view, hash, RowKey{keys, row}, key.parts) != nullptr ? spread.salted(hash, row)
                                                                              : spread.home(hash);
-  });
-  const Span<std::uint32_t> unsalted = work.upload(anchors);
-  for_each(work, unsalted.size(), [=] SJ_DEVICE(std::uint32_t at) {
-    Atomic(routes[unsalted[at]]).store(spread.home(hash_key(RowKey{keys, unsalted[at]}, key)));
   });
   return routes.data();
 }

@@ -15,7 +15,7 @@ class Found {
   static constexpr std::uint64_t kMarkBit = std::uint64_t{1} << 63;
   static_assert(Engine::kMostIndexRows < kMarkBit >> 32);
 
-  SJ_DEVICE static std::uint64_t word_of(std::uint32_t first, std::uint32_t rows) {
+  SJ_HOST_DEVICE static std::uint64_t word_of(std::uint32_t first, std::uint32_t rows) {
     return std::uint64_t{rows} << 32 | first;
   }
 

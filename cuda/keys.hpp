@@ -7,18 +7,18 @@
 namespace saltjoin::gpu {
 
 struct RowKey {
-  RowsView rows;
+  const RowsView& rows;
   std::uint32_t row;
   std::uint32_t column = 0;
 
-  SJ_DEVICE Cell next() { return rows.at(row, column++); }
+  SJ_HOST_DEVICE Cell next() { return rows.at(row, column++); }
 };
 
-SJ_DEVICE inline int compare_words(std::uint64_t a, std::uint64_t b) { return a == b ? 0 : a < b ? -1 : 1; }
+SJ_HOST_DEVICE inline int compare_words(std::uint64_t a, std::uint64_t b) { return a == b ? 0 : a < b ? -1 : 1; }
 
 // Negative, zero or positive. Any fixed order serves to bring equal keys together, and this one goes by words.
 template <typename First, typename Second>
-SJ_DEVICE int compare_keys(First first, Second second, std::uint32_t parts) {
+SJ_HOST_DEVICE int compare_keys(First first, Second second, std::uint32_t parts) {
   int order = 0;
   for (std::uint32_t part = 0; part < parts && order == 0; ++part) {
     const Cell a = first.next();

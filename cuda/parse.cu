@@ -154,25 +154,14 @@ SJ_DEVICE void clear_fields(Span<Field> fields) {
   for (std::size_t slot = 0; slot < fields.size(); ++slot) fields[slot] = absent_field();
 }
 
-// Finds the fields row by row.
-Span<Field> find_fields(Work work, const Lines& lines, const Parsed& parsed, const FieldPlan& plan,
-                        const Tally* tally) {
-  const std::size_t kept = plan.kept;
-  const std::uint32_t count = parsed.rows.count;
-  const Span<Field> fields = work.take<Field>(count * kept);
-  const Span<const std::uint32_t> slots = work.upload_constant(plan.slots);
-  const std::uint32_t* row_lines = parsed.row_lines;
-  const bool may_lack_fields = plan.may_lack_fields;
-  for_each(work, count, [=] SJ_DEVICE(std::uint32_t row) {
-    if (tally->good_lines() < count) return;
-    const Span<Field> own = fields.part(row * kept, kept);
-    if (may_lack_fields) clear_fields(own);
-    const Split split = lines.split(row_lines == nullptr ? row : row_lines[row], [&](std::uint32_t index, Field field) {
-      if (index < slots.size() && slots[index] != kUnusedField) own[slots[index]] = field;
-    });
-    if (split.fields == 0) clear_fields(own);
+// `slots` is that of a FieldPlan.
+SJ_DEVICE void find_fields(const Lines& lines, std::uint32_t line, Span<const std::uint32_t> slots,
+                           bool may_lack_fields, Span<Field> fields) {
+  if (may_lack_fields) clear_fields(fields);
+  const Split split = lines.split(line, [&](std::uint32_t index, Field field) {
+    if (index < slots.size() && slots[index] != kUnusedField) fields[slots[index]] = field;
   });
-  return fields;
+  if (split.fields == 0) clear_fields(fields);
 }
 
 // Where the results go. They are taken before a try, so that the next one can use them again.
@@ -181,7 +170,7 @@ struct Buffers {
   Span<char> rewritten;
 };
 
-// Sets the columns of `parsed`, and waits for the tally. The kernels do nothing if it has fewer good lines than
+// Sets the columns of `parsed`, and waits for the tally. The kernel does nothing if it has fewer good lines than
 // `parsed` has rows.
 Tally project_rows(Work work, const Lines& lines, const RowRules& rules, const FieldPlan& plan, Buffers buffers,
                    Tally* tally, Parsed& parsed) {
@@ -191,17 +180,20 @@ Tally project_rows(Work work, const Lines& lines, const RowRules& rules, const F
   if (plan.requests.empty()) return fetch_tally(work, tally, lines);
 
   const Arena::Scope scope(work.arena());
-  const Span<Field> fields = find_fields(work, lines, parsed, plan, tally);
+  const Span<Field> fields = work.take<Field>(std::size_t{count} * plan.kept);
+  const Span<const std::uint32_t> slots = work.upload_constant(plan.slots);
+  const std::uint32_t* row_lines = parsed.row_lines;
+  const bool may_lack_fields = plan.may_lack_fields;
   const Span<const FieldRequest> requests = work.upload_constant(plan.requests);
   const RewriteBuffer rewritten{buffers.rewritten, &tally->rewritten_bytes};
-  const char* text = lines.text.data;
   const std::size_t kept = plan.kept;
   for_each(work, count, [=] SJ_DEVICE(std::uint32_t row) {
     if (tally->good_lines() < count) return;
-    const Field* own = fields.part(row * kept, kept).data();
+    const Span<Field> own = fields.part(row * kept, kept);
+    find_fields(lines, row_lines == nullptr ? row : row_lines[row], slots, may_lack_fields, own);
     for (std::uint32_t column = 0; column < requests.size(); ++column) {
       const FieldRequest& request = requests[column];
-      const Cell cell = project(text, own, request, rules, rewritten);
+      const Cell cell = project(lines.text.data, own.data(), request, rules, rewritten);
       const bool is_word = request.nulls_words() && is_null_word(cell, request.null_words);
       if (is_word && request.counts_null_words) Atomic(tally->null_words).add(1);
       cells.at(row, column) = is_word ? as_null(cell) : cell;

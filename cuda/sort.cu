@@ -134,23 +134,51 @@ Batch cells_of_records(Work work, Span<const char*> records, std::uint32_t width
   return cells.rows();
 }
 
+// The list is taken from the arena of `kept`. Waits.
+Span<const char*> distinct_records(Work scratch, Work kept, Span<const char*> records, DistinctRule rule) {
+  const KeyPlan key{rule.parts, rule.nulls_match};
+  const Span<std::uint32_t> places = indices_where(scratch, records.size(), [=] SJ_DEVICE(std::uint32_t at) {
+    const std::uint32_t rival = rule.keeps_last ? at + 1 : at - 1;
+    const RecordKey own{records[at]};
+    return rival >= records.size() || is_null_key(own, key) ||
+           compare_keys(own, RecordKey{records[rival]}, key.parts) != 0;
+  });
+  require(!places.empty(), "no row of a sort is distinct");
+  const Span<const char*> distinct =
+      tabulate<const char*>(kept, places.size(), [=] SJ_DEVICE(std::uint32_t at) { return records[places[at]]; });
+  kept.wait();
+  return distinct;
+}
+
+// Scratch memory is not from the lane's arena, which would then stay as large as the largest sort.
 class RecordList final : public SortedRecords {
  public:
-  RecordList(Work work, DeviceMemory& memory, std::span<const RowPage> pages, std::uint32_t width, SortKey key)
-      : arena_(memory.arena()), width_(width) {
-    // The scratch memory is not from the lane's arena, which would then stay as large as the largest sort.
-    Arena scratch = memory.arena();
+  RecordList(DeviceMemory& memory, std::uint32_t width) : memory_(memory), arena_(memory.arena()), width_(width) {}
+
+  void sort(Work work, std::span<const RowPage> pages, SortKey key) {
+    Arena scratch = memory_.arena();
     const PagesView view(work.in(arena_), pages);
     records_ = work.in(arena_).take<const char*>(view.rows());
     list_in_order(work.in(scratch), view, key, records_);
   }
+
+  [[nodiscard]] RowCount rows() const override { return records_.size(); }
 
   Batch read(Lane& lane, RowCount first, std::uint32_t count) const override {
     const StageRange range("read sorted");
     return cells_of_records(work_of(lane), records_.part(first, count), width_);
   }
 
+  std::unique_ptr<SortedRecords> distinct(Lane& lane, DistinctRule rule) const override {
+    const StageRange range("distinct");
+    auto list = std::make_unique<RecordList>(memory_, width_);
+    Arena scratch = memory_.arena();
+    list->records_ = distinct_records(work_of(lane).in(scratch), work_of(lane).in(list->arena_), records_, rule);
+    return list;
+  }
+
  private:
+  DeviceMemory& memory_;
   Arena arena_;
   std::uint32_t width_;
   Span<const char*> records_;
@@ -161,7 +189,9 @@ class RecordList final : public SortedRecords {
 std::unique_ptr<SortedRecords> sort_records(Work work, DeviceMemory& memory, std::span<const RowPage> pages,
                                             std::uint32_t width, SortKey key) {
   const StageRange range("sort");
-  return std::make_unique<RecordList>(work, memory, pages, width, key);
+  auto list = std::make_unique<RecordList>(memory, width);
+  list->sort(work, pages, key);
+  return list;
 }
 
 }  // namespace saltjoin::gpu

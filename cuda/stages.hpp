@@ -16,7 +16,7 @@ Parsed parse(Work work, Text text, const ParsePlan& plan, bool cr_ends_rows, std
 
 Column positions(Work work, const Parsed& parsed, std::uint64_t first_line);
 Column missing(Work work, std::uint32_t count);
-Column cells_of(Work work, ColumnView view, std::uint32_t count);
+Batch cells_of(Work work, std::span<const ColumnView> views, std::uint32_t count);
 Column repeat(Work work, Cell cell, std::uint32_t count);
 Column coalesce(Work work, Column first, Column second, std::uint32_t count);
 Converted convert_column(Work work, Column values, std::uint32_t count, const Conversion& conversion);
@@ -52,11 +52,6 @@ std::unique_ptr<SortedRecords> sort_records(Work work, DeviceMemory& memory, std
 
 Written write(Work work, const Batch& rows, const Layout& layout, std::span<char> out);
 
-// One partial for each group. Its cells may point into the rows'.
-Batch reduce_rows(Work work, const Batch& rows, const GroupPlan& plan, Combined& combined);
-Batch reduce_partials(Work work, const Batch& partials, const GroupPlan& plan);
-// The most that reduce_partials() takes for each partial.
-std::uint64_t reduce_bytes_per_partial(const GroupPlan& plan);
 std::unique_ptr<Combiner> make_combiner(Work work, std::shared_ptr<DeviceMemory> memory, const GroupPlan& plan);
 std::unique_ptr<DenseGroups> make_dense_groups(DeviceMemory& memory, const GroupPlan& plan, DenseGroupIds ids,
                                                unsigned workers);

@@ -10,13 +10,16 @@ namespace saltjoin::gpu {
 
 enum class Source : bool { kRows, kPartials };
 
-// What the values of a batch have shown. The words are: the bad numbers, the first bad value, each measure's scale.
+// What the kernels find in a batch. The words are: the bad numbers, the first bad value, the bytes of text that slots
+// have taken, the rows that lie in another key's slot, and each measure's scale.
 class Findings {
  public:
   Findings(Work work, std::size_t measures) : words_(work.take_zeros<std::uint64_t>(kFirstScale + measures)) {}
 
   [[nodiscard]] SJ_DEVICE Atomic<std::uint64_t> bad_numbers() const { return Atomic(words_[0]); }
   [[nodiscard]] SJ_DEVICE Atomic<std::uint64_t> bad_value() const { return Atomic(words_[1]); }
+  [[nodiscard]] std::uint64_t* taken_text_bytes() const { return words_.data() + 2; }
+  [[nodiscard]] SJ_DEVICE Atomic<std::uint64_t> stray_rows() const { return Atomic(words_[3]); }
   [[nodiscard]] SJ_DEVICE Atomic<std::uint64_t> scale(std::uint32_t measure) const {
     return Atomic(words_[kFirstScale + measure]);
   }
@@ -40,11 +43,12 @@ class Findings {
                 std::all_of(words.begin() + kFirstScale, words.end(),
                             [](std::uint64_t scale) { return scale <= kWideScale; }),
             "an aggregation's findings are out of range");
+    require(words[3] == 0, "a row was added to the group of another key");
     return combined;
   }
 
  private:
-  static constexpr std::uint32_t kFirstScale = 2;
+  static constexpr std::uint32_t kFirstScale = 4;
 
   Span<std::uint64_t> words_;
 };
@@ -117,11 +121,5 @@ struct Values {
     if (!is_null(value)) source == Source::kPartials ? total.add_partial(value) : total.add(value);
   }
 };
-
-// The most bytes of a measure's total, as a cell.
-inline std::uint32_t total_bytes(Measure measure) {
-  if (measure.adds_floats()) return sizeof(FloatTotal);
-  return is_extreme(measure.function) ? 0 : adds_numbers(measure.function) ? kWideTotalBytes : kCountBytes;
-}
 
 }  // namespace saltjoin::gpu

@@ -59,6 +59,7 @@ class Work {
     return upload_constant(values.data(), values.size());
   }
   [[nodiscard]] TextsView upload_texts(TextsView texts) const;
+  [[nodiscard]] char* staging_memory(std::size_t bytes) const { return channel_->staging_memory(bytes); }
 
   // Both of these wait for the stream. The caller must require() of a size or an offset that it is within its bounds.
   template <typename T>

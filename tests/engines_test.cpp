@@ -2,13 +2,14 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "cpu/engine.hpp"
 #include "engine/gpu.hpp"
-#include "exec/sort/sort.hpp"
+#include "exec/sort/row_sort.hpp"
 #include "flags/binder.hpp"
 #include "plan/program.hpp"
 #include "random/expression.hpp"
@@ -215,6 +216,40 @@ void derive_columns(Trial& trial) {
   trial.note_table(trial.read(fetched, sample.width())[0]);
 }
 
+// Some batches have more columns than a kernel's arguments hold.
+void send_views(Trial& trial) {
+  using enum ColumnView::Layout;
+  const std::uint32_t count = trial.row_count();
+  std::deque<std::string> bytes;
+  std::vector<Cell> texts(count);
+  std::vector<std::int64_t> units(count);
+  std::vector<std::int32_t> words(count);
+  std::vector<std::uint8_t> are_valid(count);
+  const std::uint32_t entries = 1 + trial.below(count);
+  for (std::uint32_t row = 0; row < count; ++row) {
+    const std::string& text = bytes.emplace_back(random_text(trial) + std::string(kSlackBytes, '\0'));
+    texts[row] = {text.data(), static_cast<std::uint32_t>(text.size() - kSlackBytes), 0};
+    if (trial.dice.percent(10)) texts[row] = as_null(texts[row]);
+    units[row] = static_cast<std::int64_t>(scramble(trial.below(1000)));
+    words[row] = static_cast<std::int32_t>(trial.below(entries));
+    are_valid[row] = trial.dice.percent(90) ? 1 : 0;
+  }
+  const std::array<ColumnView, 7> kinds{{
+      {.layout = kCells, .cells = texts.data()},
+      {.layout = kUnits, .units = units.data(), .are_valid = are_valid.data(), .scale = 2},
+      {.layout = kDays, .words = words.data()},
+      {.layout = kCodes, .cells = texts.data(), .words = words.data(), .entries = entries},
+      {.layout = kPositions, .first_position = 0xFFFF'FFF0},
+      {.layout = kPositions, .words = words.data(), .first_position = 7},
+      {.layout = kStored, .words = words.data(), .are_valid = are_valid.data(), .scale = 4},
+  }};
+  for (int batch = 0; batch < 2; ++batch) {
+    std::vector<ColumnView> views(1 + trial.below(count < 50 ? 40 : 4));
+    for (ColumnView& view : views) view = kinds[trial.below(kinds.size())];
+    trial.note_rows(trial.lane->cells_of(views, count));
+  }
+}
+
 void join_tables(Trial& trial) {
   Dice& dice = trial.dice;
   const Keys keys(trial);
@@ -345,20 +380,35 @@ void sort_records(Trial& trial) {
     row.push_back(random_text(trial));
   }
   const std::vector<RowPage> pages = trial.pages(table);
+  const DistinctRule rule{trial.below(key.texts + 1), trial.dice.percent(50), trial.dice.percent(50)};
   if (const auto sorted = trial.engine.sort(*trial.lane, pages, key.texts + key.positions + 1, key)) {
-    return trial.note_rows(sorted->read(*trial.lane, 0, static_cast<std::uint32_t>(table.size())));
+    const std::unique_ptr<SortedRecords> distinct = sorted->distinct(*trial.lane, rule);
+    for (const SortedRecords* list : {sorted.get(), distinct.get()})
+      trial.note_rows(list->read(*trial.lane, 0, static_cast<std::uint32_t>(list->rows())));
+    return;
   }
   const Batch rows = trial.lane->load(pages, key.texts + key.positions);
-  std::multimap<std::string, Row> by_key;
-  for (std::uint32_t row = 0; row < rows.count; ++row) {
-    std::string encoded;
-    for (std::uint32_t column = 0; column < rows.width(); ++column) {
+  const auto encoded = [&](std::uint32_t row, std::uint32_t columns) {
+    std::string bytes;
+    for (std::uint32_t column = 0; column < columns; ++column) {
       const Cell cell = rows.columns[column][row];
-      column < key.texts ? append_sortable(encoded, cell) : append_row_id(encoded, {&cell, 1});
+      column < key.texts ? append_sortable(bytes, cell) : append_row_id(bytes, {&cell, 1});
     }
-    by_key.emplace(encoded, table[row]);
+    return bytes;
+  };
+  std::multimap<std::string, std::uint32_t> by_key;
+  for (std::uint32_t row = 0; row < rows.count; ++row) by_key.emplace(encoded(row, rows.width()), row);
+  std::map<std::string, std::vector<std::uint32_t>> groups;
+  for (const auto& [bytes, row] : by_key) {
+    trial.note(table[row]);
+    groups[encoded(row, rule.parts)].push_back(row);
   }
-  for (const auto& [encoded, row] : by_key) trial.note(row);
+  for (const auto& [bytes, members] : groups) {
+    const bool keeps_all = is_null_key(ColumnKey{rows.columns.data(), members[0]}, {rule.parts, rule.nulls_match});
+    for (const std::uint32_t row : members) {
+      if (keeps_all || row == (rule.keeps_last ? members.back() : members.front())) trial.note(table[row]);
+    }
+  }
 }
 
 // Engines may split a sum differently between its small and wide parts.
@@ -522,6 +572,7 @@ class Engines : public testing::TestWithParam<std::string> {
 TEST_P(Engines, ParseAlike) { expect_agreement(300, parse_text); }
 TEST_P(Engines, ParseExtremesAlike) { expect_agreement(1, parse_extremes); }
 TEST_P(Engines, DeriveColumnsAlike) { expect_agreement(20, derive_columns); }
+TEST_P(Engines, MakeCellsOfViewsAlike) { expect_agreement(20, send_views); }
 TEST_P(Engines, EvaluateAlike) { expect_agreement(150, evaluate_expressions); }
 TEST_P(Engines, JoinAlike) { expect_agreement(100, join_tables); }
 TEST_P(Engines, PartitionAlike) { expect_agreement(80, partition_rows); }

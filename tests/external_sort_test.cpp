@@ -11,7 +11,7 @@
 
 #include "cpu/engine.hpp"
 #include "exec/sort/interleave.hpp"
-#include "exec/sort/sort.hpp"
+#include "exec/sort/row_sort.hpp"
 #include "random/dice.hpp"
 
 namespace saltjoin::test {

@@ -141,7 +141,7 @@ TEST_F(QuickConversions, FieldsBecomeViewsOfWhatTheCastGives) {
       const std::string expected = by_rule(field, how);
       EXPECT_EQ(view.has_value(), expected != "!" && expected.size() != kLongDecimalBytes) << text;
       if (!view) continue;
-      EXPECT_EQ(text_of(*lane_->cells_of(*view, 1)), expected) << text;
+      EXPECT_EQ(text_of(*lane_->cells_of({&*view, 1}, 1).columns[0]), expected) << text;
       ++views;
     }
   }

@@ -44,15 +44,17 @@ class Atomic {
 __device__ inline std::uint32_t count_bits(std::uint64_t word) { return __popcll(word); }
 __device__ inline std::uint32_t lowest_bit(std::uint64_t word) { return __ffsll(static_cast<long long>(word)) - 1; }
 
+// As a grid constant, a body is read where it lies. Otherwise each thread might copy it to index an array in it.
 template <typename Body>
-__global__ void __launch_bounds__(kBlockThreads) each_kernel(std::uint32_t count, const Body body) {
+__global__ void __launch_bounds__(kBlockThreads) each_kernel(std::uint32_t count, const __grid_constant__ Body body) {
   const std::uint32_t index = blockIdx.x * kBlockThreads + threadIdx.x;
   if (index < count) body(index);
 }
 
 // Every thread reaches the shuffles, so each warp is whole there.
 template <typename Body, int kCount>
-__global__ void __launch_bounds__(kBlockThreads) sum_kernel(std::uint32_t count, const Body body, Sums<kCount>* sums) {
+__global__ void __launch_bounds__(kBlockThreads)
+    sum_kernel(std::uint32_t count, const __grid_constant__ Body body, Sums<kCount>* sums) {
   Sums<kCount> own{};
   const std::uint32_t threads = gridDim.x * kBlockThreads;
   for (std::uint64_t index = blockIdx.x * kBlockThreads + threadIdx.x; index < count; index += threads) {

@@ -25,8 +25,13 @@ class CpuLane final : public Lane {
     });
   }
 
-  Column cells_of(const ColumnView& view, std::uint32_t count) override {
-    return view_cells_.make(arena_, view, count);
+  Batch cells_of(std::span<const ColumnView> views, std::uint32_t count) override {
+    Batch rows{count, {}};
+    rows.columns.reserve(views.size());
+    for (const ColumnView& view : views)
+      rows.columns.push_back(view.layout == ColumnView::Layout::kCells ? view.cells
+                                                                       : view_cells_.make(arena_, view, count));
+    return rows;
   }
 
   Column missing(std::uint32_t count) override {

@@ -1,7 +1,7 @@
 #include "diff/changes.hpp"
 
 #include "diff/tolerance.hpp"
-#include "exec/sort/sort.hpp"
+#include "exec/sort/row_sort.hpp"
 #include "job/invariant.hpp"
 
 namespace saltjoin {

@@ -39,8 +39,8 @@ class Lane {
   virtual Column missing(std::uint32_t count) = 0;
   // A column that has this cell, which is in host memory, in every row.
   virtual Column repeat(Cell cell, std::uint32_t count) = 0;
-  // The view is in host memory, and its layout is not cells. A device is sent its buffers as they are.
-  virtual Column cells_of(const ColumnView& view, std::uint32_t count) = 0;
+  // The views are in host memory. A device is sent their buffers as they are.
+  virtual Batch cells_of(std::span<const ColumnView> views, std::uint32_t count) = 0;
   // Gives each row's cell of `first`, or its cell of `second` where the first is missing.
   virtual Column coalesce(Column first, Column second, std::uint32_t count) = 0;
   virtual Converted convert(Column values, std::uint32_t count, const Conversion& how) = 0;

@@ -44,12 +44,22 @@ struct SortKey {
   std::uint32_t positions = 0;
 };
 
+// Which record to keep of those whose first `parts` cells are equal.
+struct DistinctRule {
+  std::uint32_t parts = 0;
+  bool keeps_last = false;
+  bool nulls_match = true;  // Otherwise all records with a null among those cells stay.
+};
+
 // Records in the order of their keys. Many lanes may read them at once.
 class SortedRecords {
  public:
   virtual ~SortedRecords() = default;
 
+  [[nodiscard]] virtual RowCount rows() const = 0;
   virtual Batch read(Lane& lane, RowCount first, std::uint32_t count) const = 0;
+  // The rule's cells lead the key. This list must outlive the result.
+  virtual std::unique_ptr<SortedRecords> distinct(Lane& lane, DistinctRule rule) const = 0;
 };
 
 }  // namespace saltjoin

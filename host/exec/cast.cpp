@@ -65,7 +65,10 @@ void Cast::pass_on(Task& task, const Batch& rows, const ColumnIds& columns, cons
     if (needs_key) values = task.lane().convert(values.cells, rows.count, {Conversion::Kind::kKey, how.declared.type});
     view.cells = values.cells;
   }
-  makes_views ? give_views(task, fitted, consumer) : consumer(task, fitted.cells(task.lane()));
+  if (makes_views) return give_views(task, fitted, consumer);
+  Batch on_device{rows.count, {}};
+  for (const ColumnView& view : fitted.columns) on_device.columns.push_back(view.cells);
+  consumer(task, on_device);
 }
 
 // The rows before the bad value are passed on first, because one of them may fail later, or be the last that --limit

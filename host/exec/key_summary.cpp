@@ -133,7 +133,7 @@ std::uint8_t* KeySummary::mask_of(const ColumnView& view, std::uint32_t count, L
     test_cells(view.cells, {passes, view.entries});
     std::transform(view.words, view.words + count, mask.begin(), [=](std::int32_t code) { return passes[code]; });
   } else {
-    test_cells(view.layout == ColumnView::Layout::kCells ? view.cells : lane.cells_of(view, count), mask);
+    test_cells(lane.cells_of({&view, 1}, count).columns[0], mask);
   }
   if (view.are_valid != nullptr) cpu::combine(Op::kAnd, view.are_valid, mask);
   return mask.data();

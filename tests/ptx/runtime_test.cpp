@@ -154,7 +154,8 @@ TEST_F(Runtime, CountsWhatAProgramDoes) {
       counts_as_json(counts()),
       R"({"calls": 9, "contexts": 1, "launches": 1, "waits": 2, "sleeping_waits": 0, "idle_waits": 1, "copies": 2, )"
       R"("small_copies": 1, "bytes_to_device": 6000, "bytes_to_host": 4, "pageable_bytes": 4, )"
-      R"("pinned_bytes": 0, "most_pinned_bytes": 8000, "device_bytes": 6000, "most_device_bytes": 6000})");
+      R"("pinned_bytes": 0, "most_pinned_bytes": 8000, "device_bytes": 6000, "most_device_bytes": 6000, )"
+      R"("host_nanoseconds": 0})");
 }
 
 }  // namespace

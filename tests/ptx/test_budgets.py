@@ -32,10 +32,28 @@ class Budgets(PtxTest):
         self.assertLessEqual(each["waits"], 7)
 
     def test_a_repartition_in_input_order_needs_few_calls(self):
-        """With so many products no key is hot."""
-        each = self.calls_for_each_batch(f"{JOIN} --strategy repartition", products=5000)
-        self.assertLessEqual(each["launches"], 35)
-        self.assertLessEqual(each["waits"], 14)
+        for keys, products in {"none is hot": 5000, "all are hot": 100}.items():
+            with self.subTest(keys):
+                each = self.calls_for_each_batch(f"{JOIN} --strategy repartition", products)
+                self.assertLessEqual(each["launches"], 35)
+                self.assertLessEqual(each["waits"], 14)
+
+    def test_a_filtered_total_of_expressions_needs_few_calls_however_many_they_are(self):
+        """It has the shape of TPC-H's first query."""
+        sums = ", ".join(f"sum(_c2 * (1 - _c2) * ({term} + _c0)), avg(_c2 + {term})" for term in range(4))
+        (self.root / "q.sql").write_text(f"SELECT _c1, {sums} FROM 'orders.tsv' WHERE _c2 > 9 GROUP BY 1 ORDER BY 1")
+        each = self.calls_for_each_batch("sql -f q.sql", products=4)
+        self.assertLessEqual(each["launches"] + each["waits"] + each["copies"], 35)
+
+    def test_only_the_rows_that_stay_leave_the_device(self):
+        self.generate(20_000, 100)
+        (self.root / "q.sql").write_text("""
+            SELECT _c0 FROM (SELECT *, row_number() OVER (PARTITION BY _c1 ORDER BY _c2, _c0) n FROM 'orders.tsv')
+            WHERE n = 1 ORDER BY 1""")
+        lookups = "join products.tsv orders.tsv --on 1=2 --duplicates b=last"
+        for command in ("select orders.tsv --distinct-on 2", lookups, "sql -f q.sql"):
+            with self.subTest(command):
+                self.assertLess(self.on_gpu(f"{command} --threads 1").counts["bytes_to_host"], 32 * KIB)
 
     def test_a_sorted_result_leaves_the_device_once(self):
         self.generate(40_000, 100)
@@ -77,6 +95,7 @@ class Budgets(PtxTest):
         result = self.on_gpu("aggregate t.parquet --group-by flag --agg sum(n),max(day)")
         self.assertEqual(result.out.splitlines()[1:], [b"A,99990000,2024-01-27", b"B,100000000,2024-01-28"])
         self.assertLess(result.counts["bytes_to_device"], 1.1 * rows * (8 + 4 + 4))
+        self.assertEqual(result.counts["pageable_bytes"], 0)
 
     def test_a_total_brings_back_its_groups_and_not_its_rows(self):
         self.generate(20_000, 100)

@@ -66,7 +66,7 @@ class Tasks(PtxTest):
 
     def test_a_task_that_sees_a_wrong_result_fails_and_withdraws_the_verdict(self):
         with self.assertRaisesRegex(Failure, "wrong result"):
-            self.combine("auto", wrong_kernel="cut_into_tiles")
+            self.combine("auto", wrong_kernel="look_up")
         self.assertEqual(self.verdict()["result"], "failed")
 
     def test_a_task_takes_the_cpu_if_its_card_does_not_start(self):

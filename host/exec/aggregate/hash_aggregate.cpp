@@ -34,7 +34,7 @@ Combiner& HashAggregate::combiner_of(Task& task) {
 }
 
 // A few groups stay in cache when they are hashed, and would be scattered in the array. So it is used only once a
-// worker's table has grown. A device would have to sort even a few, and takes the array at once.
+// worker's table has grown. A device has no such cache, and takes the array at once.
 void HashAggregate::allow_dense_groups(DenseGroupIds ids, bool are_distinct, std::uint64_t key_bytes) {
   const bool is_on_device = runtime_.engine.device_bytes().has_value();
   const std::uint64_t most_column_bytes = is_on_device ? 64 : 32;

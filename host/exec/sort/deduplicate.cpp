@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "exec/sort/sort.hpp"
 #include "job/message.hpp"
 #include "row/record.hpp"
 
@@ -24,6 +23,12 @@ std::string position_key(Cell position) {
   return {reinterpret_cast<const char*>(&word), kPositionBytes};
 }
 
+std::string row_id_key(Cell position) {
+  std::string key;
+  append_row_id(key, {&position, 1});
+  return key;
+}
+
 bool have_same_key(Entry a, Entry b) {
   return a.key().substr(0, a.key().size() - kPositionBytes) == b.key().substr(0, b.key().size() - kPositionBytes);
 }
@@ -32,23 +37,55 @@ bool have_same_key(Entry a, Entry b) {
 
 RowTraits Deduplicate::prepare() { return {true, {node_.position}, input_.open().memory_claims}; }
 
-void Deduplicate::gather(const ColumnSet& columns, ExternalSort& by_key, ExternalSort& by_position) {
+void Deduplicate::add_on_host(Task& task, const Batch& rows, ExternalSort& by_key, RowSort& by_position) const {
+  const auto timing = task.time(Stage::kSort);
   const KeyPlan plan = runtime_.key_plan(node_.key.size(), node_.nulls_match);
-  input_.run(columns.columns(), {runtime_.budget.batch_bytes}, [&](Task& task, const Batch& rows) {
-    const auto timing = task.time(Stage::kSort);
-    std::string key;
-    for_each_on_host(runtime_.budget, task.worker, rows, [&](const HostRow& row) {
-      const std::string position = position_key(row.cells[plan.parts]);
-      if (is_null_key(CellsKey{row.cells.data()}, plan)) return by_position.add(task, position, row.record);
-      key.clear();
-      for (const Cell part : row.cells.first(plan.parts)) append_sortable(key, part);
-      for (const char byte : position) key += node_.rule == Duplicates::kLast ? static_cast<char>(~byte) : byte;
-      by_key.add(task, key, row.record);
-    });
+  std::string key;
+  for_each_on_host(runtime_.budget, task.worker, rows, [&](const HostRow& row) {
+    const Cell position = row.cells[plan.parts];
+    if (is_null_key(CellsKey{row.cells.data()}, plan))
+      return by_position.on_host().add(task, row_id_key(position), row.record);
+    key.clear();
+    for (const Cell part : row.cells.first(plan.parts)) append_sortable(key, part);
+    for (const char byte : position_key(position))
+      key += node_.rule == Duplicates::kLast ? static_cast<char>(~byte) : byte;
+    by_key.add(task, key, row.record);
   });
 }
 
-void Deduplicate::keep_first_of_each_key(ExternalSort& by_key, ExternalSort& by_position) {
+// False if a repeated key is an error, which the host then finds and describes.
+bool Deduplicate::choose_on_device(DeviceSort& by_key, RowSort& by_position) {
+  const auto parts = static_cast<std::uint32_t>(node_.key.size());
+  const RowCount dropped = by_key.keep_distinct({parts, node_.rule == Duplicates::kLast, node_.nulls_match});
+  if (dropped != 0 && node_.rule == Duplicates::kError) return false;
+  add_shared(dropped_rows_, dropped);
+  by_key.read_with_key([&](Task& task, Batch rows) {
+    const Column positions = rows.columns[parts];
+    rows.columns.insert(rows.columns.begin(), positions);
+    by_position.add(task, rows);
+  });
+  return true;
+}
+
+void Deduplicate::keep_one_of_each_key(const ColumnSet& columns, RowSort& by_position) {
+  ExternalSort by_key(runtime_);
+  const Consumer to_host = [&](Task& task, const Batch& rows) { add_on_host(task, rows, by_key, by_position); };
+  const ScanHints hints{runtime_.budget.batch_bytes};
+  if (!runtime_.engine.device_bytes()) {
+    input_.run(columns.columns(), hints, to_host);
+  } else {
+    DeviceSort on_device(runtime_, {static_cast<std::uint32_t>(node_.key.size()), 1}, columns.width(), {}, to_host);
+    input_.run(columns.columns(), hints, std::bind_front(&DeviceSort::add, &on_device));
+    if (on_device.close()) {
+      if (choose_on_device(on_device, by_position)) return;
+      on_device.keep_all();
+      on_device.read_with_key(to_host);
+    }
+  }
+  choose_on_host(by_key, by_position.on_host());
+}
+
+void Deduplicate::choose_on_host(ExternalSort& by_key, ExternalSort& by_position) {
   std::mutex mutex;
   std::uint64_t earliest = kMissingPosition;
   std::array<std::string, 2> earliest_pair;
@@ -60,7 +97,7 @@ void Deduplicate::keep_first_of_each_key(ExternalSort& by_key, ExternalSort& by_
       const std::optional<Entry> before = index == 0 ? range.previous : range[index - 1];
       const Cell position = position_in_record(range[index], node_.key.size());
       if (!before || !have_same_key(*before, range[index])) {
-        by_position.add(task, position_key(position), range[index].payload());
+        by_position.add(task, row_id_key(position), range[index].payload());
       } else if (node_.rule != Duplicates::kError) {
         ++dropped;
       } else if (const std::lock_guard lock(mutex); position_of(position) < earliest) {
@@ -86,13 +123,9 @@ void Deduplicate::produce(const ColumnIds& columns, ScanHints hints, const Consu
   ColumnSet stored(node_.key);
   stored.add(node_.position);
   const std::vector<std::uint32_t> picks = stored.add(columns);
-  ExternalSort by_position(runtime_);
-  {
-    ExternalSort by_key(runtime_);
-    gather(stored, by_key, by_position);
-    keep_first_of_each_key(by_key, by_position);
-  }
-  emit_sorted(by_position, stored.width(), picks, hints.batch_bytes, consumer);
+  RowSort by_position(runtime_, {0, 1}, stored.width());
+  keep_one_of_each_key(stored, by_position);
+  by_position.emit(picks, hints.batch_bytes, consumer);
 }
 
 }  // namespace saltjoin

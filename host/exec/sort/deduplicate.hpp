@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "exec/sort/external_sort.hpp"
+#include "exec/sort/row_sort.hpp"
 #include "exec/source.hpp"
 
 namespace saltjoin {
@@ -19,8 +19,10 @@ class Deduplicate final : public Operator {
  private:
   RowTraits prepare() override;
   void produce(const ColumnIds& columns, ScanHints hints, const Consumer& consumer) override;
-  void gather(const ColumnSet& columns, ExternalSort& by_key, ExternalSort& by_position);
-  void keep_first_of_each_key(ExternalSort& by_key, ExternalSort& by_position);
+  void keep_one_of_each_key(const ColumnSet& columns, RowSort& by_position);
+  void add_on_host(Task& task, const Batch& rows, ExternalSort& by_key, RowSort& by_position) const;
+  bool choose_on_device(DeviceSort& by_key, RowSort& by_position);
+  void choose_on_host(ExternalSort& by_key, ExternalSort& by_position);
   [[noreturn]] void refuse(Entry first, Entry second) const;
 
   Runtime& runtime_;

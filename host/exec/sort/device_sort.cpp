@@ -91,22 +91,42 @@ bool DeviceSort::close() {
     whole_.rows += pile.rows;
     whole_.bytes += pile.bytes;
   }
-  Executor(runtime_.pool).for_each(1, [&](Task& task, std::size_t /*item*/) { sorted_ = sort(task, whole_); });
+  Executor(runtime_.pool).for_each(1, [&](Task& task, std::size_t /*item*/) { sorted_ = all_ = sort(task, whole_); });
   return true;
 }
 
-void DeviceSort::read(const Consumer& consumer) const {
+RowCount DeviceSort::keep_distinct(DistinctRule rule) {
+  if (all_.rows == 0) return 0;
+  Executor(runtime_.pool).for_each(1, [&](Task& task, std::size_t /*item*/) {
+    const auto timing = task.time(Stage::kSort);
+    sorted_.records = all_.records->distinct(task.lane(), rule);
+  });
+  sorted_.rows = sorted_.records->rows();
+  return all_.rows - sorted_.rows;
+}
+
+void DeviceSort::keep_all() { sorted_ = all_; }
+
+Consumer DeviceSort::without_key(const Consumer& consumer) const {
+  return [this, &consumer](Task& task, const Batch& rows) {
+    consumer(task, {rows.count, {rows.columns.begin() + key_.texts + key_.positions, rows.columns.end()}});
+  };
+}
+
+void DeviceSort::read_with_key(const Consumer& consumer, bool overlaps) const {
   const std::size_t batches = divide_up(sorted_.rows, sorted_.batch_rows);
   Executor(runtime_.pool).for_each(batches, [&](Task& task, std::size_t batch) {
-    read_share(task, batch, batches, consumer);
+    const RowCount first = batch * sorted_.rows / batches - (overlaps && batch != 0 ? 1 : 0);
+    const auto count = static_cast<std::uint32_t>((batch + 1) * sorted_.rows / batches - first);
+    const Arena::Scope scope(task.lane().arena());
+    consumer(task, sorted_.records->read(task.lane(), first, count));
   });
 }
 
+void DeviceSort::read(const Consumer& consumer) const { read_with_key(without_key(consumer)); }
+
 void DeviceSort::read_share(Task& task, std::size_t share, std::size_t shares, const Consumer& consumer) const {
-  const auto without_key = [&](Task& /*task*/, const Batch& rows) {
-    consumer(task, {rows.count, {rows.columns.begin() + key_.texts + key_.positions, rows.columns.end()}});
-  };
-  hand_over(task, sorted_, share * sorted_.rows / shares, (share + 1) * sorted_.rows / shares, without_key);
+  hand_over(task, sorted_, share * sorted_.rows / shares, (share + 1) * sorted_.rows / shares, without_key(consumer));
 }
 
 }  // namespace saltjoin

@@ -26,9 +26,19 @@ class DeviceSort {
   // Call this after the last row. False if the rows did not fit, and have all gone to `overflow`.
   bool close();
 
-  // The rest are for after close() has returned true. The rows that they hand over lack the key's columns.
+  // Makes close() give all rows to `overflow`.
+  void give_up() { has_overflowed_ = true; }
+
+  // The rest are for after close() has returned true.
   [[nodiscard]] std::uint64_t bytes() const { return whole_.bytes; }
-  // Hands over all rows, in batches whose indexes give their order.
+  // Drops the rows that the rule does not keep, and gives their number. There must be no limit.
+  RowCount keep_distinct(DistinctRule rule);
+  // Takes that back.
+  void keep_all();
+  // Hands over all rows, in batches whose indexes give their order. If they overlap, each batch but the first begins
+  // with the last row of the one before.
+  void read_with_key(const Consumer& consumer, bool overlaps = false) const;
+  // The same without the key's columns.
   void read(const Consumer& consumer) const;
   // Instead of read(): one task hands over one of so many equal shares, in order.
   void read_share(Task& task, std::size_t share, std::size_t shares, const Consumer& consumer) const;
@@ -42,7 +52,7 @@ class DeviceSort {
   };
   // Those rows of a pile that are within the limit.
   struct Sorted {
-    std::unique_ptr<SortedRecords> records;
+    std::shared_ptr<const SortedRecords> records;
     RowCount rows = 0;
     std::uint32_t batch_rows = 1;
   };
@@ -53,6 +63,7 @@ class DeviceSort {
   [[nodiscard]] Sorted sort(Task& task, const Pile& pile) const;
   // Empties the task's pile.
   void drain(Task& task, const Consumer& consumer);
+  [[nodiscard]] Consumer without_key(const Consumer& consumer) const;
   static void hand_over(Task& task, const Sorted& sorted, RowCount first, RowCount end, const Consumer& consumer);
 
   Runtime& runtime_;
@@ -63,7 +74,8 @@ class DeviceSort {
   std::vector<Pile> piles_;  // For each lane.
   std::atomic<bool> has_overflowed_ = false;
   Pile whole_;  // It owns no memory.
-  Sorted sorted_;
+  Sorted all_;
+  Sorted sorted_;  // Those of all that are kept.
 };
 
 }  // namespace saltjoin

@@ -269,19 +269,17 @@ class TypedSource::TypedScan final : public Scan {
     }
   }
 
-  // Views go to the device as they are, and columns of cells together as one page.
-  static Batch upload(Task& task, const PartReader& reader, ViewBatch rows) {
-    std::vector<std::uint32_t> packed;
+  // The constants are on the device already.
+  static Batch upload(Task& task, const PartReader& reader, const ViewBatch& rows) {
+    std::vector<std::uint32_t> sent;
+    Batch all{rows.count, {}};
     for (std::uint32_t column = 0; column < rows.columns.size(); ++column) {
-      if (rows.columns[column].layout == ColumnView::Layout::kCells && !reader.is_constant(column))
-        packed.push_back(column);
+      all.columns.push_back(rows.columns[column].cells);
+      if (!reader.is_constant(column)) sent.push_back(column);
     }
-    if (!packed.empty()) {
-      const RowPage page = make_page(rows.pick(packed).cells(task.lane()), task.worker.input);
-      const Batch loaded = task.lane().load({&page, 1}, static_cast<std::uint32_t>(packed.size()));
-      for (std::size_t at = 0; at < packed.size(); ++at) rows.columns[packed[at]].cells = loaded.columns[at];
-    }
-    return rows.cells(task.lane());
+    const Batch arrived = rows.pick(sent).cells(task.lane());
+    for (std::size_t at = 0; at < sent.size(); ++at) all.columns[sent[at]] = arrived.columns[at];
+    return all;
   }
 
   void pass_on(Task& task, Claimed claimed, std::span<const FieldRequest> columns, const Consumer& consumer) {
@@ -294,9 +292,9 @@ class TypedSource::TypedScan final : public Scan {
     Batch on_device;
     {
       const Arena::Scope scope(task.worker.host_arena());
-      ViewBatch rows = views_of(task, claimed, columns, task.worker.host_arena());
+      const ViewBatch rows = views_of(task, claimed, columns, task.worker.host_arena());
       if (rows.count == 0) return;
-      on_device = upload(task, *claimed.reader, std::move(rows));
+      on_device = upload(task, *claimed.reader, rows);
     }
     claimed.batch.reset();
     consumer(task, on_device);

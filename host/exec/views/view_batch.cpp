@@ -20,14 +20,6 @@ ViewBatch ViewBatch::pick(std::span<const std::uint32_t> wanted) const {
   return rows;
 }
 
-Batch ViewBatch::cells(Lane& lane) const {
-  Batch rows{count, {}};
-  rows.columns.reserve(columns.size());
-  for (const ColumnView& view : columns)
-    rows.columns.push_back(view.layout == ColumnView::Layout::kCells ? view.cells : lane.cells_of(view, count));
-  return rows;
-}
-
 ViewBatch ViewBatch::slice(std::uint32_t first, std::uint32_t most) const {
   ViewBatch rows{std::min(most, count - first), columns};
   for (ColumnView& view : rows.columns) {

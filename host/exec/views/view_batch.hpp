@@ -18,7 +18,7 @@ struct ViewBatch {
   bool is_filtered = false;  // The scan has done all the work of the filter above it.
 
   [[nodiscard]] ViewBatch pick(std::span<const std::uint32_t> wanted) const;
-  [[nodiscard]] Batch cells(Lane& lane) const;
+  [[nodiscard]] Batch cells(Lane& lane) const { return lane.cells_of(columns, count); }
   [[nodiscard]] ViewBatch slice(std::uint32_t first, std::uint32_t most) const;
   // Leaves just the listed rows, in that order. The list must outlive the batch.
   void keep(std::span<const std::int32_t> rows, Arena& arena);

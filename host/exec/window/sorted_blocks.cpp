@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "exec/sort/sort.hpp"
 #include "row/record.hpp"
 
 namespace saltjoin {
@@ -29,50 +28,101 @@ LoadedBlock::LoadedBlock(std::string bytes, RowIndex its_first, std::size_t oper
   }
 }
 
-RowStart SortedBlocks::start_of(Entry entry, const std::optional<Entry>& before) const {
-  if (!before || !before->key().starts_with(leading_parts(entry.key(), node_.partition_keys)))
-    return RowStart::kPartition;
-  return before->key().starts_with(leading_parts(entry.key(), node_.keys.size())) ? RowStart::kNothing
-                                                                                  : RowStart::kPeers;
+RowStart SortedBlocks::start_of(std::string_view key, std::optional<std::string_view> before) const {
+  if (!before || !before->starts_with(leading_parts(key, node_.partition_keys))) return RowStart::kPartition;
+  return before->starts_with(leading_parts(key, node_.keys.size())) ? RowStart::kNothing : RowStart::kPeers;
 }
+
+// Cuts the rows of one task into blocks.
+class SortedBlocks::Writer {
+ public:
+  Writer(SortedBlocks& owner, Worker& worker)
+      : store_(owner.store_),
+        worker_(worker),
+        block_bytes_(std::min(owner.runtime_.budget.batch_bytes, kMostBlockBytes)) {}
+
+  void add(RowStart start, std::string_view record) {
+    if (bytes_.empty()) blocks_.emplace_back();
+    Block& block = blocks_.back();
+    if (start == RowStart::kPartition) {
+      note_start(block.partition_starts, block.rows.end);
+      block.last_ranks = 0;
+    }
+    if (start != RowStart::kNothing) {
+      note_start(block.peer_starts, block.rows.end);
+      ++block.last_ranks;
+    }
+    ++block.rows.end;
+    std::array<char, kRowHeadBytes> head{static_cast<char>(start)};
+    store_unaligned(head.data() + 1, static_cast<std::uint32_t>(record.size()));
+    if (bytes_.append(head.data(), head.size()).append(record).size() >= block_bytes_) end_block();
+  }
+
+  std::vector<Block> finish() {
+    if (!bytes_.empty()) end_block();
+    return std::move(blocks_);
+  }
+
+ private:
+  void end_block() {
+    blocks_.back().bytes = {&store_.put(worker_, {bytes_.data(), bytes_.size(), MemorySpace::kHost}), 0,
+                            static_cast<std::uint32_t>(bytes_.size())};
+    bytes_.clear();
+  }
+
+  SpillStore& store_;
+  Worker& worker_;
+  std::size_t block_bytes_;
+  std::vector<Block> blocks_;
+  std::string bytes_;
+};
 
 std::vector<SortedBlocks::Block> SortedBlocks::store_range(Worker& worker, const SortedRange& range) {
-  const std::size_t block_bytes = std::min(runtime_.budget.batch_bytes, kMostBlockBytes);
-  std::vector<Block> blocks;
-  std::string bytes;
-  for (std::size_t next = 0; next < range.size();) {
-    Block& block = blocks.emplace_back();
-    for (bytes.clear(); next < range.size() && bytes.size() < block_bytes; ++next, ++block.rows.end) {
-      range.prefetch_after(next);
-      const RowStart start = start_of(range[next], next == 0 ? range.previous : range[next - 1]);
-      if (start == RowStart::kPartition) {
-        note_start(block.partition_starts, block.rows.end);
-        block.last_ranks = 0;
-      }
-      if (start != RowStart::kNothing) {
-        note_start(block.peer_starts, block.rows.end);
-        ++block.last_ranks;
-      }
-      std::array<char, kRowHeadBytes> head{static_cast<char>(start)};
-      store_unaligned(head.data() + 1, static_cast<std::uint32_t>(range[next].payload().size()));
-      bytes.append(head.data(), head.size()).append(range[next].payload());
-    }
-    block.bytes = {&store_.put(worker, {bytes.data(), bytes.size(), MemorySpace::kHost}), 0,
-                   static_cast<std::uint32_t>(bytes.size())};
+  Writer writer(*this, worker);
+  for (std::size_t next = 0; next < range.size(); ++next) {
+    range.prefetch_after(next);
+    const std::optional<Entry> before = next == 0 ? range.previous : range[next - 1];
+    writer.add(start_of(range[next].key(), before ? std::optional(before->key()) : std::nullopt),
+               range[next].payload());
   }
-  return blocks;
+  return writer.finish();
 }
 
-void SortedBlocks::fill(ExternalSort& sort) {
+// The rows come from a device's sort, and overlap with those of the batch before.
+std::vector<SortedBlocks::Block> SortedBlocks::store_batch(Task& task, const Batch& rows, SortKey key) {
+  Writer writer(*this, task.worker);
+  std::optional<std::string> before;
+  for_each_on_host(runtime_.budget, task.worker, rows, [&](const HostRow& row) {
+    std::string own;
+    for (const Cell part : row.cells.first(key.texts)) append_sortable(own, part);
+    const Cell last_key = row.cells[key.texts + key.positions - 1];
+    if (before || task.batch_index == 0)
+      writer.add(start_of(own, before), {last_key.data + last_key.size, row.record.end()});
+    before = std::move(own);
+  });
+  return writer.finish();
+}
+
+void SortedBlocks::fill(RowSort& sort) {
   std::mutex mutex;
   std::map<std::uint64_t, std::vector<Block>> by_range;
-  sort.close();
-  sort.merge(ExternalSort::Workers::kAll, [&](Task& task, const SortedRange& range) {
-    const auto timing = task.time(Stage::kSort);
-    std::vector<Block> blocks = store_range(task.worker, range);
+  const auto keep = [&](const Task& task, std::vector<Block> blocks) {
     const std::lock_guard lock(mutex);
     by_range[task.batch_index] = std::move(blocks);
-  });
+  };
+  if (const DeviceSort* const sorted = sort.close_on_device()) {
+    const Consumer store = [&](Task& task, const Batch& rows) {
+      const auto timing = task.time(Stage::kSort);
+      keep(task, store_batch(task, rows, sort.key()));
+    };
+    sorted->read_with_key(store, true);
+  } else {
+    sort.on_host().close();
+    sort.on_host().merge(ExternalSort::Workers::kAll, [&](Task& task, const SortedRange& range) {
+      const auto timing = task.time(Stage::kSort);
+      keep(task, store_range(task.worker, range));
+    });
+  }
   for (const auto& [range, blocks] : by_range) blocks_.insert(blocks_.end(), blocks.begin(), blocks.end());
   pass_carries();
 }

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "exec/sort/external_sort.hpp"
+#include "exec/sort/row_sort.hpp"
 #include "plan/plan.hpp"
 
 namespace saltjoin {
@@ -58,7 +58,7 @@ class SortedBlocks {
  public:
   SortedBlocks(Runtime& runtime, const WindowNode& node) : runtime_(runtime), node_(node), store_(runtime) {}
 
-  void fill(ExternalSort& sort);
+  void fill(RowSort& sort);
 
   [[nodiscard]] std::size_t count() const { return blocks_.size(); }
   [[nodiscard]] RowSpan rows_of(std::size_t number) const { return blocks_[number].rows; }
@@ -80,8 +80,11 @@ class SortedBlocks {
     RowPlace carry;
   };
 
-  [[nodiscard]] RowStart start_of(Entry entry, const std::optional<Entry>& before) const;
+  class Writer;
+
+  [[nodiscard]] RowStart start_of(std::string_view key, std::optional<std::string_view> before) const;
   std::vector<Block> store_range(Worker& worker, const SortedRange& range);
+  std::vector<Block> store_batch(Task& task, const Batch& rows, SortKey key);
   void pass_carries();
 
   Runtime& runtime_;

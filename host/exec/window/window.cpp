@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "exec/sort/sort.hpp"
 #include "exec/window/window_calls.hpp"
 
 namespace saltjoin {
@@ -13,7 +12,10 @@ RowTraits Window::prepare() {
   return {false, input_traits_.order, input_traits_.memory_claims};
 }
 
-void Window::sort_rows(const ColumnIds& carried, ExternalSort& sort) {
+std::unique_ptr<RowSort> Window::sort_rows(const ColumnIds& carried) {
+  const SortKey key{static_cast<std::uint32_t>(node_.keys.size()),
+                    static_cast<std::uint32_t>(input_traits_.order.size())};
+  auto sort = std::make_unique<RowSort>(runtime_, key, node_.operands.size() + carried.size());
   std::vector<ConvertedColumn> wanted = node_.keys;
   for (const ColumnId position : input_traits_.order) wanted.push_back({position});
   wanted.insert(wanted.end(), node_.operands.begin(), node_.operands.end());
@@ -21,15 +23,14 @@ void Window::sort_rows(const ColumnIds& carried, ExternalSort& sort) {
   input_.run(sources_of(wanted), {runtime_.budget.batch_bytes}, [&](Task& task, const Batch& rows) {
     const auto timing = task.time(Stage::kSort);
     const Arena::Scope scope(task.lane().arena());
-    add_entries(runtime_, task, converted(task, rows, wanted), node_.keys.size(), input_traits_.order.size(), sort);
+    sort->add(task, converted(task, rows, wanted));
   });
+  return sort;
 }
 
 // The first row of each partition is known as the sort is merged, so no row has to wait in a block.
 void Window::pass_first_rows(const ColumnIds& carried, const std::vector<std::uint32_t>& picks, ScanHints hints,
                              const Consumer& consumer) {
-  ExternalSort sort(runtime_);
-  sort_rows(carried, sort);
   std::array<char, kLongDecimalBytes + kSlackBytes> bytes{};
   const Cell one = write_decimal({1, 0}, bytes.data());
   std::vector<std::uint32_t> all(carried.size());
@@ -38,7 +39,7 @@ void Window::pass_first_rows(const ColumnIds& carried, const std::vector<std::ui
     rows.columns.insert(rows.columns.begin(), task.lane().repeat(one, rows.count));
     consumer(task, rows.pick(picks));
   };
-  emit_sorted(sort, static_cast<std::uint32_t>(all.size()), all, hints.batch_bytes, number, node_.partition_keys);
+  sort_rows(carried)->emit(all, hints.batch_bytes, number, node_.partition_keys);
 }
 
 void Window::produce(const ColumnIds& columns, ScanHints hints, const Consumer& consumer) {
@@ -55,11 +56,7 @@ void Window::produce(const ColumnIds& columns, ScanHints hints, const Consumer& 
   if (node_.gives_only_first_rows) return pass_first_rows(carried, picks, hints, consumer);
 
   SortedBlocks blocks(runtime_, node_);
-  {
-    ExternalSort sort(runtime_);
-    sort_rows(carried, sort);
-    blocks.fill(sort);
-  }
+  blocks.fill(*sort_rows(carried));
   for (const auto& call : calls) call->summarize(runtime_, blocks);
   Executor(runtime_.pool).for_each(blocks.count(), [&](Task& task, std::size_t number) {
     const auto timing = task.time(Stage::kAggregate);

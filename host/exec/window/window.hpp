@@ -4,6 +4,7 @@
 #pragma once
 
 #include "exec/operator.hpp"
+#include "exec/sort/row_sort.hpp"
 
 namespace saltjoin {
 
@@ -17,7 +18,7 @@ class Window final : public Operator {
   RowTraits prepare() override;
   void produce(const ColumnIds& columns, ScanHints hints, const Consumer& consumer) override;
   // The payload of each entry is a record of the operands, and then of the `carried` columns.
-  void sort_rows(const ColumnIds& carried, ExternalSort& sort);
+  std::unique_ptr<RowSort> sort_rows(const ColumnIds& carried);
   void pass_first_rows(const ColumnIds& carried, const std::vector<std::uint32_t>& picks, ScanHints hints,
                        const Consumer& consumer);
 

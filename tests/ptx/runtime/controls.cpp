@@ -72,7 +72,8 @@ std::string counts_as_json(const Counts& counts) {
                                                           {"pinned_bytes", counts.pinned_bytes},
                                                           {"most_pinned_bytes", counts.most_pinned_bytes},
                                                           {"device_bytes", counts.device_bytes},
-                                                          {"most_device_bytes", counts.most_device_bytes}};
+                                                          {"most_device_bytes", counts.most_device_bytes},
+                                                          {"host_nanoseconds", counts.host_nanoseconds}};
   std::string json;
   for (const auto& [name, value] : fields) json += fmt::format("{}\"{}\": {}", json.empty() ? "{" : ", ", name, value);
   return json + "}";

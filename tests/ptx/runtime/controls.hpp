@@ -52,6 +52,9 @@ struct Counts {
   std::uint64_t most_pinned_bytes = 0;
   std::uint64_t device_bytes = 0;
   std::uint64_t most_device_bytes = 0;
+  // CPU time inside the stand-in, on work that a card or its driver would do; and the rest of the process's.
+  std::uint64_t device_nanoseconds = 0;
+  std::uint64_t host_nanoseconds = 0;
 };
 
 std::string counts_as_json(const Counts& counts);

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <fstream>
 
 #include "ptx/interpreter/fault.hpp"
@@ -18,9 +19,17 @@ void explain_segmentation_fault(int /*number*/, siginfo_t* info, void* /*context
        fmt::format("a device pointer is used on the host: {}", info->si_addr));
 }
 
+std::uint64_t nanoseconds_of(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return time.tv_sec * std::uint64_t{1'000'000'000} + time.tv_nsec;
+}
+
 void write_counts() {
+  Counts all = counts();
+  all.host_nanoseconds = nanoseconds_of(CLOCK_PROCESS_CPUTIME_ID) - all.device_nanoseconds;
   if (const std::string& path = machine().settings.counts_path; !path.empty()) {
-    std::ofstream(path, std::ios::app) << counts_as_json(counts()) + "\n";
+    std::ofstream(path, std::ios::app) << counts_as_json(all) + "\n";
   }
 }
 
@@ -59,6 +68,7 @@ bool& Machine::has_work(cudaStream_t stream) {
 cudaError_t serve(const char* name, CallKind kind, const std::function<cudaError_t(Machine&)>& body) {
   Machine& state = machine();
   const std::lock_guard lock(state.mutex);
+  const std::uint64_t start = nanoseconds_of(CLOCK_THREAD_CPUTIME_ID);
   ++state.counts.calls;
   if (state.settings.traces) fmt::print(stderr, "{} {}\n", state.counts.calls, name);
   const bool fails = state.settings.failing_call != 0 && state.counts.calls >= state.settings.failing_call;
@@ -68,6 +78,7 @@ cudaError_t serve(const char* name, CallKind kind, const std::function<cudaError
   } catch (const Fault& fault) {
     stop(name, fault.what());
   }
+  state.counts.device_nanoseconds += nanoseconds_of(CLOCK_THREAD_CPUTIME_ID) - start;
   if (fails) status = cudaErrorLaunchFailure;
   if (status != cudaSuccess) Machine::last_error = status;
   return status;

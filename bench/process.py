@@ -22,6 +22,7 @@ class RunError(Exception):
 class Usage:
     seconds: float
     peak_bytes: int  # Resident. Linux starts a child's count at its parent's, so no figure is below the harness's.
+    cpu_seconds: float
 
 
 def run_apart(work: Callable[..., Result], *arguments: object) -> Result:
@@ -51,4 +52,4 @@ def run_timed(command: list[str], cores: list[int] | None, timeout: float | None
             last_words = " ".join(messages.read().decode(errors="replace").split())[-400:]
             out_of_time = timeout is not None and seconds >= timeout
             raise RunError("stopped at the deadline" if out_of_time else f"status {child.returncode}: {last_words}")
-    return Usage(seconds, usage.ru_maxrss * 1024)
+    return Usage(seconds, usage.ru_maxrss * 1024, usage.ru_utime + usage.ru_stime)

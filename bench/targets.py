@@ -242,23 +242,26 @@ def hot_window(venue: Venue) -> Iterator[Verdict]:
     yield at_most(f"{hot.job}: time against even partitions", hot.seconds / even.seconds, 1.5)
 
 
-def against_duckdb(venue: Venue, tables: Tables, mean: float | None, least: float | None) -> Iterator[Verdict]:
+def queries_against_peers(venue: Venue, tables: Tables, mean: float, least: float | None) -> Iterator[Verdict]:
+    """TPC-H is set against the fastest peer for each query, and TPC-DS against DuckDB."""
+    others = [peer for peer in (POLARS, CLICKHOUSE) if peer in venue.peers and tables.suite == "tpc-h"]
     factors = []
-    for timing in time_queries(venue.arena, tables, CPU.split()):
-        factors.append(timing.lead)
-        what = f"{tables.title}, {timing.query}"
-        times = f"{timing.ours:.2f} s, DuckDB {timing.theirs:.2f} s, {timing.lead:.2f}x"
-        if tables.suite == "tpc-h" and not tables.is_text and timing.query in SCAN_QUERIES:
-            yield replace(at_least(what, timing.lead, 1), measured=times)
-            memory = f"{what}: memory of {timing.our_bytes / MIB:,.0f}M against DuckDB's"
-            yield at_most(memory, timing.our_bytes / timing.their_bytes, 1)
-        else:
-            yield Verdict(what, times, "", "shown")
+    for contest in time_queries(venue.arena, tables, CPU.split(), others):
+        best, duckdb = contest.by_peer[contest.fastest], contest.by_peer[DUCKDB]
+        factors.append(best.lead)
+        what = f"{tables.title}, {best.query}"
+        times = [f"{peer.name} {timing.theirs:.2f} s" for peer, timing in contest.by_peer.items()]
+        times += [f"{peer.name} failed ({cause[-80:]})" for peer, cause in contest.failures.items()]
+        yield Verdict(what, f"{best.ours:.2f} s, {', '.join(times)}, {best.lead:.2f}x", "", "shown")
+        if tables.suite == "tpc-h" and not tables.is_text and best.query in SCAN_QUERIES:
+            yield at_least(f"{what}: speed against DuckDB", duckdb.lead, 1)
+            memory = f"{what}: memory of {duckdb.our_bytes / MIB:,.0f}M against DuckDB's"
+            yield at_most(memory, duckdb.our_bytes / duckdb.their_bytes, 1)
     for name, factor, target in (
         ("geometric mean", statistics.geometric_mean(factors), mean),
         ("least", min(factors), least),
     ):
-        what = f"{tables.title}: speed against DuckDB, {name}"
+        what = f"{tables.title}: speed against {'the fastest peer' if others else 'DuckDB'}, {name}"
         yield at_least(what, factor, target) if target else Verdict(what, f"{factor:.2f}x", "", "shown")
 
 
@@ -323,7 +326,7 @@ def cpu_checks(venue: Venue) -> dict[str, Check]:
         "tpch-parquet": (Tables("tpc-h", 2 * jobs.scale), 1.25, 0.6),
         "tpcds": (Tables("tpc-ds", jobs.scale), 1, 0.33),
     }.items():
-        checks[name] = partial(with_duckdb, partial(against_duckdb, venue, tables, mean, least))
+        checks[name] = partial(with_duckdb, partial(queries_against_peers, venue, tables, mean, least))
     checks["tpch-memory"] = partial(with_duckdb, partial(queries_in_little_memory, venue))
     checks["window-hot"] = partial(hot_window, venue)
     checks["planning"] = partial(planning, venue)
@@ -371,13 +374,14 @@ def gpu_on_few_cores(venue: Venue, job: Job) -> Iterator[Verdict]:
     yield at_least(f"{job.title}: speed against the CPU engine, on {cores} cores", cpu.seconds / gpu.seconds, 2)
 
 
-def gpu_tpch(venue: Venue) -> Iterator[Verdict]:
+def gpu_tpch(venue: Venue, is_text: bool) -> Iterator[Verdict]:
     cores = cores_up_to(16)
-    for timing in time_engines(
-        venue.arena, Tables("tpc-h", 10 * venue.jobs.scale, is_text=True), ("q1", "q3", "q9"), cores
-    ):
-        what = f"TPC-H {timing.query}: speed against the CPU engine, on {cores} cores"
-        yield at_least(what, timing.lead, 2)
+    tables = Tables("tpc-h", 10 * venue.jobs.scale, is_text)
+    what, leads = f"speed against the CPU engine, on {cores} cores", []
+    for timing in time_engines(venue.arena, tables, cores):
+        leads.append(timing.lead)
+        yield Verdict(f"{tables.title}, {timing.query}: {what}", f"{timing.lead:.2f}x", "", "shown")
+    yield at_least(f"{tables.title}: {what}, geometric mean", statistics.geometric_mean(leads), 2)
 
 
 def gpu_stages(venue: Venue) -> Iterator[Verdict]:
@@ -428,7 +432,8 @@ def gpu_checks(venue: Venue) -> dict[str, Check]:
         checks[f"4-cores-{name}"] = partial(gpu_on_few_cores, venue, job)
     checks["hot-group"] = partial(hot_group, venue, big, GPU)
     checks["sorted"] = partial(against_peers, venue, jobs.sorted(), GPU, LEADS["sorted"])
-    checks["tpch"] = partial(gpu_tpch, venue)
+    checks["tpch-text"] = partial(gpu_tpch, venue, is_text=True)
+    checks["tpch-parquet"] = partial(gpu_tpch, venue, is_text=False)
     checks["cities"] = partial(against_peers, venue, big.cities(), GPU, 2)
     checks["three"] = partial(against_peers, venue, big.three_tables(), GPU, 3)
     for name, job in jobs.skewed().items():

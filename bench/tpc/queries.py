@@ -2,9 +2,12 @@
 
 import re
 import sys
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from bench.peers.catalog import Peer
 from bench.process import RunError
 from bench.tpc.tables import Tables
 
@@ -23,8 +26,25 @@ class Query:
         reading = [f"--warehouse={self.directory}", *self.tables.saltjoin_flags()]
         return [program, "sql", self.sql, *reading, "--quiet", "--overwrite", "-o", str(output), *flags]
 
-    def duckdb_command(self, output: Path) -> list[str]:
-        return [sys.executable, "-m", "bench.tpc.with_duckdb", str(self.directory), self.sql, str(output)]
+    def peer_command(self, peer: Peer, output: Path) -> list[str]:
+        return [sys.executable, "-m", f"bench.tpc.{peer.module}", str(self.directory), self.sql, str(output)]
+
+
+def tables_in(directory: Path, sql: str) -> list[Path]:
+    """The files whose names stand in the query."""
+    return [path for path in directory.iterdir() if re.search(rf"\b{path.stem}\b", sql, re.IGNORECASE)]
+
+
+def seconds_file(output: Path) -> Path:
+    return output.with_name("seconds")
+
+
+def time_alone(run: Callable[[Path, str, Path], None]) -> None:
+    """For a peer's process, as `peer_command` starts it. Its time leaves out the start of Python and its imports."""
+    directory, sql, output = Path(sys.argv[1]), sys.argv[2], Path(sys.argv[3])
+    start = time.perf_counter()
+    run(directory, sql, output)
+    seconds_file(output).write_text(str(time.perf_counter() - start))
 
 
 def load_queries(tables: Tables, root: Path) -> list[Query]:

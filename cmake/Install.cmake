@@ -19,6 +19,8 @@ set_target_properties(saltjoin_library PROPERTIES
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
+saltjoin_fix_run_path(saltjoin_library ${CMAKE_INSTALL_RPATH} "$ORIGIN")
+
 add_executable(saltjoin-example examples/top_products.cpp)
 target_link_libraries(saltjoin-example PRIVATE saltjoin::saltjoin)
 

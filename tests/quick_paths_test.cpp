@@ -26,12 +26,25 @@ std::string compressible_bytes(Dice& dice) {
   return bytes;
 }
 
+// Small numbers in eight bytes each give only short elements, and here outputs that are longer than any offset.
+std::string column_of_numbers(Dice& dice) {
+  std::vector<std::uint64_t> numbers(dice.below(20'000));
+  const std::size_t limit = std::size_t{1} << dice.below(26);
+  for (std::uint64_t& number : numbers) number = dice.below(limit);
+  return {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(std::uint64_t)};
+}
+
+// It tries each way that this processor has.
 std::optional<std::string> inflated(const std::string& block, std::size_t size) {
   std::vector<char> from(block.size() + kSnappySlackBytes);
-  std::vector<char> to(size + kSnappySlackBytes);
   block.copy(from.data(), block.size());
-  if (!inflate_snappy_block({from.data(), block.size()}, {to.data(), size})) return std::nullopt;
-  return std::string(to.data(), size);
+  const auto result = [&](bool uses_stretches) -> std::optional<std::string> {
+    std::vector<char> to(size + kSnappySlackBytes);
+    if (!inflate_snappy_block({from.data(), block.size()}, {to.data(), size}, uses_stretches)) return std::nullopt;
+    return std::string(to.data(), size);
+  };
+  EXPECT_TRUE(result(can_inflate_stretches()) == result(false));
+  return result(false);
 }
 
 TEST(SnappyBlock, GivesAndRefusesWhatTheLibraryDoes) {
@@ -39,7 +52,8 @@ TEST(SnappyBlock, GivesAndRefusesWhatTheLibraryDoes) {
   for (std::uint64_t seed = 0; seed < 400; ++seed) {
     SCOPED_TRACE(seed);
     Dice dice(seed);
-    const std::string plain = compressible_bytes(dice);
+    const std::string plain =
+        seed % 10 == 0 ? column_of_numbers(dice) + compressible_bytes(dice) : compressible_bytes(dice);
     std::string block;
     snappy::Compress(plain.data(), plain.size(), &block);
     ASSERT_EQ(inflated(block, plain.size()), plain);

@@ -16,6 +16,7 @@ target_link_libraries(sj_main PUBLIC sj_tools sj_output Threads::Threads)
 
 add_executable(saltjoin)
 target_link_libraries(saltjoin PRIVATE sj_main sj_gpu)
+saltjoin_fix_run_path(saltjoin ${CMAKE_INSTALL_RPATH} "$ORIGIN")
 
 if(SALTJOIN_TESTS AND TARGET sj_gpu_host)
   add_executable(saltjoin-hostgpu)

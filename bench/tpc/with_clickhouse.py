@@ -32,7 +32,8 @@ def main(tables: Path, sql: str, output: Path) -> None:
     connection.query("SET " + ", ".join(f"{name} = {literal(value)}" for name, value in settings.items()))
     for path in tables_in(tables, sql):
         connection.query(f"CREATE VIEW {path.stem} AS SELECT * FROM {source(path)}")
-    connection.query(f"INSERT INTO FUNCTION file({literal(output)}, CSVWithNames) {sql}")
+    standard = sql.replace("AS STRING", "AS String")  # Its types have only one spelling.
+    connection.query(f"INSERT INTO FUNCTION file({literal(output)}, CSVWithNames) {standard}")
     connection.close()
 
 

@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "arrow_module/errors.hpp"
+#include "arrow_module/recycling_pool.hpp"
 #include "typed/arrow_module.hpp"
 
 namespace saltjoin {
@@ -22,7 +23,8 @@ class LimitedPool {
   arrow::MemoryPool* get() { return &capped_; }
 
  private:
-  arrow::ProxyMemoryPool counted_{arrow::system_memory_pool()};
+  std::shared_ptr<RecyclingPool> source_ = RecyclingPool::for_reading();
+  arrow::ProxyMemoryPool counted_{source_.get()};
   arrow::CappedMemoryPool capped_;
 };
 

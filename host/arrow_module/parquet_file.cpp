@@ -273,6 +273,7 @@ class ParquetFile final : public TypedFile {
   ParquetFooter footer_;
   ParquetCalendar calendar_;
   std::vector<Field> fields_;
+  std::shared_ptr<RecyclingPool> buffers_ = RecyclingPool::for_reading();  // They stay between its row groups.
 };
 
 }  // namespace

@@ -1,11 +1,12 @@
 // Keeps the large buffers of one row group for the next. The system's allocator would give them back, and each of their
-// pages would have to be faulted in again.
+// pages would have to be faulted in again. It holds at most a few megabytes more than was ever in use at one time.
 #pragma once
 
 #include <arrow/memory_pool.h>
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <mutex>
 
 namespace saltjoin {
@@ -13,6 +14,9 @@ namespace saltjoin {
 // Many threads may use it at once. It must outlive its buffers.
 class RecyclingPool final : public arrow::ProxyMemoryPool {
  public:
+  // The one that all readers share. It lasts as long as some hold it.
+  static std::shared_ptr<RecyclingPool> for_reading();
+
   RecyclingPool() : ProxyMemoryPool(arrow::system_memory_pool()) {}
   ~RecyclingPool() override;
 
@@ -22,8 +26,13 @@ class RecyclingPool final : public arrow::ProxyMemoryPool {
   void Free(std::uint8_t* buffer, std::int64_t size, std::int64_t alignment) override;
 
  private:
+  void free_beyond(std::int64_t bytes);
+
   std::mutex mutex_;
   std::multimap<std::int64_t, std::uint8_t*> free_;  // By capacity.
+  std::int64_t free_bytes_ = 0;
+  std::int64_t used_bytes_ = 0;
+  std::int64_t most_used_bytes_ = 0;
 };
 
 }  // namespace saltjoin

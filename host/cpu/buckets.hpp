@@ -57,11 +57,12 @@ class Buckets {
     }
   }
 
-  void add(std::uint64_t hash, std::uint64_t word) const {
+  // Returns its place.
+  std::uint64_t* add(std::uint64_t hash, std::uint64_t word) const {
     Bucket* bucket = home(hash);
     while (bucket->used == Bucket::kWords) bucket = after(bucket);
     bucket->tags[bucket->used] = tag(hash);
-    bucket->words[bucket->used++] = word;
+    return &(bucket->words[bucket->used++] = word);
   }
 
  private:

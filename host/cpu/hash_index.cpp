@@ -73,7 +73,10 @@ class ShardBuilder {
       const char* record = found.is_list() ? repeated_[*candidate >> 2].first_record : found.address();
       return same_key(RecordKey{record}, RecordKey{row.record}, key_parts_);
     });
-    if (word == nullptr) return buckets_.add(row.hash, Found::word_of(row.record));
+    if (word == nullptr) {
+      buckets_.add(row.hash, Found::word_of(row.record));
+      return;
+    }
     if (!Found(*word).is_list()) {
       repeated_.push_back({word, Found(*word).address(), {1}});
       *word = (repeated_.size() - 1) << 2 | Found::kListBit;
@@ -130,29 +133,34 @@ class Table final : public HashIndex {
     return records;
   }
 
+  // If most rows repeat a key, the table is made anew at the size that its keys need.
   [[nodiscard]] std::vector<std::uint64_t*> key_words() override {
-    std::vector<std::uint64_t*> words = used_words();
-    if (words.size() > bucket_count_) return words;
+    const std::vector<KeyWord> keys = used_words();
+    std::vector<std::uint64_t*> words(keys.size());
+    std::ranges::transform(keys, words.begin(), &KeyWord::second);
+    if (keys.size() > bucket_count_) return words;
     std::vector<std::uint64_t> hashes;
     std::vector<RowCount> shard_keys(shards_.size());
-    for (const std::uint64_t* word : words) {
-      hashes.push_back(hash_key(RecordKey{Found(*word).record(0)}, key_));
+    for (const auto& [word, place] : keys) {
+      hashes.push_back(hash_key(RecordKey{Found(word).record(0)}, key_));
       ++shard_keys[shard_of(hashes.back(), shards_.size())];
     }
-    const Block sparse = std::move(buckets_);
     allocate_buckets(shard_keys);
-    for (std::size_t key = 0; key < words.size(); ++key) {
-      shards_[shard_of(hashes[key], shards_.size())].add(hashes[key], *words[key]);
-    }
-    return used_words();
+    for (std::size_t key = 0; key < keys.size(); ++key)
+      words[key] = shards_[shard_of(hashes[key], shards_.size())].add(hashes[key], keys[key].first);
+    return words;
   }
 
  private:
-  [[nodiscard]] std::vector<std::uint64_t*> used_words() const {
-    std::vector<std::uint64_t*> words;
+  using KeyWord = std::pair<std::uint64_t, std::uint64_t*>;  // Its value and its place.
+
+  // They are in the order of their addresses, so that going through their lists reads memory from front to back.
+  [[nodiscard]] std::vector<KeyWord> used_words() const {
+    std::vector<KeyWord> words;
     for (Bucket& bucket : std::span(reinterpret_cast<Bucket*>(buckets_.get()), bucket_count_)) {
-      for (std::uint64_t& word : std::span(bucket.words).first(bucket.used)) words.push_back(&word);
+      for (std::uint64_t& word : std::span(bucket.words).first(bucket.used)) words.emplace_back(word, &word);
     }
+    std::ranges::sort(words, {}, &KeyWord::first);
     return words;
   }
 

@@ -1,116 +1,18 @@
-// The hash function is found by "hash and displace". Keys fall into buckets of about three, and each bucket has a
-// pilot: a number that is mixed into its keys' hashes. The largest buckets go first, and each takes the first pilot
-// that sends all its keys to free slots. The pilots are so few that they stay in the cache.
+// The index for unique keys of any form that have short rows. A perfect hash function gives each a slot:
 //
 //   a slot   | state: 1 byte | the record, or its address if it does not fit |
 #include "cpu/perfect_index.hpp"
 
 #include <atomic>
 #include <bit>
-#include <limits>
-#include <numeric>
 
 #include "cpu/cells.hpp"
+#include "cpu/perfect_hash.hpp"
 #include "cpu/prefetch.hpp"
 #include "cpu/slot_state.hpp"
 
 namespace saltjoin::cpu {
 namespace {
-
-using Pilot = std::uint16_t;
-
-// All shards have the same numbers of buckets and slots.
-struct PerfectHash {
-  std::size_t shards;
-  std::uint64_t buckets;
-  std::uint64_t slots;
-
-  [[nodiscard]] std::uint64_t bucket_of(std::uint64_t hash) const { return scale_hash(hash, buckets); }
-  [[nodiscard]] std::uint64_t slot_of(std::uint64_t hash, Pilot pilot) const {
-    return scale_hash((hash ^ pilot * 0xC2B2AE3D27D4EB4FU) * 0x9E3779B97F4A7C15U, slots);
-  }
-};
-
-// Finds the pilots of one shard.
-class PilotSearch {
- public:
-  struct Row {
-    std::uint64_t hash;
-    const char* record;
-  };
-
-  PilotSearch(const HashedPages& hashed, std::size_t shard, PerfectHash function)
-      : function_(function), starts_(function.buckets + 1), records_(function.slots) {
-    std::vector<Row> unordered;
-    unordered.reserve(hashed.shard_rows()[shard]);
-    hashed.for_each_in(shard, [&](std::uint64_t hash, const char* record) {
-      unordered.push_back({hash, record});
-      ++starts_[function.bucket_of(hash)];
-    });
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    rows_.resize(unordered.size());
-    for (const Row row : unordered) rows_[--starts_[function.bucket_of(row.hash)]] = row;
-  }
-
-  bool find(Pilot* pilots) {
-    constexpr std::size_t kMostBucketRows = 32;
-    std::array<std::vector<std::uint32_t>, kMostBucketRows + 1> by_size;
-    for (std::uint32_t bucket = 0; bucket < function_.buckets; ++bucket) {
-      if (rows_of(bucket).size() > kMostBucketRows) return false;
-      by_size[rows_of(bucket).size()].push_back(bucket);
-    }
-    are_taken_.resize(function_.slots);
-    for (std::size_t size = kMostBucketRows; size != 0; --size) {
-      for (const std::uint32_t bucket : by_size[size]) {
-        if (!place(rows_of(bucket), pilots[bucket])) return false;
-      }
-    }
-    return true;
-  }
-
-  // For each slot; null if it is empty.
-  [[nodiscard]] std::span<const char* const> records() const { return records_; }
-
- private:
-  [[nodiscard]] std::span<const Row> rows_of(std::uint32_t bucket) const {
-    return {rows_.data() + starts_[bucket], rows_.data() + starts_[bucket + 1]};
-  }
-
-  bool place(std::span<const Row> rows, Pilot& found) {
-    const PerfectHash function = function_;
-    const std::uint8_t* const are_taken = are_taken_.data();
-    for (Pilot pilot = 0; pilot != std::numeric_limits<Pilot>::max(); ++pilot) {
-      std::uint8_t is_any_taken = 0;
-      for (const Row row : rows) is_any_taken |= are_taken[function.slot_of(row.hash, pilot)];
-      if (is_any_taken != 0 || !take(rows, pilot)) continue;
-      found = pilot;
-      return true;
-    }
-    return false;
-  }
-
-  // False if two of the rows want the same slot.
-  bool take(std::span<const Row> rows, Pilot pilot) {
-    std::size_t taken = 0;
-    for (; taken < rows.size(); ++taken) {
-      const std::uint64_t slot = function_.slot_of(rows[taken].hash, pilot);
-      if (std::exchange(are_taken_[slot], 1) != 0) break;
-      records_[slot] = rows[taken].record;
-    }
-    if (taken == rows.size()) return true;
-    for (const Row row : rows.first(taken)) {
-      are_taken_[function_.slot_of(row.hash, pilot)] = 0;
-      records_[function_.slot_of(row.hash, pilot)] = nullptr;
-    }
-    return false;
-  }
-
-  PerfectHash function_;
-  std::vector<std::uint32_t> starts_;  // Of each bucket's rows.
-  std::vector<Row> rows_;
-  std::vector<std::uint8_t> are_taken_;
-  std::vector<const char*> records_;
-};
 
 class PerfectIndex final : public CpuIndex {
  public:
@@ -124,9 +26,20 @@ class PerfectIndex final : public CpuIndex {
   }
 
   bool fill(const HashedPages& hashed, std::size_t shard, std::uint32_t width) {
-    PilotSearch search(hashed, shard, function_);
-    if (!search.find(&pilots_[shard * function_.buckets])) return false;
-    copy_records(search.records(), shard, width);
+    std::vector<std::uint64_t> hashes;
+    std::vector<const char*> records;
+    hashes.reserve(hashed.shard_rows()[shard]);
+    records.reserve(hashes.capacity());
+    hashed.for_each_in(shard, [&](std::uint64_t hash, const char* record) {
+      hashes.push_back(hash);
+      records.push_back(record);
+    });
+    Pilot* const pilots = &pilots_[shard * function_.buckets];
+    if (!find_pilots(function_, hashes, pilots)) return false;
+    std::vector<const char*> by_slot(function_.slots);
+    for (std::size_t row = 0; row < hashes.size(); ++row)
+      by_slot[function_.slot_of(hashes[row], pilots[function_.bucket_of(hashes[row])])] = records[row];
+    copy_records(by_slot, shard, width);
     return true;
   }
 
@@ -173,24 +86,13 @@ class PerfectIndex final : public CpuIndex {
   [[gnu::flatten]] void probe_group(std::span<const Cell> keys, const KeyPlan key, Mark mark, Matches& matches,
                                     std::uint64_t* __restrict found) const {
     using namespace slot_state;
-    const PerfectHash function = function_;
     const std::size_t slot_bytes = slot_bytes_;
     char* const first_slot = slots_.get();
-    const Pilot* const all_pilots = pilots_.data();
     PrefetchGroup<std::uint64_t> hashes;
-    PrefetchGroup<std::uint64_t> buckets;
-    for (std::size_t row = 0; row < keys.size(); ++row) {
-      const std::uint64_t hash = hashes[row] = hash_key(CellsKey{&keys[row]}, key);
-      buckets[row] = shard_of(hash, function.shards) * function.buckets + function.bucket_of(hash);
-    }
-    PrefetchGroup<Pilot> pilots;
-    for (std::size_t row = 0; row < keys.size(); ++row) pilots[row] = all_pilots[buckets[row]];
+    for (std::size_t row = 0; row < keys.size(); ++row) hashes[row] = hash_key(CellsKey{&keys[row]}, key);
     PrefetchGroup<char*> slots;
-    for (std::size_t row = 0; row < keys.size(); ++row) {
-      const std::uint64_t slot =
-          shard_of(hashes[row], function.shards) * function.slots + function.slot_of(hashes[row], pilots[row]);
-      slots[row] = first_slot + slot * slot_bytes;
-    }
+    function_.find_slots({hashes.data(), keys.size()}, pilots_.data(),
+                         [&](std::size_t row, std::uint64_t slot) { slots[row] = first_slot + slot * slot_bytes; });
     const std::span own(slots.data(), keys.size());
     kLineBytes % slot_bytes == 0 ? prefetch_all(own) : prefetch_all(own, slot_bytes - 1);
     const auto settle = [&](std::size_t row, std::uint8_t state) {
@@ -226,24 +128,19 @@ class PerfectIndex final : public CpuIndex {
 }  // namespace
 
 std::optional<PerfectLayout> perfect_layout_for(const PageShares& shares, const IndexPlan& plan) {
-  constexpr RowCount kShardRows = 1 << 15;  // The search for one shard's pilots stays in a core's cache.
-  constexpr std::size_t kMostShards = 1 << 10;
   if (!plan.may_copy_records || plan.will_be_ordered || plan.key.parts != 1) return std::nullopt;
   const std::size_t record_bytes =
       size_of_most(shares.pages(), 15, [](const char* record, const char* next) { return next - record; });
   const std::size_t slot_bytes = std::max(divide_up(1 + record_bytes, 4) * 4, sizeof(std::uint64_t));
   if (slot_bytes > kLineBytes + 8) return std::nullopt;
-  return PerfectLayout{std::min(std::bit_ceil(shares.rows() / kShardRows + 1), kMostShards), slot_bytes};
+  return PerfectLayout{PerfectHash::shards_for(shares.rows()), slot_bytes};
 }
 
 std::unique_ptr<CpuIndex> build_perfect_index(const HashedPages& hashed, const IndexPlan& plan, PerfectLayout layout,
                                               const Parallel& parallel) {
-  const RowCount most = std::ranges::max(hashed.shard_rows());
-  const RowCount all = std::reduce(hashed.shard_rows().begin(), hashed.shard_rows().end());
-  // Only repeated keys make one shard far larger than the others.
-  if (most > all / layout.shards * 9 / 8 + 16) return nullptr;
-  auto index =
-      std::make_unique<PerfectIndex>(PerfectHash{layout.shards, most / 3 + 1, most + most / 9 + 1}, layout.slot_bytes);
+  const std::optional<PerfectHash> function = PerfectHash::of(hashed.shard_rows());
+  if (!function) return nullptr;
+  auto index = std::make_unique<PerfectIndex>(*function, layout.slot_bytes);
   index->null_keys = hashed.null_keys();
   std::atomic<bool> has_failed = false;
   parallel.run(layout.shards, [&](std::size_t shard) {

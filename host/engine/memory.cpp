@@ -12,17 +12,23 @@ namespace saltjoin {
 namespace {
 
 constexpr std::size_t kLeastMapped = std::size_t{64} << 10;
+constexpr std::size_t kHugePage = std::size_t{2} << 20;
 
 }  // namespace
 
+// A table is mostly read before it is written. Each of its small pages would then fault twice, and the second fault
+// interrupts all other cores. So those are asked for at once, which is only advice too.
 Block allocate_zeroed(std::size_t bytes) {
   Block block = allocate_host(bytes);
-  if (bytes < kLeastMapped) memset(block.get(), 0, bytes);
+  if (bytes < kLeastMapped) {
+    memset(block.get(), 0, bytes);
+  } else {
+    madvise(block.get() + bytes / kHugePage * kHugePage, bytes % kHugePage, MADV_POPULATE_WRITE);
+  }
   return block;
 }
 
 Block allocate_host(std::size_t bytes) {
-  constexpr std::size_t kHugePage = std::size_t{2} << 20;
   bytes += kSlackBytes;
   if (bytes < kLeastMapped) {
     constexpr std::align_val_t kLine{64};

@@ -48,48 +48,52 @@ void KeySummary::widen_range(Cell key) {
 }
 
 void KeySummary::add(std::span<const Cell> keys) {
-  const Cell* least = nullptr;
-  const Cell* greatest = nullptr;
+  std::vector<std::int64_t> words;
+  words.reserve(keys.size());
+  std::vector<Cell> bounds;  // The keys that may widen the range.
+  using Numbered = std::pair<std::int64_t, const Cell*>;
+  Numbered least{std::numeric_limits<std::int64_t>::max(), nullptr};
+  Numbered greatest{std::numeric_limits<std::int64_t>::min(), nullptr};
   for (const Cell& key : keys) {
     if (is_null(key)) continue;
     const std::optional<std::int64_t> number = number_of_key(key, type_);
-    words_.push_back(number ? *number : static_cast<std::int64_t>(hash_part(0, key)));
-    if (!number) {
-      are_numbers_ = false;
-      widen_range(key);
-      continue;
-    }
-    if (*number <= least_number_) least = &key;
-    if (*number >= greatest_number_) greatest = &key;
-    least_number_ = std::min(least_number_, *number);
-    greatest_number_ = std::max(greatest_number_, *number);
+    words.push_back(number ? *number : static_cast<std::int64_t>(hash_part(0, key)));
+    if (!number) bounds.push_back(key);
+    if (number && *number <= least.first) least = {*number, &key};
+    if (number && *number >= greatest.first) greatest = {*number, &key};
   }
-  for (const Cell* bound : {least, greatest}) {
-    if (bound != nullptr) widen_range(*bound);
-  }
+  const std::lock_guard lock(mutex_);
+  are_numbers_ &= bounds.empty();
+  if (least.second != nullptr) bounds.insert(bounds.end(), {*least.second, *greatest.second});
+  for (const Cell bound : bounds) widen_range(bound);
+  least_number_ = std::min(least_number_, least.first);
+  greatest_number_ = std::max(greatest_number_, greatest.first);
+  count_ += words.size();
+  words_.push_back(std::move(words));
 }
 
 void KeySummary::close() {
   constexpr std::uint64_t kCheapBits = 1 << 24;
   constexpr std::uint64_t kMostBitsPerKey = 64;
   constexpr std::uint64_t kKeysPerBloomWord = 4;
-  const std::vector<std::int64_t> words = std::move(words_);
-  is_empty_ = words.empty();
+  const std::vector<std::vector<std::int64_t>> lists = std::move(words_);
   const std::uint64_t spread = distance_from(least_number_, greatest_number_);
-  is_bitmap_ = are_numbers_ && spread < std::max(kCheapBits, kMostBitsPerKey * words.size());
-  bit_words_ = (is_bitmap_ ? (spread + 1) / 64 : words.size() / kKeysPerBloomWord) + 1;
+  is_bitmap_ = are_numbers_ && spread < std::max(kCheapBits, kMostBitsPerKey * count_);
+  bit_words_ = (is_bitmap_ ? (spread + 1) / 64 : count_ / kKeysPerBloomWord) + 1;
   bits_ = allocate_zeroed(bit_words_ * sizeof(std::uint64_t));
   auto* const bits = reinterpret_cast<std::uint64_t*>(bits_.get());
-  for (const std::int64_t word : words) {
-    const std::uint64_t place = distance_from(least_number_, word);
-    const std::uint64_t hash = scramble(word);
-    bits[is_bitmap_ ? place / 64 : scale_hash(hash, bit_words_)] |=
-        is_bitmap_ ? std::uint64_t{1} << place % 64 : bloom_bits(hash);
+  for (const std::vector<std::int64_t>& words : lists) {
+    for (const std::int64_t word : words) {
+      const std::uint64_t place = distance_from(least_number_, word);
+      const std::uint64_t hash = scramble(word);
+      bits[is_bitmap_ ? place / 64 : scale_hash(hash, bit_words_)] |=
+          is_bitmap_ ? std::uint64_t{1} << place % 64 : bloom_bits(hash);
+    }
   }
 }
 
 bool KeySummary::rules_out(const ValueRange& values) const {
-  if (is_empty_ || !values.has_values) return true;
+  if (count_ == 0 || !values.has_values) return true;
   if (!has_range() || !values.least || !values.greatest) return false;
   return order(without_slack(with_slack(*values.greatest)), least_) < 0 ||
          order(without_slack(with_slack(*values.least)), greatest_) > 0;

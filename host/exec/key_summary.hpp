@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <mutex>
 #include <span>
 #include <string>
 #include <vector>
@@ -20,7 +21,7 @@ class KeySummary {
 
   explicit KeySummary(Type type) : type_(type) {}
 
-  // The cells are in host memory.
+  // The cells are in host memory. Many threads may call this at once.
   void add(std::span<const Cell> keys);
   // Comes after the last keys, and before all that follows.
   void close();
@@ -40,11 +41,12 @@ class KeySummary {
   void test_cells(Column cells, std::span<std::uint8_t> mask) const;
 
   Type type_;
-  std::vector<std::int64_t> words_;  // Until it is closed: each key's number, or else its hash.
+  std::mutex mutex_;
+  std::uint64_t count_ = 0;
+  std::vector<std::vector<std::int64_t>> words_;  // Until it is closed: each key's number, or else its hash.
   bool are_numbers_ = true;
   std::int64_t least_number_ = std::numeric_limits<std::int64_t>::max();
   std::int64_t greatest_number_ = std::numeric_limits<std::int64_t>::min();
-  bool is_empty_ = true;
   std::string least_;  // Each is followed by kSlackBytes.
   std::string greatest_;
   bool is_bitmap_ = false;

@@ -62,10 +62,21 @@ struct ScanHints {
   bool allows_long_tasks = false;
 };
 
+// An aggregation's offer to take some of its rows as partials.
+struct PartialsOffer {
+  const GroupPlan& plan;
+  const ColumnIds& columns;  // Of the rows, as the plan lays them out.
+  // Is called once, before the partials, and gives their consumer. No later row has a value for a measure.
+  // `scales` are as those of Combined. If `are_alone`, no other row has had a lookup row, and each partial has its own.
+  std::function<Consumer(const std::vector<std::uint32_t>& scales, bool are_alone)> begin;
+};
+
 class Operator {
  public:
   virtual ~Operator() = default;
 
+  // This comes before open(), and the offer lasts until run() has ended.
+  virtual void offer_partials(const PartialsOffer& /*offer*/) {}
   RowTraits open();
   // Rows that are views go to `view_consumer` first, if there is one.
   void run(const ColumnIds& columns, ScanHints hints, const Consumer& consumer, ViewConsumer view_consumer = nullptr);

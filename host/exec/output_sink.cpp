@@ -152,9 +152,7 @@ void OutputSink::write_flat_rows(Task& task, const ViewBatch& stored, const Type
 
 void OutputSink::take(Task& task, const Batch& rows) {
   if (flat_target() != nullptr) {
-    ViewBatch views{rows.count, std::vector<ColumnView>(rows.width())};
-    std::ranges::transform(rows.columns, views.columns.begin(), view_of_cells);
-    take_views(task, views);
+    take_views(task, views_of_cells(rows));
     return;
   }
   const auto timing = task.time(Stage::kFormat);

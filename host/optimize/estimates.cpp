@@ -72,7 +72,7 @@ DistinctValues Estimator::distinct(const Expression& value) const {
 std::optional<NumberRange> Estimator::range_of(const Expression& value) const {
   if (value.op != Op::kColumn) return std::nullopt;
   const ColumnInfo& info = plan_.columns[value.column];
-  if (info.origin != Origin::kField) return std::nullopt;
+  if (info.origin != Origin::kField || is_textual(info.value_type)) return std::nullopt;
   const auto& ranges = plan_.tables[*info.table].ranges;
   return ranges.contains(info.index) ? std::optional(ranges.at(info.index)) : std::nullopt;
 }

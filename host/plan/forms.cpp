@@ -13,9 +13,10 @@ ColumnId ColumnForms::variant(ColumnId column, const FieldRequest& request, cons
 
 ColumnId ColumnForms::in_form(ColumnId column, Form form, Format format) {
   const ColumnInfo& info = columns_[column];
-  const bool is_own_key =
-      !info.is_field && info.choices.empty() && !is_held_as_decimal(info.value_type) && !normalization_.any();
-  if (form == Form::kValue || is_own_key) return column;
+  const bool has_one_form = !is_held_as_decimal(info.value_type) || info.type.kind == ColumnType::Kind::kInteger;
+  const bool is_own_key = info.is_field ? form == Form::kKey && info.choices.empty() && has_one_form
+                                        : info.choices.empty() && !is_held_as_decimal(info.value_type);
+  if (form == Form::kValue || (is_own_key && !normalization_.any())) return column;
   ColumnIds choices;
   for (const ColumnId choice : info.choices) choices.push_back(in_form(choice, form, format));
   return variant(column, {form, info.index, info.index, format}, choices);

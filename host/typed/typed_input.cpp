@@ -40,6 +40,7 @@ TypedInput::TypedInput(const std::string& name, std::shared_ptr<InputStream> str
 
 void TypedInput::read_footers(const ValueRules& rules) {
   if (parts_[0].file.logged != nullptr) return take_log(rules);
+  constexpr std::size_t kMostKeptChunks = 2048;
   constexpr std::size_t kMostAtOnce = 16;  // On an object store, most of the time is spent waiting.
   std::vector<std::vector<NamedColumn>> columns(parts_.size());
   const auto read_footer = [&](std::size_t number) {
@@ -53,6 +54,8 @@ void TypedInput::read_footers(const ValueRules& rules) {
     const std::shared_ptr<const TypedFile> file = open(number);
     part.row_groups = file->row_groups;
     columns[number] = file->columns;
+    const bool is_small = file->row_groups.size() * file->columns.size() <= kMostKeptChunks;
+    if (parts_.size() == 1 && part.format == FileFormat::kParquet && is_small) only_file_ = file;
   };
   std::deque<std::future<void>> reading;
   ColumnMerger merger;
@@ -132,6 +135,7 @@ std::uint64_t TypedInput::stored_bytes() const {
 
 std::shared_ptr<const TypedFile> TypedInput::open(std::size_t number) const {
   if (stream_ != nullptr) return stream_;
+  if (only_file_ != nullptr) return only_file_;
   const Part& part = parts_[number];
   if (part.file.logged != nullptr) return part.file.logged->open(part.file);
   return arrow_module(part.file.path, part.format).open(part.format, open_file(part.file), part.file.path);

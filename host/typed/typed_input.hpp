@@ -41,7 +41,7 @@ class TypedInput {
   [[nodiscard]] std::uint64_t decoded_bytes() const;
   [[nodiscard]] std::uint64_t stored_bytes() const;
 
-  // Any thread may call the rest. A footer may be large, so it is not kept but read again.
+  // Any thread may call the rest. Footers may be large, so they are read again, but for that of a lone small file.
   [[nodiscard]] std::shared_ptr<const TypedFile> open(std::size_t part) const;
   // For each column of the input, its number in this file, if the file has it.
   [[nodiscard]] std::vector<std::optional<std::size_t>> columns_in(const TypedFile& file) const;
@@ -55,6 +55,7 @@ class TypedInput {
   std::vector<Part> parts_;
   Schema schema_;
   std::shared_ptr<InputStream> stream_;
+  std::shared_ptr<const TypedFile> only_file_;
 };
 
 // Empty unless some file has 0 bytes, as no Parquet, ORC or Arrow file does. `format` is that of their input.

@@ -37,11 +37,14 @@ Aggregate::Aggregate(Runtime& runtime, const AggregateNode& node, Operator& inpu
       places_(places),
       warnings_(warnings),
       results_(results),
-      plan_(node.groups) {
+      plan_(node.groups),
+      offer_{plan_, node.columns} {
   plan_.key = runtime.key_plan(plan_.key.parts, true);
 }
 
 RowTraits Aggregate::prepare() {
+  if (node_.phase != AggregateNode::Phase::kFinal && !node_.drops_null_groups && node_.distinct_measures.empty())
+    input_.offer_partials(offer_);
   input_traits_ = input_.open();
   return {false, node_.row_id, input_traits_.memory_claims + (plan_.key.parts != 0 ? 1 : 0)};
 }
@@ -52,14 +55,16 @@ std::uint64_t Aggregate::memory_share() const {
   return plan_.key.parts != 0 ? memory.share(input_traits_.memory_claims) : memory.least_share();
 }
 
-void Aggregate::add_rows(HashAggregate& groups) {
+void Aggregate::add_rows(HashAggregate& groups, const Consumer& give) {
+  bool has_group_for_each_lookup_row = false;
   for (const logical::GroupedByLookup& promise : node_.lookups) {
     const auto lookup = input_traits_.lookups.find(promise.position);
     if (lookup == input_traits_.lookups.end()) continue;
     const auto column =
         static_cast<std::uint32_t>(std::ranges::find(node_.row_id, promise.position) - node_.row_id.begin());
-    groups.allow_dense_groups({column, lookup->second.positions},
-                              promise.has_whole_key && lookup->second.has_unique_keys, lookup->second.bytes);
+    const bool are_distinct = promise.has_whole_key && lookup->second.has_unique_keys;
+    groups.allow_dense_groups({column, lookup->second.positions}, are_distinct, lookup->second.bytes);
+    has_group_for_each_lookup_row = are_distinct && node_.row_id.size() == 2;
     break;
   }
 
@@ -78,6 +83,12 @@ void Aggregate::add_rows(HashAggregate& groups) {
     noted_scales[task.worker.id] = scales;
     const std::lock_guard lock(mutex);
     std::ranges::transform(scales_, scales, scales_.begin(), greater<std::uint32_t>);
+  };
+  offer_.begin = [&](const std::vector<std::uint32_t>& scales, bool are_alone) -> Consumer {
+    faults.throw_first();
+    std::ranges::transform(scales_, scales, scales_.begin(), greater<std::uint32_t>);
+    if (are_alone && has_group_for_each_lookup_row) return give;
+    return std::bind_front(&HashAggregate::add_partials, &groups);
   };
   const ViewConsumer add_views = [&](Task& task, const ViewBatch& rows) {
     if (node_.drops_null_groups || !node_.distinct_measures.empty()) return false;
@@ -180,12 +191,6 @@ void Aggregate::produce(const ColumnIds& columns, ScanHints /*hints*/, const Con
   const Reservation memory(runtime_.operator_memory, memory_share());
   const std::uint64_t budget_bytes = memory.bytes() / (counted > 1 ? counted + 2 : counted + 1);
   HashAggregate groups(runtime_, plan_, budget_bytes);
-  if (node_.phase == AggregateNode::Phase::kFinal) {
-    scales_ = node_.scales;
-    input_.run(node_.columns, {runtime_.budget.batch_bytes}, std::bind_front(&HashAggregate::add_partials, &groups));
-  } else {
-    add_rows(groups);
-  }
   std::uint64_t count = 0;
   const Consumer give = [&](Task& task, const Batch& finished) {
     task.worker.count_later(count, finished.count);
@@ -193,8 +198,14 @@ void Aggregate::produce(const ColumnIds& columns, ScanHints /*hints*/, const Con
     for (const ColumnId column : columns) rows.columns.push_back(column_of(task, finished, column));
     consumer(task, rows);
   };
+  result_plan_ = plan_;
+  if (node_.phase == AggregateNode::Phase::kFinal) {
+    scales_ = node_.scales;
+    input_.run(node_.columns, {runtime_.budget.batch_bytes}, std::bind_front(&HashAggregate::add_partials, &groups));
+  } else {
+    add_rows(groups, give);
+  }
   if (counted == 0) {
-    result_plan_ = plan_;
     groups.finish(give);
   } else {
     DistinctCounts counts(runtime_, plan_, node_.distinct_measures, budget_bytes);

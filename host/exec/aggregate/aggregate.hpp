@@ -28,7 +28,8 @@ class Aggregate final : public Operator {
   void produce(const ColumnIds& columns, ScanHints hints, const Consumer& consumer) override;
 
   [[nodiscard]] std::uint64_t memory_share() const;
-  void add_rows(HashAggregate& groups);
+  // `give` takes the groups that are finished before the last row.
+  void add_rows(HashAggregate& groups, const Consumer& give);
   void note_bad_value(Task& task, const Batch& rows, BadValue bad, RowFaults& faults) const;
   Column column_of(Task& task, const Batch& groups, ColumnId column) const;
   [[noreturn]] void refuse_overflow(Task& task, const Batch& groups, std::size_t call) const;
@@ -42,6 +43,7 @@ class Aggregate final : public Operator {
   AggregateResults results_;
   GroupPlan plan_;
   GroupPlan result_plan_;  // The layout of the groups that it gives. It differs only under count(distinct).
+  PartialsOffer offer_;
   RowTraits input_traits_;
   std::vector<std::uint32_t> scales_;  // For each measure, the most decimals of a value in any group.
 };

@@ -32,7 +32,7 @@ void DistinctCounts::add(Task& task, const Batch& fine) {
   Batch partials = fine;
   const auto counted = partials.columns.begin() + parts;
   partials.columns.erase(counted, counted + std::ssize(measures_));
-  groups_.add_partials(task, partials);
+  if (measures_.size() != plan_.measures.size()) groups_.add_partials(task, partials);
   for (std::size_t at = 0; at < measures_.size(); ++at) {
     Batch values = partials.first_columns(parts + plan_.row_id_columns);
     values.columns.insert(values.columns.begin() + parts, fine.columns[parts + at]);

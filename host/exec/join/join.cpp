@@ -66,7 +66,6 @@ void Join::hand_keys_to_probe_scan() {
     if (scans.empty()) continue;
     const auto keys = std::make_shared<KeySummary>(node_.key_types[part]);
     stored.read(Executor(runtime_.pool), runtime_.budget.batch_bytes, [&](Task& task, const Batch& rows) {
-      const std::lock_guard lock(mutex_);
       if (!runtime_.engine.device_bytes()) return keys->add({rows.columns[part], rows.count});
       for_each_on_host(runtime_.budget, task.worker, {rows.count, {rows.columns[part]}},
                        [&](const HostRow& row) { keys->add(row.cells); });
@@ -195,8 +194,11 @@ void Join::read_build_side() {
     return build_rows_.reset();
   }
   const std::uint64_t copy_bytes = stored.bytes + stored.rows * IndexPlan::kCopyBytesPerRow;
-  const bool may_copy = copying_pays(node_, runtime_, stored.rows) && need + copy_bytes <= free_bytes_ / 2;
-  index_memory_.emplace(runtime_.operator_memory, need + (may_copy ? copy_bytes : 0));
+  const bool is_probed_often = copying_pays(node_, runtime_, stored.rows);
+  const std::uint64_t spare_bytes = is_probed_often ? free_bytes_ / 2 - std::min(need, free_bytes_ / 2) : 0;
+  const std::uint64_t totals_bytes = begin_early_totals(stored, spare_bytes);
+  const bool may_copy = is_probed_often && early_totals_ == nullptr && copy_bytes <= spare_bytes;
+  index_memory_.emplace(runtime_.operator_memory, need + (may_copy ? copy_bytes : totals_bytes));
   build_rows_->restore_order();
   const Executor pool(runtime_.pool);
   if (LeadChoice::is_open(conditions_.plan())) lead_choice_.emplace(runtime_, pool, stored, conditions_.plan());
@@ -205,6 +207,35 @@ void Join::read_build_side() {
   lead_is_open_ = lead_choice_ && index_->index().is_ordered();
   // With conditions a key is meant to repeat.
   if (!node_.has_own_conditions()) counters_.duplicate_keys = index_->index().duplicate_keys;
+}
+
+std::uint64_t Join::begin_early_totals(const PageList& stored, std::uint64_t spare_bytes) {
+  if (offer_ == nullptr || spare_bytes == 0) return 0;
+  std::unique_ptr<EarlyTotals> totals = EarlyTotals::plan(runtime_, node_, build_columns_, *offer_);
+  if (totals == nullptr || totals->bytes_for(stored.rows) > spare_bytes || !totals->make_slots(stored)) return 0;
+  early_totals_ = std::move(totals);
+  return early_totals_->bytes_for(stored.rows);
+}
+
+void Join::total_early(Task& task, ViewBatch rows) {
+  const Arena::Scope scope(task.lane().arena());
+  const std::uint32_t all = rows.count;
+  early_totals_->take(task, rows);
+  task.worker.count_later(counters_of(counters_, node_.sides[kProbe]).matched, all - rows.count);
+  task.worker.count_later(counters_.rows_joined, all - rows.count);
+  if (rows.count != 0) matcher_.probe(task, rows.cells(task.lane()), index_->index(), {});
+}
+
+// The index must mark the build rows that have partials, unless nothing else has marked any or will ask.
+void Join::end_early_totals() {
+  RowCount& matched = counters_of(counters_, node_.sides[kBuild]).matched;
+  const bool are_alone = matched == 0 && !matcher_.reads_build_rows_again();
+  early_totals_->give(build_rows_->page_list(), are_alone, [&](Task& task, const Batch& keys) {
+    task.worker.count_later(
+        matched,
+        are_alone ? keys.count : task.lane().probe(keys, matcher_.key, &index_->index(), Mark::kYes).newly_marked);
+  });
+  early_totals_.reset();
 }
 
 // The build rows alone may have misled. No row is marked before the first probe, so the index can still be made anew.
@@ -255,6 +286,7 @@ void Join::produce(const ColumnIds& columns, ScanHints hints, const Consumer& co
   conditions_.watch(parts_.places, probe_columns, index_ && input_traits_[kProbe].is_in_order);
   SJ_ASSERT(build_columns_.width() == stored_width, "a join is asked for a column that it did not keep");
   if (!node_.only_counts) matcher_.consumer = consumer;
+  if (early_totals_ != nullptr) early_totals_->connect(probe_columns);
   matcher_.give_views = [&](Task& task, const ViewBatch& rows) { give_views(task, rows, consumer); };
   if (index_ && index_->index().holds_records && !matcher_.reads_build_rows_again()) {
     build_rows_.emplace(runtime_, stored_width, 1);
@@ -265,6 +297,7 @@ void Join::produce(const ColumnIds& columns, ScanHints hints, const Consumer& co
 
   const Consumer take = [&](Task& task, const Batch& rows) {
     if (repartition_ != nullptr) return repartition_->add(task, rows, kProbe);
+    if (early_totals_ != nullptr) return total_early(task, views_of_cells(rows));
     if (lead_is_open_) reconsider_lead(task, rows);
     matcher_.probe(task, rows, index_->index(), {});
   };
@@ -283,7 +316,7 @@ void Join::produce(const ColumnIds& columns, ScanHints hints, const Consumer& co
                            node_.null_keys != NullKeys::kDrop && !parts_.unmatched[kProbe] && !node_.only_counts;
   const ViewConsumer take_views = [&](Task& task, const ViewBatch& rows) {
     task.worker.count_later(counters_of(counters_, node_.sides[kProbe]).rows, rows.count);
-    matcher_.probe(task, rows, index_->index());
+    early_totals_ != nullptr ? total_early(task, rows) : matcher_.probe(task, rows, index_->index());
     return true;
   };
   try {
@@ -294,6 +327,7 @@ void Join::produce(const ColumnIds& columns, ScanHints hints, const Consumer& co
     // The operators above may still have a fault to raise, and the sort has its rows to give.
     if (!matcher_.stops_at_horizon || !horizon->is_known()) throw;
   }
+  if (early_totals_ != nullptr) end_early_totals();
   if (!index_) {
     repartition_->join(matcher_);
   } else if (horizon == nullptr || !horizon->is_known()) {

@@ -10,6 +10,7 @@
 #include <set>
 #include <vector>
 
+#include "exec/join/early_totals.hpp"
 #include "exec/join/lead_choice.hpp"
 #include "exec/join/matcher.hpp"
 #include "exec/join/repartition.hpp"
@@ -39,6 +40,8 @@ class Join final : public Operator {
   // Sets `most_partitions` to its number of partitions, if that is more.
   Join(Runtime& runtime, const JoinNode& node, JoinParts parts, StepCounters& counters, std::uint32_t& most_partitions);
 
+  void offer_partials(const PartialsOffer& offer) override { offer_ = &offer; }
+
  private:
   struct ProbeKeys {
     PartitionedRows keys;
@@ -51,6 +54,10 @@ class Join final : public Operator {
 
   std::unique_ptr<ProbeKeys> read_probe_keys();
   void read_build_side();
+  // Gives the bytes that they take, of the spare ones.
+  std::uint64_t begin_early_totals(const PageList& stored, std::uint64_t spare_bytes);
+  void total_early(Task& task, ViewBatch rows);
+  void end_early_totals();
   void hand_keys_to_probe_scan();
   void store_build_rows(Task& task, const Batch& rows);
   [[nodiscard]] JoinStrategy strategy_for(std::uint64_t need, std::optional<double> growth) const;
@@ -81,6 +88,8 @@ class Join final : public Operator {
   std::mutex mutex_;
   std::optional<PartitionedRows> build_rows_;
   std::unique_ptr<IndexedRows> index_;
+  const PartialsOffer* offer_ = nullptr;
+  std::unique_ptr<EarlyTotals> early_totals_;
   std::optional<LeadChoice> lead_choice_;
   std::atomic<bool> lead_is_open_ = false;  // Until the first probe rows have been seen.
   std::unique_ptr<Repartition> repartition_;

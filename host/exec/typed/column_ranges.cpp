@@ -26,6 +26,24 @@ std::optional<double> rough_bound(const ColumnType& type, const std::optional<st
   return rough_value(std::string(text_of(cell)), value_type(type));
 }
 
+// A text with few values has the range of its dictionary's codes. Only a small chunk is read for that.
+std::optional<NumberRange> range_of_codes(const TypedFile& file, std::size_t column, Arena& arena) {
+  constexpr std::uint64_t kMostChunkBytes = 256 << 10;
+  constexpr std::uint64_t kLeastRowsPerEntry = 16;
+  constexpr ReadLimits kLimits{4 << 10, 16 << 20};
+  const std::vector<Extent> extents = file.extents(0, column);
+  if (extents.size() != 1 || extents[0].second - extents[0].first > kMostChunkBytes) return std::nullopt;
+  try {
+    const std::unique_ptr<TypedBatch> batch = file.read(0, {column}, kLimits)->next();
+    const std::optional<FixedValues> codes = batch != nullptr ? batch->fixed_values(0, {}, arena) : std::nullopt;
+    const std::uint32_t entries = codes ? codes->entries.value_or(0) : 0;
+    if (entries == 0 || entries * kLeastRowsPerEntry > file.row_groups[0].rows) return std::nullopt;
+    return NumberRange{1, static_cast<double>(entries)};
+  } catch (const Error&) {
+    return std::nullopt;  // The scan will tell, if it needs that chunk.
+  }
+}
+
 }  // namespace
 
 std::map<std::uint32_t, NumberRange> TypedSource::ranges_of(const std::set<std::uint32_t>& columns) const {
@@ -41,6 +59,10 @@ std::map<std::uint32_t, NumberRange> TypedSource::ranges_of(const std::set<std::
     for (const std::uint32_t column : columns) {
       if (column >= in_file.size() || !in_file[column]) continue;
       const ColumnType& type = file->columns[*in_file[column]].type;
+      if (type.kind == ColumnType::Kind::kText && input_.parts()[part].format == FileFormat::kParquet) {
+        const std::optional<NumberRange> codes = range_of_codes(*file, *in_file[column], arena);
+        if (codes && codes->greatest > ranges[column].greatest) ranges[column] = *codes;
+      }
       if (value_type(type) != Type::kDecimal && value_type(type) != Type::kDate) continue;
       for (const std::size_t group : spread_over(file->row_groups.size(), kMostRowGroups)) {
         const ColumnStatistics known = file->statistics(group, *in_file[column]);

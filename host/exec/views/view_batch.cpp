@@ -1,5 +1,7 @@
 #include "exec/views/view_batch.hpp"
 
+#include <algorithm>
+
 namespace saltjoin {
 namespace {
 
@@ -12,6 +14,12 @@ const T* gather(const T* values, std::span<const std::int32_t> rows, Arena& aren
 }
 
 }  // namespace
+
+ViewBatch views_of_cells(const Batch& rows) {
+  ViewBatch views{rows.count, std::vector<ColumnView>(rows.width())};
+  std::ranges::transform(rows.columns, views.columns.begin(), view_of_cells);
+  return views;
+}
 
 ViewBatch ViewBatch::pick(std::span<const std::uint32_t> wanted) const {
   ViewBatch rows{count, {}};

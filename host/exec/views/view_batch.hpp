@@ -24,6 +24,8 @@ struct ViewBatch {
   void keep(std::span<const std::int32_t> rows, Arena& arena);
 };
 
+ViewBatch views_of_cells(const Batch& rows);
+
 // Takes a batch of at least one row, or returns false to get the same rows as cells.
 using ViewConsumer = std::function<bool(Task&, const ViewBatch&)>;
 

@@ -10,6 +10,7 @@
 #include <array>
 #include <cstdint>
 
+#include "io/codec/snappy_stretch.hpp"
 #include "row/cell.hpp"
 
 namespace saltjoin {
@@ -44,13 +45,8 @@ using Vector [[gnu::vector_size(kVectorBytes)]] = char;
 
 void copy_vector(char* to, const char* from) { store_unaligned(to, load_unaligned<Vector>(from)); }
 
-struct Advance {
-  std::size_t read = 0;  // 0 if the element is damaged.
-  std::size_t written = 0;
-};
-
-// Takes any element. `done` is the output so far, and `room` more bytes follow it.
-[[gnu::noinline]] Advance inflate_element(std::string_view rest, std::span<char> done, std::size_t room) {
+// Takes any element, and reads nothing if it is damaged. `done` is the output so far, and `room` more bytes follow it.
+[[gnu::noinline]] SnappyAdvance inflate_element(std::string_view rest, std::span<char> done, std::size_t room) {
   const auto tag = static_cast<std::uint8_t>(rest[0]);
   const auto after_tag = load_unaligned<std::uint32_t>(rest.data() + 1);
   char* const to = done.data() + done.size();
@@ -66,14 +62,7 @@ struct Advance {
   const std::size_t offset =
       kind == 3 ? after_tag : (after_tag & kElements[tag].offset_mask) + kElements[tag].offset_in_tag;
   if (offset == 0 || offset > done.size() || size > room) return {};
-  // A copy that overlaps its source repeats a pattern, of which each round doubles what there is.
-  std::size_t at = 0;
-  std::size_t period = offset;
-  for (; period < kVectorBytes && at < size; period *= 2) {
-    copy_vector(to + at, to - offset);
-    at += period;
-  }
-  for (; at < size; at += kVectorBytes) copy_vector(to + at, to + at - period);
+  copy_pattern(to, offset, size);
   return {kind == 3 ? 5 : kind + 1, size};
 }
 
@@ -90,12 +79,20 @@ std::size_t read_size(std::string_view block, std::size_t size) {
 
 }  // namespace
 
-bool inflate_snappy_block(std::string_view block, std::span<char> to) {
+bool inflate_snappy_block(std::string_view block, std::span<char> to, bool uses_stretches) {
   std::size_t read = read_size(block, to.size());
   if (read == 0) return false;
   char* const output = to.data();
   const std::size_t size = to.size();
   std::size_t written = 0;
+  // The block's last few elements are left to the loop below.
+  while (uses_stretches && block.size() - read > kWindowBytes) {
+    SnappyAdvance step = inflate_snappy_stretch(block.substr(read), {output, written}, size - written);
+    if (step.read == 0) step = inflate_element(block.substr(read), {output, written}, size - written);
+    if (step.read == 0) return false;
+    read += step.read;
+    written += step.written;
+  }
   std::array<std::uint8_t, kWindowBytes> next;  // Where the next element begins, if a short one begins at each byte.
   while (read < block.size()) {
     const char* const window = block.data() + read;
@@ -111,7 +108,7 @@ bool inflate_snappy_block(std::string_view block, std::span<char> to) {
       const std::size_t offset =
           (load_unaligned<std::uint32_t>(window + at + 1) & element.offset_mask) + element.offset_in_tag;
       if (offset < element.least_offset || offset > written) [[unlikely]] {
-        const Advance step = inflate_element(block.substr(read + at), {output, written}, size - written);
+        const SnappyAdvance step = inflate_element(block.substr(read + at), {output, written}, size - written);
         if (step.read == 0) return false;
         at += step.read;
         written += step.written;

@@ -9,12 +9,15 @@
 #include <span>
 #include <string_view>
 
+#include "io/codec/snappy_stretch.hpp"
+
 namespace saltjoin {
 
 // It may read so many bytes after the input, and write so many after the output.
 constexpr std::size_t kSnappySlackBytes = 256;
 
 // False if the block is damaged, or does not fill `to` exactly.
-[[nodiscard]] bool inflate_snappy_block(std::string_view block, std::span<char> to);
+[[nodiscard]] bool inflate_snappy_block(std::string_view block, std::span<char> to,
+                                        bool uses_stretches = can_inflate_stretches());
 
 }  // namespace saltjoin

@@ -154,7 +154,7 @@ $(peers): bench/requirements.txt bench/tpc/requirements.txt bench/pack-peers.sh
 gpu-bundle: GPU_ARCHITECTURES ?= 75;80-real;90-real
 gpu-bundle: test-packages tpc-texts $(peers)
 	$(configure) build -DSALTJOIN_TESTS=ON
-	cmake --build build --target saltjoin saltjoin-gpu-tests saltjoin-checked-tests saltjoin-stages
+	cmake --build build --target saltjoin saltjoin_arrow saltjoin-gpu-tests saltjoin-checked-tests saltjoin-stages
 	bench/make-bundle.sh build gpu-bundle $(peers)
 
 # clang-tidy cannot read recent CUDA headers, so it sees cuda/ as the host build does.

@@ -83,6 +83,15 @@ class Arena:
             self._check_agreement(job)
         return [self.measurements[run] for run in runs]
 
+    def measure_in_turns(self, *runs: Run) -> list[Measurement]:
+        """For a ratio between jobs of saltjoin. One that was timed before is timed again, only for this result."""
+        earlier = {run: self.measurements[run] for run in runs if not run.peer and run in self.measurements}
+        self.measurements |= {run: replace(taken, times=[]) for run, taken in earlier.items()}
+        try:
+            return self.measure(*runs)
+        finally:
+            self.measurements |= earlier
+
     def starts_cuda(self, run: Run) -> bool:
         """Whether saltjoin asks the loader for the driver's library, which shows also where there is none."""
         self._data.provide([run.job.data])

@@ -152,10 +152,19 @@ unpack_peers() {
   fi
 }
 
+unpack_arrow() {
+  if [[ -f $bundle/arrow.tar.xz ]]; then
+    unpack "$bundle/arrow.tar.xz" .
+  else
+    echo "There is no $bundle/arrow.tar.xz, so the checks of Parquet will fail."
+  fi
+}
+
 bench() {
   local table=$out/results.md missing
   first_join || return
   unpack_peers
+  unpack_arrow
   rm -f "$table"
   # The benchmark keeps to its own deadline, except while it makes data or compares results.
   run_until $((step_seconds + 10)) python3 -m bench --device gpu --saltjoin ./saltjoin --out "$out" --runs 1 \

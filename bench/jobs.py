@@ -142,20 +142,20 @@ class Jobs:
         return Job(f"{title}, {short(orders)} x {short(prices)}", data, query)
 
     def dbbench(self) -> dict[str, Job]:
+        """The questions keep db-benchmark's numbers. Its first two take the same way as the third."""
+
         def table(name: str, keys: int) -> Table:
             kinds: tuple[Kind, ...] = ("integer", "text")  # The keys as numbers, then as text, then the value.
             return Table(f"{name}.csv", kinds[:1] * keys + kinds[1:] * (keys + 1))
 
         rows = self.rows(10)
         questions = {
-            "small inner on int": (table("small", 1), Step("a.1", "b.1")),
-            "medium inner on int": (table("medium", 2), Step("a.2", "b.2")),
-            "medium outer on int": (table("medium", 2), Step("a.2", "b.2", "left")),
-            "medium inner on factor": (table("medium", 2), Step("a.5", "b.4")),
-            "big inner on int": (table("big", 3), Step("a.3", "b.3")),
+            3: ("medium outer on int", table("medium", 2), Step("a.2", "b.2", "left")),
+            4: ("medium inner on factor", table("medium", 2), Step("a.5", "b.4")),
+            5: ("big inner on int", table("big", 3), Step("a.3", "b.3")),
         }
         jobs = {}
-        for number, (title, (lookup, step)) in enumerate(questions.items(), 1):
+        for number, (title, lookup, step) in questions.items():
             added = (column for column in whole_columns("b", len(lookup.kinds)) if column != step.right)
             query = Query((table("x", 3), lookup), (step,), (*whole_columns("a", 7), *added))
             jobs[f"dbbench-{number}"] = Job(f"{title}, {short(rows)}", DataSet(f"dbbench --rows {rows}"), query)

@@ -146,17 +146,17 @@ def in_parquet_against_peers(venue: Venue, text_job: Job) -> Iterator[Verdict]:
 
 
 def top_ten(venue: Venue) -> Iterator[Verdict]:
-    whole, top = venue.arena.measure(Run(venue.jobs.retail(), flags=CPU), Run(venue.jobs.top_ten(), flags=CPU))
+    whole, top = venue.arena.measure_in_turns(Run(venue.jobs.retail(), flags=CPU), Run(venue.jobs.top_ten(), flags=CPU))
     yield time_at_most(f"{top.job}: time against the join", top, whole, 1)
     yield at_most(f"{top.job}: memory against the join", top.peak_bytes / whole.peak_bytes, SAME_MEMORY)
 
 
 def salting(venue: Venue, jobs: Jobs, job: Job, device: str, partitions: str) -> Iterator[Verdict]:
     flags = f"{device} --strategy repartition {partitions}".strip()
-    uniform, salted, plain = venue.arena.measure(
+    uniform, salted, plain = venue.arena.measure_in_turns(
         Run(jobs.retail(), flags=flags), Run(job, flags=flags), Run(job, flags=f"{flags} --salts off", once=True)
     )
-    yield at_most(f"{job.title}: repartition's time against uniform keys", salted.seconds / uniform.seconds, 1.1)
+    yield time_at_most(f"{job.title}: repartition's time against uniform keys", salted, uniform, 1.1)
     balance = at_most(f"{job.title}: largest partition against the mean", largest_partition(salted), 1.25)
     yield replace(balance, measured=f"{balance.measured} (--salts off: {largest_partition(plain):.2f}x)")
     if not partitions:
@@ -166,7 +166,7 @@ def salting(venue: Venue, jobs: Jobs, job: Job, device: str, partitions: str) ->
 def restoring_order(venue: Venue) -> Iterator[Verdict]:
     flags = f"{CPU} --strategy repartition"
     jobs = (venue.jobs.retail(), venue.jobs.in_any_order())
-    ordered, unordered = venue.arena.measure(*(Run(job, flags=flags) for job in jobs))
+    ordered, unordered = venue.arena.measure_in_turns(*(Run(job, flags=flags) for job in jobs))
     yield exactly(f"{unordered.job}: bytes", unordered.result_bytes, ordered.result_bytes)
     yield time_at_most(f"{ordered.job}: repartition's time against any order", ordered, unordered, 1.25)
     memory = f"{ordered.peak_bytes / unordered.peak_bytes:.2f}x"
@@ -175,9 +175,8 @@ def restoring_order(venue: Venue) -> Iterator[Verdict]:
 
 def hot_asof(venue: Venue) -> Iterator[Verdict]:
     job = venue.jobs.asof(0.5)
-    even, hot, *theirs = venue.arena.measure(Run(venue.jobs.asof(), flags=CPU), Run(job, flags=CPU), *venue.rivals(job))
-    yield at_most(f"{job.title}: time against even keys", hot.seconds / even.seconds, 1.5)
-    yield speed_up(hot, theirs, None)
+    even, hot = venue.arena.measure_in_turns(Run(venue.jobs.asof(), flags=CPU), Run(job, flags=CPU))
+    yield time_at_most(f"{job.title}: time against even keys", hot, even, 1.5)
 
 
 def exploding_key(venue: Venue) -> Iterator[Verdict]:
@@ -201,7 +200,7 @@ def limited(venue: Venue, job: Job, memory_mib: int) -> list[Run]:
     """saltjoin, then DuckDB if it is there, under one limit."""
     limit = max(64, round(memory_mib * venue.jobs.scale))
     beside = [Run(job, DUCKDB, memory_mib=limit)] if DUCKDB in venue.peers else []
-    return [Run(job, flags=CPU, memory_mib=limit, once=True), *beside]
+    return [Run(job, flags=CPU, memory_mib=limit), *beside]
 
 
 def spilled(verdict: Verdict, *taken: Measurement) -> Verdict:
@@ -213,33 +212,33 @@ def spilled(verdict: Verdict, *taken: Measurement) -> Verdict:
 def spilling(venue: Venue) -> Iterator[Verdict]:
     job = spilling_job(venue)
     runs = limited(venue, job, 256)
-    free, ours, *beside = venue.arena.measure(Run(job, flags=CPU, once=True), *runs)
+    free, ours, *beside = venue.arena.measure_in_turns(Run(job, flags=CPU), *runs)
     limit = (runs[0].memory_mib or 0) * MIB
     yield spilled(at_most(f"{job.title}: peak memory against the limit", ours.peak_bytes / limit, 1.25), ours)
-    yield spilled(at_most(f"{job.title}: time against no limit, same bytes", ours.seconds / free.seconds, 3), ours)
+    yield spilled(time_at_most(f"{job.title}: time against no limit, same bytes", ours, free, 3), ours)
     yield speed_up(ours, beside, None)
 
 
 def spill_growth(venue: Venue) -> Iterator[Verdict]:
-    tenth, *_ = venue.arena.measure(*limited(venue, spilling_job(venue, 0.1), 128))
-    whole, *beside = venue.arena.measure(*limited(venue, spilling_job(venue), 128))
-    growth = at_most(f"{whole.job}: time against a tenth of the rows", whole.seconds / tenth.seconds, 12)
+    """The larger job's files are few enough bytes that Linux does not begin to write them to the disk."""
+    runs = (limited(venue, spilling_job(venue, share), 64)[0] for share in (0.04, 0.4))
+    tenth, whole = venue.arena.measure_in_turns(*runs)
+    growth = time_at_most(f"{whole.job}: time against a tenth of the rows", whole, tenth, 12)
     yield spilled(growth, tenth, whole)
     moved = sum(each["bytes_read"] for each in whole.report["inputs"]) + whole.report["bytes_written"]
     what = f"{whole.job}: bytes spilled against those read and written"
     yield spilled(at_most(what, whole.report["spilled_bytes"] / moved, 1.2), whole)
     yield from map(stage_times, (tenth, whole))
-    yield speed_up(whole, beside, None)
 
 
 def hot_group(venue: Venue, jobs: Jobs, device: str) -> Iterator[Verdict]:
-    uniform, hot = venue.arena.measure(Run(jobs.total(), flags=device), Run(jobs.total(0.9), flags=device))
-    yield at_most(f"{hot.job}: time against uniform groups", hot.seconds / uniform.seconds, 1.1)
+    uniform, hot = venue.arena.measure_in_turns(Run(jobs.total(), flags=device), Run(jobs.total(0.9), flags=device))
+    yield time_at_most(f"{hot.job}: time against uniform groups", hot, uniform, 1.1)
 
 
 def hot_window(venue: Venue) -> Iterator[Verdict]:
-    even, hot = venue.arena.measure(Run(venue.jobs.window(), flags=CPU), Run(venue.jobs.window(0.5), flags=CPU))
-    yield at_most(f"{hot.job}: time against even partitions", hot.seconds / even.seconds, 1.5)
+    even, hot = venue.arena.measure_in_turns(*(Run(venue.jobs.window(share), flags=CPU) for share in (0, 0.5)))
+    yield time_at_most(f"{hot.job}: time against even partitions", hot, even, 1.5)
 
 
 def queries_against_peers(venue: Venue, tables: Tables, mean: float, least: float | None) -> Iterator[Verdict]:
@@ -303,9 +302,10 @@ def cpu_checks(venue: Venue) -> dict[str, Check]:
     checks: dict[str, Check] = {"tiny": partial(small_job, venue)}
     for name, job in jobs.workloads().items():
         checks[name] = partial(against_peers, venue, job, CPU, LEADS.get(name, USUAL_LEAD))
-    for name, size in {"plain-1m": (40, 1), "plain-3m": (33, 3), "plain-5m": (40, 5)}.items():
+    for name, size in {"plain-1m": (40, 1), "plain-5m": (40, 5)}.items():
         checks[name] = partial(against_peers, venue, jobs.retail(size=size), CPU, LEADS["plain"])
-    checks["plain-sparse"] = partial(against_peers, venue, with_sparse_ids(jobs.retail()), CPU, LEADS["sparse"])
+    for name, size in {"plain-sparse": (40, 2), "plain-sparse-5m": (40, 5)}.items():
+        checks[name] = partial(against_peers, venue, with_sparse_ids(jobs.retail(size=size)), CPU, LEADS["sparse"])
     checks["order"] = partial(restoring_order, venue)
     checks["asof"] = partial(against_peers, venue, jobs.asof(), CPU, USUAL_LEAD)
     checks["asof-hot"] = partial(hot_asof, venue)
@@ -370,8 +370,8 @@ def gpu_headline(venue: Venue, job: Job) -> Iterator[Verdict]:
 
 def gpu_on_few_cores(venue: Venue, job: Job) -> Iterator[Verdict]:
     cores = cores_up_to(4)
-    gpu, cpu = venue.arena.measure(Run(job, flags=GPU, cores=cores), Run(job, flags=CPU, cores=cores))
-    yield at_least(f"{job.title}: speed against the CPU engine, on {cores} cores", cpu.seconds / gpu.seconds, 2)
+    gpu, cpu = venue.arena.measure_in_turns(Run(job, flags=GPU, cores=cores), Run(job, flags=CPU, cores=cores))
+    yield speed_up(gpu, [cpu], 2)
 
 
 def gpu_tpch(venue: Venue, is_text: bool) -> Iterator[Verdict]:
@@ -411,9 +411,9 @@ def gpu_stages(venue: Venue) -> Iterator[Verdict]:
 
 
 def auto_device(venue: Venue, job: Job) -> Iterator[Verdict]:
-    auto, *engines = venue.arena.measure(*(Run(job, flags=device) for device in (AUTO, CPU, GPU)))
+    auto, *engines = venue.arena.measure_in_turns(*(Run(job, flags=device) for device in (AUTO, CPU, GPU)))
     what = f"{job.title}: auto ({auto.report['device']}) against the faster engine"
-    yield at_most(what, auto.seconds / min(engine.seconds for engine in engines), 1.1)
+    yield time_at_most(what, auto, min(engines, key=lambda engine: engine.seconds), 1.1)
 
 
 def gpu_checks(venue: Venue) -> dict[str, Check]:

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "cpu/engine.hpp"
+#include "cpu/short_number.hpp"
+#include "cpu/vector_loops.hpp"
 #include "exec/views/text_views.hpp"
 #include "io/codec/snappy_block.hpp"
 #include "random/dice.hpp"
@@ -113,6 +115,29 @@ TEST_F(QuickConversions, NumbersGetTheTextsAndSortKeysOfTheRule) {
     const Column converted = lane_->convert(numbers.data(), static_cast<std::uint32_t>(numbers.size()), how).cells;
     for (std::size_t row = 0; row < numbers.size(); ++row)
       ASSERT_EQ(text_of(converted[row]), by_rule(numbers[row], how)) << text_form(numbers[row], Type::kDecimal);
+  }
+}
+
+TEST_F(QuickConversions, AColumnOfShortNumbersIsReadAsEachAlone) {
+  constexpr std::string_view kBytes = "0123456789012345678901234567890123456789..,-+ e/:\xAE";
+  Dice dice(27);
+  std::vector<Cell> texts{kNullCell};
+  while (texts.size() < 20'000) {
+    std::string text(dice.below(12), '0');
+    for (char& byte : text) byte = kBytes[dice.below(kBytes.size())];
+    texts.push_back(cell_in(lane_->arena(), text));
+  }
+  for (const char point : {'.', ','}) {
+    std::vector<std::int64_t> units(texts.size());
+    std::vector<std::uint8_t> scales(texts.size());
+    cpu::read_short_numbers(texts, point, units.data(), scales.data());
+    for (std::size_t row = 0; row < texts.size(); ++row) {
+      cpu::ShortNumber number{};
+      const bool is_short = texts[row].size != 0 && cpu::read_short_number(texts[row], point, number);
+      ASSERT_EQ(scales[row], is_short ? number.scale : cpu::kNotShort) << text_of(texts[row]);
+      ASSERT_EQ(units[row], is_short ? number.units : 0) << text_of(texts[row]);
+    }
+    EXPECT_GT(std::ranges::count(scales, 2), 50);
   }
 }
 

@@ -125,7 +125,8 @@ class GroupTable final : public Combiner, HostGroups {
   void reserve(std::uint64_t groups) {
     Memory& memory = *memory_;
     if (groups <= memory.capacity) return;
-    memory.capacity = std::max(2 * memory.capacity, groups);
+    constexpr std::uint64_t kSmallCapacity = 1 << 14;  // Below it, growing faster costs little memory.
+    memory.capacity = std::max((memory.capacity < kSmallCapacity ? 4 : 2) * memory.capacity, groups);
     const std::uint64_t count = Buckets::buckets_for(memory.capacity);
     memory.bucket_block.reset();
     memory.bucket_block = allocate_zeroed(count * sizeof(Bucket));

@@ -5,7 +5,9 @@
 
 #include "cpu/cells.hpp"
 #include "cpu/plain_time.hpp"
+#include "cpu/prefetch.hpp"
 #include "cpu/short_number.hpp"
+#include "cpu/vector_loops.hpp"
 
 namespace saltjoin::cpu {
 namespace {
@@ -161,9 +163,14 @@ void Groups::add_numbers(const Slice& slice) {
   const Type type = plan_.measures[slice.measure].type;
   std::uint32_t scale = slice.combined.scales[slice.measure];
   const std::span groups = slice.groups;
+  const bool are_texts = !is_held_as_decimal(type);
+  PrefetchGroup<std::int64_t> units;
+  PrefetchGroup<std::uint8_t> scales;
+  if (are_texts) read_short_numbers({values, groups.size()}, point, units.data(), scales.data());
   for (std::uint32_t at = 0; at < groups.size(); ++at) {
     auto& total = member<Total>(groups[at], offset);
-    if (ShortNumber quick{}; read_short(values[at], type, point, quick)) [[likely]] {
+    ShortNumber quick = are_texts ? ShortNumber{units[at], scales[at]} : ShortNumber{};
+    if (are_texts ? quick.scale != kNotShort : read_short_decimal(values[at], quick)) [[likely]] {
       add_short(total, quick, wide_of);
       ++total.count;
     } else if (!is_null(values[at])) {

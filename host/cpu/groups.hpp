@@ -91,7 +91,8 @@ class Groups {
 
   // Allocates `before` bytes, followed by a copy of the row's key.
   char* copy_key(const Batch& rows, std::uint32_t row, std::size_t before);
-  // groups[i] is that of row first + i. A new one is all zeros, but for its first word and its row id.
+  // These two take at most a prefetch group of rows, and groups[i] is that of row first + i. A new one is all zeros,
+  // but for its first word and its row id.
   void add_rows(const Batch& rows, std::uint32_t first, std::span<char* const> groups, Combined& combined);
   void add_partials(const Batch& partials, std::uint32_t first, std::span<char* const> groups);
   // Adds `other` to `group`, but for the first word. The group may then point to the other's texts.
@@ -128,7 +129,7 @@ class Groups {
   const GroupPlan& plan_;
   std::vector<std::size_t> offsets_;  // Of each measure's state.
   std::size_t group_bytes_;
-  Arena arena_{allocate_host, std::size_t{4} << 20};
+  Arena arena_{allocate_zeroed, std::size_t{4} << 20};
   TextPool pool_{arena_};
   std::uint64_t taken_bytes_ = 0;
   WideTotals& wides_;

@@ -144,9 +144,8 @@ void IdTotals::find_slots(std::span<const std::uint64_t> ids, PrefetchGroup<std:
     for (std::size_t row = 0; row < ids.size(); ++row) take(row, range.place_of(ids[row]));
     return;
   }
-  PrefetchGroup<std::uint64_t> hashes;
-  std::ranges::transform(ids, hashes.begin(), hash_of_id);
-  function_->find_slots({hashes.data(), ids.size()}, pilots_.data(), take);
+  function_->find_slots(
+      ids.size(), pilots_.data(), [ids](std::size_t row) { return hash_of_id(ids[row]); }, take);
 }
 
 void IdTotals::empty(OwnSlots& own, std::size_t number) const {
@@ -167,6 +166,7 @@ void IdTotals::add_rows(OwnSlots& own, const Rows& rows) const {
   const auto number_of = [shift = std::countr_zero(stride_ * sizeof(std::uint64_t))](const std::uint64_t* slot) {
     return (reinterpret_cast<std::uintptr_t>(slot) >> shift) % kOwnSlots;
   };
+  if (ids.empty()) return;
   PrefetchGroup<std::uint64_t*> slots;
   find_slots(ids, slots);
   for (std::size_t row = 0; row < std::min(kRowsUnderWay, ids.size()); ++row) prefetch(slots[row]);

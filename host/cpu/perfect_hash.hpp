@@ -30,18 +30,19 @@ struct PerfectHash {
     return scale_hash((hash ^ pilot * 0xC2B2AE3D27D4EB4FU) * 0x9E3779B97F4A7C15U, slots);
   }
 
-  // Calls take(row, slot) for a prefetch group of hashes, with the slots of all shards numbered through. The pilots are
-  // read in a loop of their own, so that many of those reads overlap.
-  template <typename Take>
-  void find_slots(std::span<const std::uint64_t> hashes, const Pilot* all_pilots, Take take) const {
+  // Calls take(row, slot) for up to a prefetch group of rows, with the slots of all shards numbered through. The pilots
+  // arrive while later rows are hashed.
+  template <typename HashOf, typename Take>
+  void find_slots(std::size_t count, const Pilot* all_pilots, HashOf hash_of, Take take) const {
     const PerfectHash own = *this;
-    PrefetchGroup<std::uint64_t> places;
-    for (std::size_t row = 0; row < hashes.size(); ++row)
-      places[row] = shard_of(hashes[row], own.shards) * own.buckets + own.bucket_of(hashes[row]);
-    PrefetchGroup<Pilot> pilots;
-    for (std::size_t row = 0; row < hashes.size(); ++row) pilots[row] = all_pilots[places[row]];
-    for (std::size_t row = 0; row < hashes.size(); ++row)
-      take(row, shard_of(hashes[row], own.shards) * own.slots + own.slot_of(hashes[row], pilots[row]));
+    PrefetchGroup<std::uint64_t> hashes;
+    PrefetchGroup<const Pilot*> pilots;
+    for (std::size_t row = 0; row < count; ++row) {
+      const std::uint64_t hash = hashes[row] = hash_of(row);
+      prefetch(pilots[row] = all_pilots + shard_of(hash, own.shards) * own.buckets + own.bucket_of(hash));
+    }
+    for (std::size_t row = 0; row < count; ++row)
+      take(row, shard_of(hashes[row], own.shards) * own.slots + own.slot_of(hashes[row], *pilots[row]));
   }
 };
 

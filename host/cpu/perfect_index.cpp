@@ -82,19 +82,23 @@ class PerfectIndex final : public CpuIndex {
     }
   }
 
-  // A record that lies outside its slot is read only after all slots.
+  // A slot is read a few rows after it was asked for, and a record that lies outside its slot is read only after all
+  // slots.
   [[gnu::flatten]] void probe_group(std::span<const Cell> keys, const KeyPlan key, Mark mark, Matches& matches,
                                     std::uint64_t* __restrict found) const {
     using namespace slot_state;
     const std::size_t slot_bytes = slot_bytes_;
     char* const first_slot = slots_.get();
-    PrefetchGroup<std::uint64_t> hashes;
-    for (std::size_t row = 0; row < keys.size(); ++row) hashes[row] = hash_key(CellsKey{&keys[row]}, key);
+    constexpr std::size_t kRowsUnderWay = 24;
     PrefetchGroup<char*> slots;
-    function_.find_slots({hashes.data(), keys.size()}, pilots_.data(),
-                         [&](std::size_t row, std::uint64_t slot) { slots[row] = first_slot + slot * slot_bytes; });
-    const std::span own(slots.data(), keys.size());
-    kLineBytes % slot_bytes == 0 ? prefetch_all(own) : prefetch_all(own, slot_bytes - 1);
+    function_.find_slots(
+        keys.size(), pilots_.data(), [&](std::size_t row) { return hash_key(CellsKey{&keys[row]}, key); },
+        [&](std::size_t row, std::uint64_t slot) { slots[row] = first_slot + slot * slot_bytes; });
+    const auto fetch = [&](std::size_t row) {
+      prefetch(slots[row]);
+      prefetch(slots[row] + slot_bytes - 1);
+    };
+    for (std::size_t row = 0; row < std::min(kRowsUnderWay, keys.size()); ++row) fetch(row);
     const auto settle = [&](std::size_t row, std::uint8_t state) {
       const char* record = content_of(slots[row], state).address();
       if (state == kEmpty || !same_value(read_cell(record), keys[row]))
@@ -106,6 +110,7 @@ class PerfectIndex final : public CpuIndex {
     PrefetchGroup<std::uint32_t> outside;
     std::size_t outside_count = 0;
     for (std::uint32_t row = 0; row < keys.size(); ++row) {
+      if (row + kRowsUnderWay < keys.size()) fetch(row + kRowsUnderWay);
       if (const std::uint8_t state = state_of(slots[row]).load(std::memory_order_relaxed); state < kOutside) {
         found[row] = settle(row, state);
       } else {

@@ -3,6 +3,8 @@
 #include <array>
 #include <bit>
 
+#include "cpu/short_number.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/vector_loops.cpp"
 #include <hwy/foreach_target.h>
@@ -96,6 +98,23 @@ void list_set_here(std::span<const std::uint8_t> mask, std::int32_t* HWY_RESTRIC
   for (; first < std::ssize(mask); rows += mask[first++]) *rows = first;
 }
 
+// As read_one_word(), without a branch. A word holds a text less kZeroDigits, at its top.
+void read_words_here(std::span<std::uint64_t> words, char point, std::uint64_t* HWY_RESTRICT scales) {
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
+  const std::uint64_t points = kOnes * static_cast<unsigned char>(point ^ '0');
+  std::uint64_t* HWY_RESTRICT const all = words.data();
+  for (std::size_t row = 0, count = words.size(); row < count; ++row) {
+    const std::uint64_t word = all[row];
+    const std::uint64_t others = non_digits(word);
+    const std::uint64_t wrong =
+        ((word ^ points) & (2 * others - (others >> 7))) | (others & (others - 1)) | others >> 63;
+    const std::uint64_t up_to_point = 2 * others - 1;
+    const std::uint64_t moved = others == 0 ? 0 : up_to_point;
+    all[row] = value_of_digits((word & ~moved) | (word << 8 & moved));
+    scales[row] = wrong != 0 ? kNotShort : (~up_to_point & kOnes) * kOnes >> 56;
+  }
+}
+
 }  // namespace saltjoin::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -109,6 +128,7 @@ HWY_EXPORT(compare_here);
 HWY_EXPORT(combine_here);
 HWY_EXPORT(count_set_here);
 HWY_EXPORT(list_set_here);
+HWY_EXPORT(read_words_here);
 
 std::uint32_t magnitude_bits(std::span<const std::int64_t> units) {
   return HWY_DYNAMIC_DISPATCH(magnitude_bits_here)(units);
@@ -132,6 +152,29 @@ std::uint32_t count_set(std::span<const std::uint8_t> mask) { return HWY_DYNAMIC
 
 void list_set(std::span<const std::uint8_t> mask, std::int32_t* rows) {
   HWY_DYNAMIC_DISPATCH(list_set_here)(mask, rows);
+}
+
+void read_short_numbers(std::span<const Cell> texts, char point, std::int64_t* units, std::uint8_t* scales) {
+  constexpr std::size_t kRows = 256;
+  for (; !texts.empty(); texts = texts.subspan(std::min(kRows, texts.size())), units += kRows, scales += kRows) {
+    const std::span words(reinterpret_cast<std::uint64_t*>(units), std::min(kRows, texts.size()));
+    for (std::size_t row = 0; row < words.size(); ++row) {
+      const Cell text = texts[row];
+      words[row] = text.size - 1 < 8 ? (load_unaligned<std::uint64_t>(text.data) ^ kZeroDigits) << (64 - 8 * text.size)
+                                     : ~std::uint64_t{0};
+    }
+    std::array<std::uint64_t, kRows> wide_scales;
+    HWY_DYNAMIC_DISPATCH(read_words_here)(words, point, wide_scales.data());
+    std::uint8_t seen = 0;
+    for (std::size_t row = 0; row < words.size(); ++row) seen |= scales[row] = wide_scales[row];
+    for (std::size_t row = 0; seen == kNotShort && row < words.size(); ++row) {
+      if (scales[row] != kNotShort) continue;
+      ShortNumber number{};
+      const bool is_short = texts[row].size != 0 && read_short_number(texts[row], point, number);
+      units[row] = is_short ? number.units : 0;
+      scales[row] = is_short ? number.scale : kNotShort;
+    }
+  }
 }
 
 }  // namespace saltjoin::cpu

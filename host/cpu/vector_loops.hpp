@@ -32,4 +32,8 @@ std::uint32_t count_set(std::span<const std::uint8_t> mask);
 // Writes the rows whose byte is set. Slack follows `rows`.
 void list_set(std::span<const std::uint8_t> mask, std::int32_t* rows);
 
+constexpr std::uint8_t kNotShort = 255;
+// As read_short_number() for each text. One that it declines gets 0 units and kNotShort.
+void read_short_numbers(std::span<const Cell> texts, char point, std::int64_t* units, std::uint8_t* scales);
+
 }  // namespace saltjoin::cpu

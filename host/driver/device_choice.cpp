@@ -21,12 +21,6 @@ constexpr CardRates kHopedRates{2, 25'000, {350, 2000}, {250, 2000}};
 constexpr double kNetworkRate = 1250;
 constexpr double kWriteRate = 2000;
 
-bool has_sort_on_host(const Plan& plan) {
-  bool sorts = false;
-  for_each_node_of(plan, [&](const PlanNode& node) { sorts |= sorts_on_host(node); });
-  return sorts;
-}
-
 // What a job makes of its rows.
 struct ResultShape {
   bool is_total = false;
@@ -62,7 +56,7 @@ Demand demand_of_files(const PreparedJob& prepared) {
 }
 
 Demand demand_of(const PreparedJob& prepared, const Plan& plan) {
-  if (has_sort_on_host(plan)) return {"sorting on the host bounds this job"};
+  if (prepared.plan.has<logical::Window>()) return {"a window's functions run on the host, and bound this job"};
   const bool is_total = prepared.plan.has<logical::Aggregate>();
   const auto* limit = source_of(prepared.plan.root).as<logical::Limit>();
   return demand_of_inputs(prepared, {is_total, is_total || limit != nullptr}, [&](std::size_t input) {

@@ -8,6 +8,7 @@
 
 #include "exec/program_runner.hpp"
 #include "exec/row_faults.hpp"
+#include "exec/views/text_views.hpp"
 #include "exec/views/view_filter.hpp"
 #include "plan/program.hpp"
 
@@ -39,23 +40,25 @@ class ProgramFeed {
     return std::span(operands_).first(compiled_.columns.size());
   }
 
-  // Rows that `shortcut` takes as views do not meet the program.
-  void feed(Operator& input, ScanHints hints, const ViewConsumer& shortcut, const Run& run) {
+  // Rows that `shortcut` takes as views do not meet the program. If it `parses` texts, it is offered cells too.
+  void feed(Operator& input, ScanHints hints, const ViewConsumer& shortcut, bool parses, const Run& run) {
     run_ = &run;
+    const ViewConsumer take_views = [&](Task& task, const ViewBatch& rows) {
+      const auto timing = task.time(Stage::kEvaluate);
+      const Arena::Scope scope(task.lane().arena());
+      return rows.count <= compiled_.most_rows && shortcut(task, rows);
+    };
     const Consumer take_cells = [&](Task& task, const Batch& rows) {
-      if (rows.count <= compiled_.most_rows) {
+      const bool is_taken = parses && take_views(task, views_of_cells(rows));
+      if (!is_taken && rows.count <= compiled_.most_rows) {
         apply(task, rows);
-      } else {
+      } else if (!is_taken) {
         for (std::uint32_t first = 0; first < rows.count; first += compiled_.most_rows)
           apply(task, rows.slice(first, compiled_.most_rows));
       }
       if (is_nearly_in_order_ && !row_id_.empty()) faults_.throw_once_passed(task, rows.pick(row_id_), hints.horizon);
     };
-    input.run(wanted.columns(), hints, take_cells, [&](Task& task, const ViewBatch& rows) {
-      const auto timing = task.time(Stage::kEvaluate);
-      const Arena::Scope scope(task.lane().arena());
-      return rows.count <= compiled_.most_rows && shortcut(task, rows);
-    });
+    input.run(wanted.columns(), hints, take_cells, take_views);
     faults_.throw_first(hints.horizon);
   }
 
@@ -103,12 +106,12 @@ class ProgramFeed {
 // Evaluates expressions over views: by their loops if all have one, and else by the program on cells of their operands.
 // None if the program meets an incident. The first expressions have a conversion each.
 std::optional<ViewBatch> views_of(Lane& lane, const std::vector<Expression>& expressions,
-                                  const std::vector<ConvertedColumn>& conversions, const ViewBatch& rows,
+                                  const std::vector<ConvertedColumn>& conversions, ViewBatch& rows,
                                   const ProgramFeed& feed) {
-  ViewValues values(rows, feed.wanted.columns(), lane.arena());
+  ViewValues values(rows, feed.wanted.columns(), feed.program().settings.point, lane.arena());
   ViewBatch made{rows.count, {}};
   for (const Expression& expression : expressions) {
-    const std::optional<ColumnView> view = values.view_of(expression, feed.program().settings.point);
+    const std::optional<ColumnView> view = values.view_of(expression);
     if (!view) break;
     made.columns.push_back(*view);
   }
@@ -137,6 +140,19 @@ Rows merged(const Rows& made, const Rows& passed, const std::vector<bool>& are_m
   return all;
 }
 
+ViewBatch merged_views(const ViewBatch& made, const ViewBatch& passed, const std::vector<bool>& are_made) {
+  ViewBatch all = merged(made, passed, are_made);
+  for (ParsedTexts texts : passed.parsed) {
+    for (std::uint32_t place = 0; place <= texts.column; ++place) texts.column += are_made[place] ? 1 : 0;
+    all.parsed.push_back(texts);
+  }
+  return all;
+}
+
+bool parses_on_host(const Runtime& runtime, std::span<const Expression> expressions) {
+  return !runtime.engine.device_bytes() && std::ranges::any_of(expressions, has_parsed_column);
+}
+
 }  // namespace
 
 void Filter::produce(const ColumnIds& columns, ScanHints hints, const Consumer& consumer) {
@@ -157,7 +173,8 @@ void Filter::produce(const ColumnIds& columns, ScanHints hints, const Consumer& 
     if (left.count() != 0) give_views(task, left.finish().pick(passed), consumer);
     return true;
   };
-  feed.feed(input_, hints, shortcut, [&](Task& task, const Batch& rows, const Batch& operands) {
+  const bool parses = parses_on_host(runtime_, node_.conjuncts);
+  feed.feed(input_, hints, shortcut, parses, [&](Task& task, const Batch& rows, const Batch& operands) {
     const Filtered filtered = runner.filter(task, operands);
     if (node_.is_shortcut && filtered.incidents.fault) return consumer(task, rows.pick(passed));
     if (!node_.is_shortcut) feed.note(task, rows, filtered.incidents);
@@ -193,12 +210,13 @@ void Compute::produce(const ColumnIds& columns, ScanHints hints, const Consumer&
                    node_.row_id, traits_, reports_);
   ProgramRunner runner(runtime_, feed.program());
   const std::vector<std::uint32_t> passed = feed.wanted.add(others);
-  const ViewConsumer shortcut = [&](Task& task, const ViewBatch& rows) {
+  const ViewConsumer shortcut = [&](Task& task, ViewBatch rows) {
     const std::optional<ViewBatch> made = views_of(task.lane(), expressions, conversions, rows, feed);
-    if (made) give_views(task, merged(*made, rows.pick(passed), is_computed), consumer);
+    if (made) give_views(task, merged_views(*made, rows.pick(passed), is_computed), consumer);
     return made.has_value();
   };
-  feed.feed(input_, hints, shortcut, [&](Task& task, const Batch& rows, const Batch& operands) {
+  const bool parses = parses_on_host(runtime_, expressions);
+  feed.feed(input_, hints, shortcut, parses, [&](Task& task, const Batch& rows, const Batch& operands) {
     const Evaluated evaluated = runner.evaluate(task, operands);
     if (!node_.is_shortcut) feed.note(task, rows, evaluated.incidents);
     Batch made = converted(task, evaluated.rows, conversions);

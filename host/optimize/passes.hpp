@@ -13,6 +13,7 @@
   PASS(order_joins)                /* Inner joins come in the order that makes the fewest rows. */           \
   PASS(reduce_by_keys)             /* A small side's keys drop rows before the other side groups them. */    \
   PASS(sink_semi_joins)            /* A semi or anti join runs where the fewest rows pass. */                \
+  PASS(compare_with_extremes)      /* A semi or anti join with one inequality asks only for the extremes. */ \
   REQUIRED(find_join_keys)         /* Each join gets its key and its inequalities. */                        \
   REQUIRED(share_streams)          /* A pipe that several scans read is read once. */
 

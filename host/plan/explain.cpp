@@ -168,7 +168,7 @@ bool works_on_host(const PlanNode& node) {
       return node.columns.contains(entry.first) && runs_on_host(entry.second.expression);
     });
   }
-  return sorts_on_host(node) || std::holds_alternative<UnnestNode>(node.op);
+  return std::holds_alternative<WindowNode>(node.op) || std::holds_alternative<UnnestNode>(node.op);
 }
 
 std::string explain(const Plan& plan, const logical::Plan& logical, const PlanNotes& notes) {

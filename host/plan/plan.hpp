@@ -320,12 +320,6 @@ struct PlanNode {
   std::optional<double> expected_rows;
 };
 
-// Rows that must be compared with their neighbours are sorted on the host, whatever the engine.
-inline bool sorts_on_host(const PlanNode& node) {
-  if (const auto* sort = std::get_if<SortNode>(&node.op)) return sort->distinct_keys != 0 && !sort->stops_early;
-  return std::holds_alternative<DeduplicateNode>(node.op) || std::holds_alternative<WindowNode>(node.op);
-}
-
 struct Plan {
   ColumnTable columns;
   PlanNode root;

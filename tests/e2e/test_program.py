@@ -33,6 +33,11 @@ class Program(ProgramTest):
         self.assert_status(self.saltjoin(""), 2)
         self.assert_status(self.saltjoin("merge"), 2)
 
+    def test_no_library_is_loaded_from_the_current_folder(self):
+        self.write({"libstdc++.so.6": b"not a library", "libsaltjoin_arrow.so": b"not a library"})
+        self.write_orders(10, 3)
+        self.assert_status(self.saltjoin(f"{JOIN} -o joined.parquet"), 0)
+
     def test_info_gives_the_version_and_speaks_of_gpus(self):
         result = self.saltjoin("info")
         self.assert_status(result, 0)

@@ -76,6 +76,20 @@ class Bundle(PtxTest):
         self.assertLess(log.index("glance-plain: "), log.rindex("  total per product"))
         self.assertNotIn("failed", (self.root / "results/results.md").read_text())
 
+    def test_with_the_second_archive_the_program_reads_and_writes_parquet(self):
+        (self.root / "rows.csv").write_text("n\n7\n")
+
+        def select(*words):
+            command = ["./saltjoin", "select", *words, "--device=cpu", "--quiet"]
+            return subprocess.run(command, cwd=self.root, capture_output=True, text=True)
+
+        shutil.unpack_archive(self.bundle / "programs.tar.xz", self.root)
+        shutil.unpack_archive(self.bundle / "arrow.tar.xz", self.root)
+        self.assertEqual(select("rows.csv", "--output=rows.parquet").stderr, "")
+        self.assertEqual(select("rows.parquet").stdout, "n\n7\n")
+        (self.root / "lib/libsaltjoin_arrow.so").unlink()
+        self.assertNotEqual(select("rows.parquet").returncode, 0)
+
     def test_bench_spends_no_time_on_a_card_that_fails(self):
         status, said = self.step("bench", cards="busy")
         self.assertEqual(status, 1, said)

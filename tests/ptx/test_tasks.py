@@ -65,8 +65,16 @@ class Tasks(PtxTest):
             self.combine("gpu")
 
     def test_a_task_that_sees_a_wrong_result_fails_and_withdraws_the_verdict(self):
+        """Not every flipped bit breaks a rule that a job checks, so it flips one after each launch until one does."""
+        passed = self.verdict_path.read_text()
         with self.assertRaisesRegex(Failure, "wrong result"):
-            self.combine("auto", wrong_kernel="look_up")
+            for launch in range(1, 30):
+                self.verdict_path.write_text(passed)
+                try:
+                    self.combine("auto", flip_at=launch)
+                except Failure as failure:
+                    if "wrong result" in str(failure):
+                        raise
         self.assertEqual(self.verdict()["result"], "failed")
 
     def test_a_task_takes_the_cpu_if_its_card_does_not_start(self):

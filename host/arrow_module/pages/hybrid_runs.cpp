@@ -5,6 +5,10 @@
 #include <numeric>
 #include <utility>
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
 #include "arrow_module/varint.hpp"
 #include "row/cell.hpp"
 
@@ -66,6 +70,60 @@ constexpr auto list_unpackers(std::integer_sequence<std::uint32_t, kBits...> /*w
   return std::array{unpack_groups<kBits>...};
 }
 
+[[gnu::always_inline]] inline std::uint32_t greatest_of(std::span<const std::uint32_t> codes) {
+  std::uint32_t greatest = 0;
+  for (const std::uint32_t code : codes) greatest = std::max(greatest, code);
+  return greatest;
+}
+
+#ifdef __x86_64__
+// NOLINTBEGIN(portability-simd-intrinsics): this module does not link Highway.
+constexpr std::uint32_t kMostVectorBits = 25;  // Such a code lies within four bytes, wherever it begins.
+
+// Each half of a vector is loaded from where its four codes begin. These then move each code to a word of its own.
+struct Spreading {
+  std::array<std::uint8_t, 32> bytes;
+  std::array<std::uint32_t, 8> shifts;
+};
+
+constexpr auto kSpreadings = [] {
+  std::array<Spreading, kMostVectorBits + 1> all{};
+  for (std::uint32_t bits = 0; bits < all.size(); ++bits) {
+    for (std::uint32_t byte = 0; byte < 32; ++byte) {
+      all[bits].bytes[byte] = byte / 4 * bits / 8 - (byte < 16 ? 0 : bits / 2) + byte % 4;
+      all[bits].shifts[byte / 4] = byte / 4 * bits % 8;
+    }
+  }
+  return all;
+}();
+
+[[gnu::target("avx2")]] void unpack_vectors(const char* from, std::size_t groups, std::uint32_t bits,
+                                            std::uint32_t* to) {
+  const __m256i bytes = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(&kSpreadings[bits].bytes));
+  const __m256i shifts = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(&kSpreadings[bits].shifts));
+  const __m256i mask = _mm256_set1_epi32((1 << bits) - 1);
+  for (; groups != 0; --groups, from += bits, to += 8) {
+    const __m256i packed =
+        _mm256_loadu2_m128i(reinterpret_cast<const __m128i*>(from + bits / 2), reinterpret_cast<const __m128i*>(from));
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(to),
+                        _mm256_srlv_epi32(_mm256_shuffle_epi8(packed, bytes), shifts) & mask);
+  }
+}
+
+[[gnu::target("avx2")]] std::uint32_t greatest_by_vectors(std::span<const std::uint32_t> codes) {
+  return greatest_of(codes);
+}
+// NOLINTEND(portability-simd-intrinsics)
+#endif
+
+void unpack(const char* from, std::size_t groups, std::uint32_t bits, std::uint32_t* to) {
+  static constexpr auto kUnpackers = list_unpackers(std::make_integer_sequence<std::uint32_t, kMostCodeBits + 1>());
+#ifdef __x86_64__
+  if (bits <= kMostVectorBits && __builtin_cpu_supports("avx2")) return unpack_vectors(from, groups, bits, to);
+#endif
+  kUnpackers[bits](from, groups, to);
+}
+
 // Most runs are short, so this writes whole vectors, and with them up to 31 bytes too many.
 template <typename T>
 void fill_run(T* to, std::size_t count, T value) {
@@ -76,17 +134,23 @@ void fill_run(T* to, std::size_t count, T value) {
 }  // namespace
 
 void decode_codes(std::string_view runs, std::uint32_t bits, std::span<std::uint32_t> to) {
-  static constexpr auto kUnpackers = list_unpackers(std::make_integer_sequence<std::uint32_t, kMostCodeBits + 1>());
   if (bits > kMostCodeBits) throw_damaged("a page has codes of over 32 bits");
   for (RunReader reader(runs, bits); !to.empty();) {
     const RunReader::Run run = reader.next(to.size());
     if (run.packed != nullptr) {
-      kUnpackers[bits](run.packed, divide_up(run.count, 8), to.data());
+      unpack(run.packed, divide_up(run.count, 8), bits, to.data());
     } else {
       fill_run(to.data(), run.count, run.value);
     }
     to = to.subspan(run.count);
   }
+}
+
+std::uint32_t greatest_code(std::span<const std::uint32_t> codes) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) return greatest_by_vectors(codes);
+#endif
+  return greatest_of(codes);
 }
 
 std::uint32_t decode_levels(std::string_view runs, std::span<std::uint8_t> to) {

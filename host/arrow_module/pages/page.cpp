@@ -123,9 +123,7 @@ void Page::read_codes(std::string_view bytes, std::uint32_t count) {
     if (bytes.empty()) throw_short_page();
     decode_codes(bytes.substr(1), static_cast<std::uint8_t>(bytes[0]), codes);
   }
-  std::uint32_t top_if_beyond = 0;
-  for (const std::uint32_t code : codes) top_if_beyond |= code | (entries - 1 - code);
-  if (top_if_beyond >> 31 != 0) throw_damaged("a value is not in its dictionary");
+  if (count != 0 && greatest_code(codes) >= entries) throw_damaged("a value is not in its dictionary");
   spread(decoded_->data_as<char>(), count, entries);
   rows_.codes = codes.data();
   rows_.values = dictionary_->rows().values;

@@ -100,7 +100,12 @@ void Aggregate::add_rows(HashAggregate& groups, const Consumer& give) {
     note_scales(task, totals->scales);
     return true;
   };
+  const bool parses =
+      !runtime_.engine.device_bytes() && std::ranges::any_of(plan_.measures, [](const Measure& measure) {
+        return adds_numbers(measure.function) && measure.type == Type::kUntyped;
+      });
   const Consumer add = [&](Task& task, Batch rows) {
+    if (parses && add_views(task, views_of_cells(rows))) return;
     // Distinct values are counted in the second stage.
     for (const std::uint32_t measure : node_.distinct_measures) {
       rows.columns[plan_.measures[measure].column] = task.lane().missing(rows.count);

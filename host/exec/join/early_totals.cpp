@@ -25,11 +25,14 @@ void drop_nulls(const ColumnView& view, std::span<std::uint8_t> are_plain) {
   if (view.are_valid != nullptr) cpu::combine(Op::kAnd, view.are_valid, are_plain);
 }
 
-bool read_plain_number(Cell cell, Type type, char point, cpu::ShortNumber& number) {
-  if (type == Type::kUntyped) return cell.size != 0 && cpu::read_short_number(cell, point, number);
-  if (cell.size != kShortDecimalBytes) return false;
-  number = {load_unaligned<std::int64_t>(cell.data), static_cast<unsigned char>(cell.data[kShortDecimalBytes - 1])};
-  return number.scale <= kMostDecimals;
+// As cpu::read_short_numbers(), for the cells of decimals.
+void read_short_decimals(std::span<const Cell> cells, std::int64_t* units, std::uint8_t* scales) {
+  for (const Cell cell : cells) {
+    const auto scale =
+        cell.size == kShortDecimalBytes ? static_cast<std::uint8_t>(cell.data[kShortDecimalBytes - 1]) : cpu::kNotShort;
+    *units++ = scale <= kMostDecimals ? load_unaligned<std::int64_t>(cell.data) : 0;
+    *scales++ = scale <= kMostDecimals ? scale : cpu::kNotShort;
+  }
 }
 
 void read_positions(const ColumnView& view, std::span<std::uint64_t> positions) {
@@ -142,16 +145,12 @@ void EarlyTotals::read_operand(Lane& lane, Operand& operand, const ColumnView& v
     std::copy_n(view.units, count, units.begin());
     std::ranges::fill(scales, view.scale);
   } else {
-    const Type type = operand.type;
-    const char point = offer_.plan.point;
+    operand.type == Type::kUntyped
+        ? cpu::read_short_numbers({cells, count}, offer_.plan.point, units.data(), scales.data())
+        : read_short_decimals({cells, count}, units.data(), scales.data());
     for (std::uint32_t row = 0; row < count; ++row) {
-      cpu::ShortNumber number{};
-      if (!read_plain_number(cells[row], type, point, number)) [[unlikely]] {
-        are_plain[row] = 0;
-        number = {};
-      }
-      units[row] = number.units;
-      scales[row] = static_cast<std::uint8_t>(number.scale);
+      are_plain[row] &= scales[row] != cpu::kNotShort ? 1 : 0;
+      scales[row] = scales[row] != cpu::kNotShort ? scales[row] : 0;
     }
   }
   if (state.scales[sum] == kNoScale) {
@@ -178,7 +177,7 @@ void EarlyTotals::take_slice(Task& task, const ViewBatch& rows, std::uint8_t* ar
   std::ranges::fill(slice.are_plain, 1);
   unsigned bits = 0;
   for (Operand& operand : operands_) {
-    read_operand(lane, operand, rows.columns[operand.column], state, slice);
+    read_operand(lane, operand, rows.numbers_of(operand.column), state, slice);
     if (operand.is_summed)
       bits = std::max<unsigned>(bits, cpu::magnitude_bits({slice.rows.terms[operand.sum], rows.count}));
   }
@@ -218,12 +217,11 @@ void EarlyTotals::take(Task& task, ViewBatch& rows) {
   auto* const are_taken = arena.take<std::uint8_t>(rows.count);
   for (std::uint32_t first = 0; first < rows.count; first += cpu::kPrefetchGroupRows)
     take_slice(task, rows.slice(first, cpu::kPrefetchGroupRows), are_taken + first);
-  auto* const left = arena.take<std::int32_t>(rows.count + 1);
-  std::size_t count = 0;
-  for (std::uint32_t row = 0, all = rows.count; row < all; ++row) {
-    left[count] = static_cast<std::int32_t>(row);
-    count += 1 - are_taken[row];
-  }
+  const std::span are_left(are_taken, rows.count);
+  for (std::uint8_t& is_left : are_left) is_left ^= 1;
+  const std::uint32_t count = cpu::count_set(are_left);
+  auto* const left = arena.take<std::int32_t>(count);
+  cpu::list_set(are_left, left);
   if (count != rows.count) rows.keep({left, count}, arena);
 }
 

@@ -25,7 +25,7 @@ class LazyRows {
   // The rows that are left. If there are none, nothing else may be called.
   [[nodiscard]] std::uint32_t count() const { return count_; }
   // They may still have some rows that were dropped, until settle() is called.
-  [[nodiscard]] const ViewBatch& views() const { return rows_; }
+  [[nodiscard]] ViewBatch& views() { return rows_; }
 
   void need(std::size_t column);
   // Takes over a mask for the rows of views().

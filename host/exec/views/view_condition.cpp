@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "exec/views/text_views.hpp"
+
 namespace saltjoin {
 namespace {
 
@@ -18,12 +20,17 @@ bool is_logic(Op op) { return op == Op::kAnd || op == Op::kOr || op == Op::kNot;
 // gives null where it has no loop for the node.
 class ViewCondition::Pass {
  public:
-  Pass(const ViewCondition& condition, Lane& lane, const ViewBatch& rows, const ColumnIds& ids)
-      : condition_(condition), lane_(lane), count_(rows.count), values_(rows, ids, lane.arena()) {}
+  Pass(const ViewCondition& condition, Lane& lane, ViewBatch& rows, const ColumnIds& ids)
+      : condition_(condition),
+        lane_(lane),
+        count_(rows.count),
+        values_(rows, ids, condition.program_.program.settings.point, lane.arena()) {}
 
   std::uint8_t* mask_of(const Expression& node, bool truth) {
-    if (const auto test = condition_.text_tests_.find(&node); test != condition_.text_tests_.end())
-      return of_dictionary(test->second);
+    if (const auto test = condition_.text_tests_.find(&node); test != condition_.text_tests_.end()) {
+      std::uint8_t* const mask = of_dictionary(test->second.program);
+      if (mask != nullptr || !test->second.parses) return mask;
+    }
     switch (node.op) {
       case Op::kNot: return mask_of(node.operands[0], !truth);
       case Op::kAnd:
@@ -110,14 +117,14 @@ ViewCondition::ViewCondition(std::vector<Expression> conjuncts, EvaluationSettin
 void ViewCondition::compile_text_tests(const Expression& node, bool truth, EvaluationSettings settings) {
   if (may_read_only_codes(node) && columns_of(node).size() == 1) {
     const Expression test = truth ? node : Expression{.op = Op::kNot, .type = Type::kBool, .operands = {node}};
-    text_tests_.emplace(&node, compile_filter({&test, 1}, settings));
+    text_tests_.emplace(&node, TextTest{compile_filter({&test, 1}, settings), has_parsed_column(node)});
   } else if (is_logic(node.op)) {
     for (const Expression& operand : node.operands)
       compile_text_tests(operand, truth != (node.op == Op::kNot), settings);
   }
 }
 
-std::uint8_t* ViewCondition::mask_of(Lane& lane, const ViewBatch& rows, const ColumnIds& ids) const {
+std::uint8_t* ViewCondition::mask_of(Lane& lane, ViewBatch& rows, const ColumnIds& ids) const {
   Pass pass(*this, lane, rows, ids);
   return pass.combined(Op::kAnd, conjuncts_, [&](const Expression& conjunct) { return pass.mask_of(conjunct, true); });
 }

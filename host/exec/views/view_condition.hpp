@@ -23,16 +23,20 @@ class ViewCondition {
   [[nodiscard]] const Compiled& program() const { return program_; }
   // Marks the rows that pass, or gives null if it has no loop for these views. No row has a fault if it gives a mask.
   // `ids` names the columns of `rows`.
-  [[nodiscard]] std::uint8_t* mask_of(Lane& lane, const ViewBatch& rows, const ColumnIds& ids) const;
+  [[nodiscard]] std::uint8_t* mask_of(Lane& lane, ViewBatch& rows, const ColumnIds& ids) const;
 
  private:
   class Pass;
+  struct TextTest {
+    Compiled program;
+    bool parses;  // A column that has no dictionary may then still have a loop.
+  };
 
   void compile_text_tests(const Expression& node, bool truth, EvaluationSettings settings);
 
   std::vector<Expression> conjuncts_;
   Compiled program_;
-  std::map<const Expression*, Compiled> text_tests_;
+  std::map<const Expression*, TextTest> text_tests_;
 };
 
 }  // namespace saltjoin

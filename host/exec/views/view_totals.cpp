@@ -4,6 +4,7 @@
 #include <bit>
 #include <numeric>
 
+#include "exec/views/text_views.hpp"
 #include "exec/views/view_values.hpp"
 
 namespace saltjoin {
@@ -11,12 +12,18 @@ namespace {
 
 class BatchTotals {
  public:
-  BatchTotals(Lane& lane, const ViewBatch& rows, const GroupPlan& plan)
-      : lane_(lane), arena_(lane.arena()), rows_(rows), plan_(plan) {}
+  BatchTotals(Lane& lane, ViewBatch rows, const GroupPlan& plan)
+      : lane_(lane), arena_(lane.arena()), rows_(std::move(rows)), plan_(plan) {}
 
   std::optional<ViewTotals> make() {
     const auto has_own_loop = [this](const Measure& measure) { return has_loop(measure); };
-    if (!has_plain_keys() || !(index_by_values() || index_by_runs())) return std::nullopt;
+    const auto may_have_loop = [this](const Measure& measure) {
+      return measure.function == Function::kCountRows || sums_texts(measure) ||
+             rows_.columns[measure.column].layout != Layout::kCells;
+    };
+    if (!std::ranges::all_of(plan_.measures, may_have_loop)) return std::nullopt;
+    if (!make_keys_plain() || !has_rising_positions() || !(index_by_values() || index_by_runs())) return std::nullopt;
+    parse_sums();
     if (!std::ranges::all_of(plan_.measures, has_own_loop)) return std::nullopt;
     find_groups();
     ViewTotals totals{{static_cast<std::uint32_t>(groups_.size()), {}}, {}};
@@ -37,12 +44,43 @@ class BatchTotals {
 
   [[nodiscard]] std::span<const ColumnView> key() const { return std::span(rows_.columns).first(plan_.key.parts); }
 
+  bool make_keys_plain() {
+    for (ColumnView& part : std::span(rows_.columns).first(plan_.key.parts)) {
+      if (part.layout == Layout::kCells) part = codes_of_texts({part.cells, rows_.count}, arena_).value_or(part);
+      if (part.units == nullptr && part.words == nullptr) return false;
+    }
+    return true;
+  }
+
+  [[nodiscard]] bool sums_texts(const Measure& measure) const {
+    return adds_numbers(measure.function) && measure.type == Type::kUntyped &&
+           rows_.columns[measure.column].layout == Layout::kCells;
+  }
+
+  // A sum and a mean of one column of texts share its numbers.
+  void parse_sums() {
+    const std::vector<ColumnView>& texts = rows_.columns;
+    std::vector<std::pair<std::uint32_t, ColumnView>> numbers_by_column;
+    for (const Measure& measure : plan_.measures) {
+      if (!sums_texts(measure)) continue;
+      const auto first = static_cast<std::uint32_t>(
+          std::ranges::find(texts, texts[measure.column].cells, &ColumnView::cells) - texts.begin());
+      std::optional<ColumnView> numbers = parse_once(rows_, first, Op::kToNumber, plan_.point, arena_);
+      if (!numbers) numbers = numbers_at_finest_scale({texts[first].cells, rows_.count}, plan_.point, arena_);
+      numbers_by_column.emplace_back(measure.column, numbers.value_or(ColumnView{}));
+    }
+    for (const auto& [column, numbers] : numbers_by_column) rows_.columns[column] = numbers;
+  }
+
   // A group's first row must also have its least row id. It has, if the first positions rise.
-  [[nodiscard]] bool has_plain_keys() const {
-    const auto is_plain = [](const ColumnView& part) { return part.units != nullptr || part.words != nullptr; };
-    if (!std::ranges::all_of(key(), is_plain)) return false;
+  [[nodiscard]] bool has_rising_positions() const {
     if (plan_.row_id_columns == 0) return true;
     const ColumnView& position = rows_.columns[plan_.key.parts];
+    if (position.layout == Layout::kCells) {
+      const std::span cells(position.cells, rows_.count);
+      return std::ranges::adjacent_find(cells, std::greater_equal(), [](Cell cell) { return position_of(cell); }) ==
+             cells.end();
+    }
     if (position.layout != Layout::kPositions) return false;
     const std::span words(position.words, position.words == nullptr || plan_.row_id_columns == 1 ? 0 : rows_.count);
     return std::ranges::adjacent_find(words, std::greater_equal()) == words.end();
@@ -126,7 +164,7 @@ class BatchTotals {
     const ColumnView& view = rows_.columns[measure.column];
     if (view.layout != Layout::kUnits && view.layout != Layout::kDays) return false;
     if (adds_numbers(measure.function)) {
-      return measure.type == Type::kDecimal &&
+      return (measure.type == Type::kDecimal || measure.type == Type::kUntyped) &&
              cpu::magnitude_bits({view.units, rows_.count}) + std::bit_width(rows_.count) <= kMostUnitBits;
     }
     const bool is_ordered = measure.function == Function::kMin || measure.function == Function::kMax;
@@ -221,7 +259,7 @@ class BatchTotals {
 
   Lane& lane_;
   Arena& arena_;
-  const ViewBatch& rows_;
+  ViewBatch rows_;
   const GroupPlan& plan_;
   std::size_t possible_groups_ = 1;
   std::uint32_t slots_per_group_ = 1;

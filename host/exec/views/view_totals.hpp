@@ -1,6 +1,6 @@
 // Reduces a batch of views to partials without hashing a row, where each group has many of its rows. Either the parts
-// of the key take few values, as codes or as numbers that lie close together, and index the totals; or equal keys
-// follow one another, and each run is a partial.
+// of the key take few values, as codes, short texts or numbers that lie close together, and index the totals; or equal
+// keys follow one another, and each run is a partial.
 #pragma once
 
 #include <optional>

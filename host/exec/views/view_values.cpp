@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cpu/short_number.hpp"
+#include "exec/views/text_views.hpp"
 
 namespace saltjoin {
 namespace {
@@ -40,7 +41,7 @@ std::optional<Units> ViewValues::units_of(const Expression& node) {
   return units;
 }
 
-std::optional<ColumnView> ViewValues::texts_of(const Expression& number, char point) {
+std::optional<ColumnView> ViewValues::texts_of(const Expression& number) {
   constexpr std::uint32_t kMostPrintableBits = 53;
   const std::optional<Units> units = units_of(number);
   if (!units || units->operand.units == nullptr || !cpu::is_printable({0, units->scale}) ||
@@ -48,7 +49,7 @@ std::optional<ColumnView> ViewValues::texts_of(const Expression& number, char po
     return std::nullopt;
   const std::span cells(arena_.take<Cell>(rows_.count), rows_.count);
   char* to = arena_.take_bytes(cells.size() * cpu::kShortNumberRoom);
-  const auto print_all = [&, values = units->operand.units](auto scale) {
+  const auto print_all = [&, values = units->operand.units, point = point_](auto scale) {
     for (std::size_t row = 0; row < cells.size(); ++row) {
       char* const text = std::exchange(to, cpu::print_short_number({values[row], scale}, point, to));
       cells[row] = {text, static_cast<std::uint32_t>(to - text), 0};
@@ -61,8 +62,8 @@ std::optional<ColumnView> ViewValues::texts_of(const Expression& number, char po
   return view_of_cells(cells.data());
 }
 
-std::optional<ColumnView> ViewValues::view_of(const Expression& node, char point) {
-  if (node.op == Op::kToText && node.operands[0].type == Type::kDecimal) return texts_of(node.operands[0], point);
+std::optional<ColumnView> ViewValues::view_of(const Expression& node) {
+  if (node.op == Op::kToText && node.operands[0].type == Type::kDecimal) return texts_of(node.operands[0]);
   if (node.op == Op::kColumn) {
     const ColumnView* const view = column(node.column);
     const bool is_as_stored = view != nullptr && view->layout != ColumnView::Layout::kCells && !is_float(node.type);
@@ -80,6 +81,13 @@ std::optional<Units> ViewValues::evaluate(const Expression& node) {
   if (node.op == Op::kColumn) {
     const ColumnView* const view = column(node.column);
     return view == nullptr ? std::nullopt : load(*view, node.type);
+  }
+  if (is_parsed_column(node)) {
+    const ColumnView* const texts = column(node.operands[0].column);
+    if (texts == nullptr) return std::nullopt;
+    const auto place = static_cast<std::uint32_t>(texts - rows_.columns.data());
+    const std::optional<ColumnView> values = parse_once(rows_, place, node.op, point_, arena_);
+    return values ? load(*values, node.type) : std::nullopt;
   }
   const bool is_arithmetic = node.op == Op::kAdd || node.op == Op::kSubtract || node.op == Op::kMultiply;
   if (!is_arithmetic || node.type != Type::kDecimal) return std::nullopt;

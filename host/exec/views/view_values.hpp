@@ -23,27 +23,30 @@ struct Units {
 
 class ViewValues {
  public:
-  // `ids` names the columns of `rows`. Both outlive it, and its results lie in the arena.
-  ViewValues(const ViewBatch& rows, const ColumnIds& ids, Arena& arena) : rows_(rows), ids_(ids), arena_(arena) {}
+  // `ids` names the columns of `rows`, which gain the texts that it parses. Both outlive it, and its results lie in the
+  // arena.
+  ViewValues(ViewBatch& rows, const ColumnIds& ids, char point, Arena& arena)
+      : rows_(rows), ids_(ids), point_(point), arena_(arena) {}
 
   // Null if the rows lack the column.
   [[nodiscard]] const ColumnView* column(ColumnId id) const;
   // A date gives its days.
   std::optional<Units> units_of(const Expression& node);
-  std::optional<ColumnView> view_of(const Expression& node, char point);
+  std::optional<ColumnView> view_of(const Expression& node);
   // Gives both the greater of their scales, if they allow it.
   bool align(Units& a, Units& b);
   const std::uint8_t* both_valid(const Units& a, const Units& b);
 
  private:
   std::optional<Units> evaluate(const Expression& node);
-  std::optional<ColumnView> texts_of(const Expression& number, char point);
+  std::optional<ColumnView> texts_of(const Expression& number);
   std::optional<Units> load(const ColumnView& view, Type type);
   std::optional<Units> calculate(Op op, Units a, Units b);
   [[nodiscard]] std::uint32_t bits_of(const Units& units) const;
 
-  const ViewBatch& rows_;
+  ViewBatch& rows_;
   const ColumnIds& ids_;
+  char point_;
   Arena& arena_;
   std::vector<std::pair<const Expression*, Units>> known_;
 };

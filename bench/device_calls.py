@@ -48,7 +48,9 @@ def calls_of(program: str, query: Query, scratch: Path) -> Iterator[Verdict]:
     batches = readings * largest.stat().st_size * (1 / BATCH_BYTES[1] - 1 / BATCH_BYTES[0])
     calls = sum(many[kind] - few[kind] for kind in ("launches", "waits", "copies")) / batches
     what = f"{query.name}: launches, waits and copies for each batch of {largest.stem}"
-    yield at_most(what + (f", in each of {readings} scans" if readings > 1 else ""), calls, MOST_CALLS.get(query.name, 80), "")
+    yield at_most(
+        what + (f", in each of {readings} scans" if readings > 1 else ""), calls, MOST_CALLS.get(query.name, 80), ""
+    )
     returned = (few["bytes_to_host"] - few["result_bytes"]) / few["bytes_to_device"]
     yield Verdict(f"{query.name}: bytes that come back beside the result", f"{returned:.2%} of those sent", "", "shown")
 
@@ -73,10 +75,14 @@ def main() -> int:
     parser.add_argument("--only", type=lambda names: names.split(","), metavar="NAMES", help="such as q1,q9")
     parser.add_argument("--data", type=Path, metavar="DIR", help="keep the tables here")
     options = parser.parse_args()
-    run_timed([options.program, "sql", "SELECT 1", "--device=gpu", "--quiet", "-o", os.devnull], None, None)  # Its self-test.
+    run_timed(
+        [options.program, "sql", "SELECT 1", "--device=gpu", "--quiet", "-o", os.devnull], None, None
+    )  # Its self-test.
     with tempfile.TemporaryDirectory(prefix="saltjoin-calls-") as scratch:
         found = list(verdicts(options.program, options.only, options.data or Path(scratch), Path(scratch)))
-    print(table(("What", "Measured", "Target", "Verdict"), ((it.what, it.measured, it.target, it.status) for it in found)))
+    print(
+        table(("What", "Measured", "Target", "Verdict"), ((it.what, it.measured, it.target, it.status) for it in found))
+    )
     return int(any(verdict.status == "missed" for verdict in found))
 
 

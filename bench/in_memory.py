@@ -8,6 +8,9 @@ import argparse
 import statistics
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -62,6 +65,14 @@ def digest(result: Any) -> tuple[int, int]:
     return len(hashes), int(hashes.sum())
 
 
+def peak_mib(name: str, orders: int, products: int) -> int:
+    """Of a process that joins once, with its inputs and its result. The peak of making the inputs is forgotten."""
+    tables = make_tables(orders, products)
+    Path("/proc/self/clear_refs").write_text("5")
+    CONTENDERS[name](*tables)
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) // 1024
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--orders", type=int, default=40_000_000)
@@ -78,13 +89,19 @@ def main() -> None:
             result = join(*tables)
             times[name].append(time.perf_counter() - start)
             del result
-    rows = (
-        [name, f"{statistics.median(taken):.2f}", f"{min(taken):.2f} to {max(taken):.2f}"]
-        for name, taken in times.items()
+    del tables
+    rows = []
+    for name, taken in times.items():
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            peak = process.submit(peak_mib, name, arguments.orders, arguments.products).result()
+        rows.append([name, f"{statistics.median(taken):.2f}", f"{min(taken):.2f} to {max(taken):.2f}", f"{peak:,}M"])
+    print(table(("Contender", "Median, s", "Spread", "Peak memory"), rows))
+    ours, *peers = times.values()
+    leads = [theirs / own for theirs, own in zip(min(peers, key=statistics.median), ours, strict=True)]
+    print(
+        f"\nsaltjoin is {statistics.median(leads):.2f} times as fast as the fastest peer "
+        f"({min(leads):.2f} to {max(leads):.2f}); the target is 1.25, in no more memory than DuckDB's."
     )
-    print(table(("Contender", "Median, s", "Spread"), rows))
-    ours, *peers = map(statistics.median, times.values())
-    print(f"\nsaltjoin is {min(peers) / ours:.2f} times as fast as the fastest peer; the target is 1.25.")
 
 
 if __name__ == "__main__":

@@ -23,7 +23,8 @@ from bench.tpc.tables import Tables
 
 CALL_SCALE, BATCH_BYTES = 0.01, (256 << 10, 64 << 10)
 MOST_CALLS = {"q1": 35}  # Any other query may make 80.
-TIME_SCALES, TIMED_QUERIES = (0.001, 0.2), ("q1", "q3", "q9")
+# The large tables have over 1M at both scales, so finding their kinds takes the same time.
+TIME_SCALES, TIMED_QUERIES = (0.05, 0.4), ("q1", "q3", "q9")
 
 
 def count(program: str, query: Query, scratch: Path, *flags: str) -> Counter[str]:

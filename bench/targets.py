@@ -220,8 +220,8 @@ def spilling(venue: Venue) -> Iterator[Verdict]:
 
 
 def spill_growth(venue: Venue) -> Iterator[Verdict]:
-    """The larger job's files are few enough bytes that Linux does not begin to write them to the disk."""
-    runs = (limited(venue, spilling_job(venue, share), 64)[0] for share in (0.04, 0.4))
+    """Both jobs spill and merge in one pass, and the files of both fit the page cache many times over."""
+    runs = (limited(venue, spilling_job(venue, share), 96)[0] for share in (0.04, 0.4))
     tenth, whole = venue.arena.measure_in_turns(*runs)
     growth = time_at_most(f"{whole.job}: time against a tenth of the rows", whole, tenth, 12)
     yield spilled(growth, tenth, whole)

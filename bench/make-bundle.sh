@@ -24,8 +24,8 @@ copy_libraries() {
   ldd "$1" | awk '$2 == "=>" && $1 !~ /^lib(c|m|dl|rt|pthread|cuda)\.so/ { print $3 }' | xargs -r cp -L -t "$2"
 }
 
-# The programs share most of their code, which the large dictionary of -9 stores once.
-pack() { XZ_OPT=${XZ_OPT:--9} tar --create --xz --file "$bundle/$1.tar.xz" --directory "$work/$1" .; }
+# The programs share most of their code, which the large dictionary of preset 9 stores once.
+pack() { XZ_OPT=${XZ_OPT:---x86 --lzma2=preset=9} tar --create --xz --file "$bundle/$1.tar.xz" --directory "$work/$1" .; }
 
 require_small() {
   local mib

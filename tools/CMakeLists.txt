@@ -11,7 +11,7 @@ set_property(SOURCE root_command.cpp PROPERTY COMPILE_DEFINITIONS SALTJOIN_VERSI
 # Nothing here is hot, and CLI11 and the tables are slow to optimise.
 target_compile_options(sj_tools PRIVATE $<$<CONFIG:Release>:-O1>)
 
-add_library(sj_main OBJECT main.cpp signals.cpp)
+add_library(sj_main OBJECT highway_timer.cpp main.cpp signals.cpp)
 target_link_libraries(sj_main PUBLIC sj_tools sj_output Threads::Threads)
 
 add_executable(saltjoin)

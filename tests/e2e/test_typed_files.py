@@ -76,6 +76,16 @@ class Reading(TypedTest):
         for name in ("flat", "nested"):
             self.assert_refused(f"select t.parquet --select {name}", 1, "t.parquet", name, "nanoseconds")
 
+    def test_a_code_must_be_in_its_dictionary_unless_it_is_padding(self):
+        self.put("t.parquet", {"n": [7, 8, 9] * 4 + [9]}, compression="none")
+        whole = (self.root / "t.parquet").read_bytes()
+        codes = bytes([0b00100100, 0b01001001, 0b10010010, 0b00000010])  # Two bits each, and three of padding.
+        self.assertEqual(whole.count(codes), 1)
+        self.write({"t.parquet": whole.replace(codes, codes[:3] + bytes([0b11111110]))})
+        self.assertEqual(self.text("aggregate t.parquet --agg sum(n)")[1], "105")
+        self.write({"t.parquet": whole.replace(codes, codes[:3] + bytes([0b00000011]))})
+        self.assert_refused("aggregate t.parquet --agg sum(n)", 1, "not in its dictionary")
+
     def test_a_damaged_file_is_named(self):
         for kind in FORMATS:
             self.put(f"t.{kind}", {"k": range(1000)})

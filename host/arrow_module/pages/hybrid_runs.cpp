@@ -70,7 +70,7 @@ constexpr auto list_unpackers(std::integer_sequence<std::uint32_t, kBits...> /*w
   return std::array{unpack_groups<kBits>...};
 }
 
-[[gnu::always_inline]] inline std::uint32_t greatest_of(std::span<const std::uint32_t> codes) {
+std::uint32_t greatest_of(std::span<const std::uint32_t> codes) {
   std::uint32_t greatest = 0;
   for (const std::uint32_t code : codes) greatest = std::max(greatest, code);
   return greatest;
@@ -97,31 +97,35 @@ constexpr auto kSpreadings = [] {
   return all;
 }();
 
-[[gnu::target("avx2")]] void unpack_vectors(const char* from, std::size_t groups, std::uint32_t bits,
-                                            std::uint32_t* to) {
+[[gnu::target("avx2")]] std::uint32_t unpack_vectors(const char* from, std::size_t groups, std::uint32_t bits,
+                                                     std::uint32_t* to) {
   const __m256i bytes = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(&kSpreadings[bits].bytes));
   const __m256i shifts = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(&kSpreadings[bits].shifts));
   const __m256i mask = _mm256_set1_epi32((1 << bits) - 1);
+  __m256i greatest = _mm256_setzero_si256();
+#pragma GCC unroll 2
   for (; groups != 0; --groups, from += bits, to += 8) {
     const __m256i packed =
         _mm256_loadu2_m128i(reinterpret_cast<const __m128i*>(from + bits / 2), reinterpret_cast<const __m128i*>(from));
-    _mm256_storeu_si256(reinterpret_cast<__m256i*>(to),
-                        _mm256_srlv_epi32(_mm256_shuffle_epi8(packed, bytes), shifts) & mask);
+    const __m256i codes = _mm256_srlv_epi32(_mm256_shuffle_epi8(packed, bytes), shifts) & mask;
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), codes);
+    greatest = _mm256_max_epu32(greatest, codes);
   }
-}
-
-[[gnu::target("avx2")]] std::uint32_t greatest_by_vectors(std::span<const std::uint32_t> codes) {
-  return greatest_of(codes);
+  __m128i half = _mm_max_epu32(_mm256_castsi256_si128(greatest), _mm256_extracti128_si256(greatest, 1));
+  half = _mm_max_epu32(half, _mm_srli_si128(half, 8));
+  return _mm_cvtsi128_si32(_mm_max_epu32(half, _mm_srli_si128(half, 4)));
 }
 // NOLINTEND(portability-simd-intrinsics)
 #endif
 
-void unpack(const char* from, std::size_t groups, std::uint32_t bits, std::uint32_t* to) {
+// Gives the greatest code.
+std::uint32_t unpack(const char* from, std::size_t groups, std::uint32_t bits, std::uint32_t* to) {
   static constexpr auto kUnpackers = list_unpackers(std::make_integer_sequence<std::uint32_t, kMostCodeBits + 1>());
 #ifdef __x86_64__
   if (bits <= kMostVectorBits && __builtin_cpu_supports("avx2")) return unpack_vectors(from, groups, bits, to);
 #endif
   kUnpackers[bits](from, groups, to);
+  return greatest_of({to, 8 * groups});
 }
 
 // Most runs are short, so this writes whole vectors, and with them up to 31 bytes too many.
@@ -133,24 +137,21 @@ void fill_run(T* to, std::size_t count, T value) {
 
 }  // namespace
 
-void decode_codes(std::string_view runs, std::uint32_t bits, std::span<std::uint32_t> to) {
+void decode_codes(std::string_view runs, std::uint32_t bits, std::uint32_t entries, std::span<std::uint32_t> to) {
   if (bits > kMostCodeBits) throw_damaged("a page has codes of over 32 bits");
   for (RunReader reader(runs, bits); !to.empty();) {
     const RunReader::Run run = reader.next(to.size());
+    std::uint32_t greatest = run.value;
     if (run.packed != nullptr) {
-      unpack(run.packed, divide_up(run.count, 8), bits, to.data());
+      greatest = unpack(run.packed, divide_up(run.count, 8), bits, to.data());
     } else {
       fill_run(to.data(), run.count, run.value);
     }
+    // The padding of the last group may hold anything.
+    if (greatest >= entries && greatest_of(to.first(run.count)) >= entries)
+      throw_damaged("a value is not in its dictionary");
     to = to.subspan(run.count);
   }
-}
-
-std::uint32_t greatest_code(std::span<const std::uint32_t> codes) {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2")) return greatest_by_vectors(codes);
-#endif
-  return greatest_of(codes);
 }
 
 std::uint32_t decode_levels(std::string_view runs, std::span<std::uint8_t> to) {

@@ -10,9 +10,8 @@
 
 namespace saltjoin {
 
-// Both fill `to`, or throw. Slack follows `runs` and `to`.
-void decode_codes(std::string_view runs, std::uint32_t bits, std::span<std::uint32_t> to);
-std::uint32_t greatest_code(std::span<const std::uint32_t> codes);
+// Both fill `to`, or throw. Slack follows `runs` and `to`. A code must be less than `entries`.
+void decode_codes(std::string_view runs, std::uint32_t bits, std::uint32_t entries, std::span<std::uint32_t> to);
 // For a column that is not nested. It gives the number of rows that have a value, and need not fill `to` if all do.
 std::uint32_t decode_levels(std::string_view runs, std::span<std::uint8_t> to);
 

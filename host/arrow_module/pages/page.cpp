@@ -121,9 +121,8 @@ void Page::read_codes(std::string_view bytes, std::uint32_t count) {
   const std::uint32_t entries = dictionary_->header().rows;
   if (count != 0) {
     if (bytes.empty()) throw_short_page();
-    decode_codes(bytes.substr(1), static_cast<std::uint8_t>(bytes[0]), codes);
+    decode_codes(bytes.substr(1), static_cast<std::uint8_t>(bytes[0]), entries, codes);
   }
-  if (count != 0 && greatest_code(codes) >= entries) throw_damaged("a value is not in its dictionary");
   spread(decoded_->data_as<char>(), count, entries);
   rows_.codes = codes.data();
   rows_.values = dictionary_->rows().values;

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 #include <snappy.h>
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,7 @@ std::string column_of_numbers(Dice& dice) {
   std::vector<std::uint64_t> numbers(dice.below(20'000));
   const std::size_t limit = std::size_t{1} << dice.below(26);
   for (std::uint64_t& number : numbers) number = dice.below(limit);
+  if (dice.percent(40)) std::ranges::sort(numbers);  // Each then copies from the one before it.
   return {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(std::uint64_t)};
 }
 
@@ -55,7 +57,7 @@ TEST(SnappyBlock, GivesAndRefusesWhatTheLibraryDoes) {
     SCOPED_TRACE(seed);
     Dice dice(seed);
     const std::string plain =
-        seed % 10 == 0 ? column_of_numbers(dice) + compressible_bytes(dice) : compressible_bytes(dice);
+        seed % 5 == 0 ? column_of_numbers(dice) + compressible_bytes(dice) : compressible_bytes(dice);
     std::string block;
     snappy::Compress(plain.data(), plain.size(), &block);
     ASSERT_EQ(inflated(block, plain.size()), plain);
@@ -81,6 +83,29 @@ TEST(SnappyBlock, TakesOffsetsOfFourBytes) {
                                  9),
                      7),
             "abababa");
+}
+
+// What follows the text holds the part too, and must not count.
+TEST(VectorLoops, FindATextWhereTheLibraryDoes) {
+  Dice dice(1);
+  const auto letters = [&](std::size_t count) {
+    std::string text;
+    while (text.size() < count) text += static_cast<char>('a' + dice.below(2));
+    return text;
+  };
+  int found = 0;
+  for (int trial = 0; trial < 4000; ++trial) {
+    const std::size_t size = dice.below(200);
+    const auto part_size = static_cast<std::uint32_t>(1 + dice.below(dice.percent(90) ? 9 : 80));
+    const std::string text = letters(size + 2 * kSlackBytes + 80);
+    const Cell part{&text[dice.below(size + kSlackBytes)], part_size, 0};
+    const std::size_t expected = std::string_view(text).substr(0, size).find(text_of(part));
+    found += expected != std::string_view::npos ? 1 : 0;
+    ASSERT_EQ(cpu::find_text(part, text.data(), &text[size]),
+              expected != std::string_view::npos ? &text[expected] : nullptr);
+  }
+  EXPECT_GT(found, 1000);
+  EXPECT_LT(found, 3600);
 }
 
 class QuickConversions : public testing::Test {

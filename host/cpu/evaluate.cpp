@@ -67,13 +67,13 @@ class Interpreter {
     return instruction.op == Op::kIn && instruction.list_size / kItemsPerSearch > rows_.count;
   }
   void load_constants(const Instruction& instruction) {
-    const auto load = [this](std::uint32_t slot) {
+    const auto load_slot = [this](std::uint32_t slot) {
       if (slot >= program_.columns && slot < program_.first_register())
         constants_[slot - program_.columns] = constant_at(slot - program_.columns);
     };
-    std::ranges::for_each(instruction.operands, load);
+    std::ranges::for_each(instruction.operands, load_slot);
     if (has_unloaded_list(instruction)) return;
-    for (std::uint32_t item = 0; item < instruction.list_size; ++item) load(instruction.operands[1] + item);
+    for (std::uint32_t item = 0; item < instruction.list_size; ++item) load_slot(instruction.operands[1] + item);
   }
 
   [[nodiscard]] std::span<std::uint16_t> guarded(std::uint32_t guard) const {
@@ -98,7 +98,10 @@ class Interpreter {
       case Op::kGuard: return narrow(instruction, a);
       case Op::kStore:
         return each(instruction, [=, this](std::uint32_t row) { return evaluator_.store(a[row], type); });
-      case Op::kLoad: return each(instruction, [=](std::uint32_t row) { return load_value(a[row], type); });
+      case Op::kLoad: return load(instruction, a);
+      case Op::kNot:
+        return each(instruction,
+                    [=](std::uint32_t row) { return is_null(a[row]) ? null_value() : truth(is_false(a[row])); });
       case Op::kCompare: return compare(instruction, a, b);
       case Op::kAdd: return each(instruction, [=, this](std::uint32_t row) { return evaluator_.add(a[row], b[row]); });
       case Op::kSubtract:
@@ -182,6 +185,13 @@ class Interpreter {
       count += passes(values[row], test) ? 1 : 0;
     }
     guarded_counts_[instruction.result] = count;
+  }
+
+  void load(const Instruction& instruction, SlotView cells) {
+    const Type type = instruction.type;
+    if (type != Type::kDecimal)
+      return each(instruction, [=](std::uint32_t row) { return load_value(cells[row], type); });
+    each(instruction, [=](std::uint32_t row) { return load_value(cells[row], Type::kDecimal); });
   }
 
   void compare(const Instruction& instruction, SlotView a, SlotView b) {

@@ -1,11 +1,11 @@
 // A constant pattern of `like` that has no `_`, cut at its `%` signs. Matching it is a few searches for plain texts.
 #pragma once
 
-#include <bit>
 #include <optional>
 #include <string_view>
 #include <vector>
 
+#include "cpu/vector_loops.hpp"
 #include "engine/plans.hpp"
 
 namespace saltjoin::cpu {
@@ -40,21 +40,10 @@ class LikePattern {
  private:
   static bool stands_at(const char* at, Cell part) { return same_value({at, part.size, 0}, part); }
 
-  // Where the first occurrence of `part` ends, or null. Eight places at a time are tested for its first and last byte.
+  // Where the first occurrence of `part` ends, or null.
   static const char* end_of(Cell part, const char* at, const char* end) {
-    constexpr std::uint64_t kOnes = 0x0101010101010101;
-    if (part.size == 0) return at;
-    const std::uint64_t firsts = kOnes * static_cast<unsigned char>(part.data[0]);
-    const std::uint64_t lasts = kOnes * static_cast<unsigned char>(part.data[part.size - 1]);
-    for (; end - at >= part.size; at += 8) {
-      const std::uint64_t differences =
-          (load_unaligned<std::uint64_t>(at) ^ firsts) | (load_unaligned<std::uint64_t>(at + part.size - 1) ^ lasts);
-      for (std::uint64_t zeros = (differences - kOnes) & ~differences & kOnes << 7; zeros != 0; zeros &= zeros - 1) {
-        const char* start = at + std::countr_zero(zeros) / 8;
-        if (end - start >= part.size && stands_at(start, part)) return start + part.size;
-      }
-    }
-    return nullptr;
+    const char* const start = part.size == 0 ? at : find_text(part, at, end);
+    return start == nullptr ? nullptr : start + part.size;
   }
 
   std::vector<Cell> parts_;

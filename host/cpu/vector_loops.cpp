@@ -1,5 +1,6 @@
 #include "cpu/vector_loops.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -12,6 +13,8 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace saltjoin::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
 
 template <typename Result, typename Rule>
 HWY_INLINE void each_pair(Operand a, Operand b, std::span<Result> results, Rule rule) {
@@ -98,6 +101,45 @@ void list_set_here(std::span<const std::uint8_t> mask, std::int32_t* HWY_RESTRIC
   for (; first < std::ssize(mask); rows += mask[first++]) *rows = first;
 }
 
+// Each loop but the one that reads the bitmap is vectorised.
+void test_bits_here(const std::int64_t* numbers, Bitmap bitmap, std::span<std::uint8_t> mask) {
+  constexpr std::size_t kRows = 256;
+  std::array<std::uint32_t, kRows> places;
+  std::array<std::uint32_t, kRows> words;
+  for (std::size_t first = 0; first < mask.size(); first += kRows) {
+    const std::size_t count = std::min(kRows, mask.size() - first);
+    std::uint8_t* HWY_RESTRICT const to = &mask[first];
+    for (std::size_t row = 0; row < count; ++row) {
+      const std::uint64_t place = static_cast<std::uint64_t>(numbers[first + row]) - bitmap.least;
+      places[row] = static_cast<std::uint32_t>(std::min<std::uint64_t>(place, bitmap.last_place));
+    }
+#pragma GCC unroll 8
+    for (std::size_t row = 0; row < count; ++row)
+      words[row] = load_unaligned<std::uint32_t>(bitmap.bits + std::size_t{places[row] / 32} * 4);
+    for (std::size_t row = 0; row < count; ++row) to[row] = words[row] >> places[row] % 32 & 1;
+  }
+}
+
+// A vector of places at a time is tested for three of the part's bytes.
+const char* find_text_here(Cell part, const char* at, const char* end) {
+  constexpr hn::CappedTag<std::uint8_t, kSlackBytes> kLanes;
+  for (; end - at >= part.size; at += hn::Lanes(kLanes)) {
+    const auto has = [&](std::size_t offset) HWY_ATTR {
+      return hn::Eq(hn::LoadU(kLanes, reinterpret_cast<const std::uint8_t*>(at + offset)),
+                    hn::Set(kLanes, static_cast<std::uint8_t>(part.data[offset])));
+    };
+    std::uint64_t places = 0;
+    hn::StoreMaskBits(kLanes, hn::And(hn::And(has(0), has(part.size / 2)), has(part.size - 1)),
+                      reinterpret_cast<std::uint8_t*>(&places));
+    for (places &= ~std::uint64_t{0} >> (63 - std::min<std::ptrdiff_t>(end - at - part.size, 63)); places != 0;
+         places &= places - 1) {
+      const char* const start = at + std::countr_zero(places);
+      if (same_value({start, part.size, 0}, part)) return start;
+    }
+  }
+  return nullptr;
+}
+
 // As read_one_word(), without a branch. A word holds a text less kZeroDigits, at its top.
 void read_words_here(std::span<std::uint64_t> words, char point, std::uint64_t* HWY_RESTRICT scales) {
   constexpr std::uint64_t kOnes = 0x0101010101010101;
@@ -128,6 +170,8 @@ HWY_EXPORT(compare_here);
 HWY_EXPORT(combine_here);
 HWY_EXPORT(count_set_here);
 HWY_EXPORT(list_set_here);
+HWY_EXPORT(test_bits_here);
+HWY_EXPORT(find_text_here);
 HWY_EXPORT(read_words_here);
 
 std::uint32_t magnitude_bits(std::span<const std::int64_t> units) {
@@ -152,6 +196,14 @@ std::uint32_t count_set(std::span<const std::uint8_t> mask) { return HWY_DYNAMIC
 
 void list_set(std::span<const std::uint8_t> mask, std::int32_t* rows) {
   HWY_DYNAMIC_DISPATCH(list_set_here)(mask, rows);
+}
+
+void test_bits(const std::int64_t* numbers, Bitmap bitmap, std::span<std::uint8_t> mask) {
+  HWY_DYNAMIC_DISPATCH(test_bits_here)(numbers, bitmap, mask);
+}
+
+const char* find_text(Cell part, const char* at, const char* end) {
+  return HWY_DYNAMIC_DISPATCH(find_text_here)(part, at, end);
 }
 
 void read_short_numbers(std::span<const Cell> texts, char point, std::int64_t* units, std::uint8_t* scales) {

@@ -32,6 +32,17 @@ std::uint32_t count_set(std::span<const std::uint8_t> mask);
 // Writes the rows whose byte is set. Slack follows `rows`.
 void list_set(std::span<const std::uint8_t> mask, std::int32_t* rows);
 
+// A bit for each number from `least` on. The last is never set, and stands for all numbers outside the range.
+struct Bitmap {
+  const char* bits;
+  std::uint64_t least;
+  std::uint32_t last_place;
+};
+void test_bits(const std::int64_t* numbers, Bitmap bitmap, std::span<std::uint8_t> mask);
+
+// Where `part`, which is not empty, first stands in the text from `at` to `end`, or null. Slack follows both.
+const char* find_text(Cell part, const char* at, const char* end);
+
 constexpr std::uint8_t kNotShort = 255;
 // As read_short_number() for each text. One that it declines gets 0 units and kNotShort.
 void read_short_numbers(std::span<const Cell> texts, char point, std::int64_t* units, std::uint8_t* scales);

@@ -75,6 +75,7 @@ void KeySummary::add(std::span<const Cell> keys) {
 void KeySummary::close() {
   constexpr std::uint64_t kCheapBits = 1 << 24;
   constexpr std::uint64_t kMostBitsPerKey = 64;
+  static_assert(kMostBitsPerKey * kMostKeys < std::numeric_limits<std::uint32_t>::max());
   constexpr std::uint64_t kKeysPerBloomWord = 4;
   const std::vector<std::vector<std::int64_t>> lists = std::move(words_);
   const std::uint64_t spread = distance_from(least_number_, greatest_number_);
@@ -99,45 +100,43 @@ bool KeySummary::rules_out(const ValueRange& values) const {
          order(without_slack(with_slack(*values.least)), greatest_) > 0;
 }
 
-// The bitmap's last bit is never set, and stands for all numbers outside the range.
-template <typename WordOf>
-void KeySummary::test_words(std::span<std::uint8_t> mask, WordOf word_of) const {
-  const auto* const bits = reinterpret_cast<const std::uint64_t*>(bits_.get());
+void KeySummary::test_words(const std::int64_t* words, std::span<std::uint8_t> mask) const {
   const std::uint64_t count = bit_words_;
   if (is_bitmap_) {
-    const std::int64_t least = least_number_;
-    for (std::size_t row = 0; row < mask.size(); ++row) {
-      const std::uint64_t place = std::min(distance_from(least, word_of(row)), 64 * count - 1);
-      mask[row] = (bits[place / 64] >> place % 64 & 1) != 0 ? 1 : 0;
-    }
-    return;
+    const auto last_place = static_cast<std::uint32_t>(64 * count - 1);
+    return cpu::test_bits(words, {bits_.get(), static_cast<std::uint64_t>(least_number_), last_place}, mask);
   }
+  const auto* const bits = reinterpret_cast<const std::uint64_t*>(bits_.get());
   for (std::size_t row = 0; row < mask.size(); ++row) {
-    const std::uint64_t hash = scramble(word_of(row));
+    const std::uint64_t hash = scramble(words[row]);
     mask[row] = (bloom_bits(hash) & ~bits[scale_hash(hash, count)]) == 0 ? 1 : 0;
   }
 }
 
-void KeySummary::test_cells(Column cells, std::span<std::uint8_t> mask) const {
-  test_words(mask, [cells, type = type_](std::size_t row) {
-    const std::optional<std::int64_t> number = is_null(cells[row]) ? 0 : number_of_key(cells[row], type);
-    return number ? *number : static_cast<std::int64_t>(hash_part(0, cells[row]));
-  });
+void KeySummary::test_cells(Column cells, std::span<std::uint8_t> mask, Arena& arena) const {
+  auto* const words = arena.take<std::int64_t>(mask.size());
+  for (std::size_t row = 0; row < mask.size(); ++row) {
+    const std::optional<std::int64_t> number = is_null(cells[row]) ? 0 : number_of_key(cells[row], type_);
+    words[row] = number ? *number : static_cast<std::int64_t>(hash_part(0, cells[row]));
+  }
+  test_words(words, mask);
   for (std::size_t row = 0; row < mask.size(); ++row) mask[row] &= is_null(cells[row]) ? 0 : 1;
 }
 
 std::uint8_t* KeySummary::mask_of(const ColumnView& view, std::uint32_t count, Lane& lane) const {
   const std::span mask(lane.arena().take<std::uint8_t>(count), count);
   if (view.layout == ColumnView::Layout::kUnits && view.scale == 0) {
-    test_words(mask, [units = view.units](std::size_t row) { return units[row]; });
+    test_words(view.units, mask);
   } else if (view.layout == ColumnView::Layout::kDays) {
-    test_words(mask, [days = view.words](std::size_t row) { return days[row]; });
+    auto* const days = lane.arena().take<std::int64_t>(count);
+    cpu::widen(view.words, {days, count});
+    test_words(days, mask);
   } else if (view.layout == ColumnView::Layout::kCodes) {
     auto* const passes = lane.arena().take<std::uint8_t>(view.entries);
-    test_cells(view.cells, {passes, view.entries});
+    test_cells(view.cells, {passes, view.entries}, lane.arena());
     std::transform(view.words, view.words + count, mask.begin(), [=](std::int32_t code) { return passes[code]; });
   } else {
-    test_cells(lane.cells_of({&view, 1}, count).columns[0], mask);
+    test_cells(lane.cells_of({&view, 1}, count).columns[0], mask, lane.arena());
   }
   if (view.are_valid != nullptr) cpu::combine(Op::kAnd, view.are_valid, mask);
   return mask.data();

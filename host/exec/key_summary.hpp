@@ -36,9 +36,8 @@ class KeySummary {
   [[nodiscard]] bool has_range() const;
   [[nodiscard]] int order(Cell value, const std::string& bound) const;
   void widen_range(Cell key);
-  template <typename WordOf>
-  void test_words(std::span<std::uint8_t> mask, WordOf word_of) const;
-  void test_cells(Column cells, std::span<std::uint8_t> mask) const;
+  void test_words(const std::int64_t* words, std::span<std::uint8_t> mask) const;
+  void test_cells(Column cells, std::span<std::uint8_t> mask, Arena& arena) const;
 
   Type type_;
   std::mutex mutex_;

@@ -56,7 +56,7 @@ RowTraits Join::prepare() {
 }
 
 void Join::hand_keys_to_probe_scan() {
-  const PageList& stored = build_rows_->page_list();
+  PageList stored = build_rows_->page_list();
   const ColumnIds& key = node_.sides[kProbe].key;
   // A device tests no single rows, so its scans gain only the range.
   const std::uint64_t most_keys = KeySummary::kMostKeys / (runtime_.engine.device_bytes() ? 16 : 1);
@@ -65,6 +65,7 @@ void Join::hand_keys_to_probe_scan() {
     std::erase_if(scans, [&](auto taker) { return !taker.first->takes_key_filter(taker.second, stored.rows); });
     if (scans.empty()) continue;
     const auto keys = std::make_shared<KeySummary>(node_.key_types[part]);
+    stored.width = part + 1;  // The later cells of each record stay unread.
     stored.read(Executor(runtime_.pool), runtime_.budget.batch_bytes, [&](Task& task, const Batch& rows) {
       if (!runtime_.engine.device_bytes()) return keys->add({rows.columns[part], rows.count});
       for_each_on_host(runtime_.budget, task.worker, {rows.count, {rows.columns[part]}},

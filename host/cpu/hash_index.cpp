@@ -268,6 +268,13 @@ void Table::probe(const Batch& rows, const KeyPlan& key, Mark mark, Matches& mat
                  : Prober<false>::probe({*this, rows, key, mark}, matches, hashes, found);
 }
 
+// As for the constant key of a join that has none of its own. One lookup then does for all rows.
+bool are_one_cell(std::span<const Cell> cells) {
+  return std::ranges::all_of(cells, [first = cells[0]](Cell cell) {
+    return cell.data == first.data && cell.size == first.size && cell.flags == first.flags;
+  });
+}
+
 }  // namespace
 
 std::unique_ptr<Index> build_table(std::span<const RowPage> pages, const IndexPlan& plan, const Parallel& parallel) {
@@ -284,6 +291,16 @@ Matches probe(Arena& arena, const Batch& rows, const KeyPlan& key, const Index* 
               const std::uint64_t* hashes) {
   auto* found = arena.take<std::uint64_t>(rows.count);
   Matches matches{.index = index, .found = found, .count = rows.count};
+  if (index != nullptr && key.parts == 1 && rows.count > 1 && are_one_cell({rows.columns[0], rows.count})) {
+    matches.count = 1;
+    static_cast<const CpuIndex&>(*index).probe({1, {rows.columns[0]}}, key, mark, matches, hashes, found);
+    std::fill(found + 1, found + rows.count, found[0]);
+    matches.count = rows.count;
+    matches.matched *= rows.count;
+    matches.pairs *= rows.count;
+    matches.null_keys *= rows.count;
+    return matches;
+  }
   if (index != nullptr) {
     static_cast<const CpuIndex&>(*index).probe(rows, key, mark, matches, hashes, found);
     return matches;

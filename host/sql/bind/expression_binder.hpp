@@ -98,6 +98,7 @@ class ExpressionBinder {
   std::vector<Expression> equalities(const Values& tested, const Result& subquery);
   Value scalar_of(Result subquery, std::string_view text);
   Expression exists(Node subquery, std::string_view text);
+  Expression may_be_in(const Values& tested, Result subquery, std::string_view text);
   Expression is_in(const Syntax& in);
   bool join_as_filter(const Syntax& conjunct);
   Node& rows_for(const Node& subquery, std::string_view text);

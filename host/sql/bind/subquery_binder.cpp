@@ -83,13 +83,18 @@ void ExpressionBinder::filter_by(const Syntax& condition) {
 bool ExpressionBinder::join_as_filter(const Syntax& conjunct) {
   const bool is_negated = conjunct.kind == Syntax::Kind::kOperator && conjunct.word == "not";
   const Syntax& test = is_negated ? conjunct.operands[0] : conjunct;
-  const bool is_in = test.kind == Syntax::Kind::kInSubquery && !is_negated;
+  const bool is_in = test.kind == Syntax::Kind::kInSubquery;
   if (!is_in && test.kind != Syntax::Kind::kExists) return false;
   const Values tested = is_in ? tested_by(test) : Values();
   Result subquery = subquery_of(test);
+  std::optional<Result> again = is_in && is_negated ? std::optional(context.read_again(subquery)) : std::nullopt;
   logical::Filter equal{is_in ? equalities(tested, subquery) : std::vector<Expression>()};
   logical::join_subquery(context.plan, *rows_[0], is_negated ? JoinType::kAnti : JoinType::kSemi,
                          above(std::move(subquery.rows), std::move(equal)));
+  if (!again) return true;
+  Expression is_certain = negation(may_be_in(tested, std::move(*again), test.text));
+  is_certain.text = brief(conjunct.text);
+  *rows_[0] = above(std::move(*rows_[0]), logical::Filter{{std::move(is_certain)}});
   return true;
 }
 
@@ -175,28 +180,31 @@ Expression ExpressionBinder::exists(Node subquery, std::string_view text) {
   return exceeds(std::move(count), 0);
 }
 
-// It is null if no row is equal, and some row could be if its nulls, or those of the tested values, were known.
+// Whether some row could be equal if its nulls, or those of the tested values, were known. It has a meaning only where
+// no row is equal.
+Expression ExpressionBinder::may_be_in(const Values& tested, Result subquery, std::string_view text) {
+  if (tested.size() != 1) {
+    std::vector<Expression> may_be_equal = equalities(tested, subquery);
+    for (Expression& part : may_be_equal) part = coalesced(std::move(part), truth_constant(true));
+    return exists(above(std::move(subquery.rows), logical::Filter{std::move(may_be_equal)}), text);
+  }
+  logical::Aggregate totals;
+  const Expression count = count_of(context.plan.columns, totals, {});
+  const Expression values = count_of(context.plan.columns, totals, subquery.values[0].expression.column);
+  Node& rows = rows_for(subquery.rows, text);
+  logical::join_one_row(context.plan, rows, above(std::move(subquery.rows), std::move(totals)));
+  const Expression is_null = null_test(context.typer.copy_of(tested[0].term()).value);
+  return connected(Op::kOr,
+                   {compared(count, Comparison::kGreater, values), connected(Op::kAnd, {exceeds(count, 0), is_null})});
+}
+
 Expression ExpressionBinder::is_in(const Syntax& in) {
   const Values tested = tested_by(in);
   Result subquery = subquery_of(in);
   Result again = context.read_again(subquery);
-  std::vector<Expression> may_be_equal = equalities(tested, again);
-  const Expression is_found =
-      exists(above(std::move(subquery.rows), logical::Filter{equalities(tested, subquery)}), in.text);
-  Expression is_open;
-  if (tested.size() == 1) {
-    logical::Aggregate totals;
-    const Expression count = count_of(context.plan.columns, totals, {});
-    const Expression values = count_of(context.plan.columns, totals, again.values[0].expression.column);
-    Node& rows = rows_for(again.rows, in.text);
-    logical::join_one_row(context.plan, rows, above(std::move(again.rows), std::move(totals)));
-    const Expression is_null = null_test(context.typer.copy_of(tested[0].term()).value);
-    is_open = connected(
-        Op::kOr, {compared(count, Comparison::kGreater, values), connected(Op::kAnd, {exceeds(count, 0), is_null})});
-  } else {
-    for (Expression& part : may_be_equal) part = coalesced(std::move(part), truth_constant(true));
-    is_open = exists(above(std::move(again.rows), logical::Filter{std::move(may_be_equal)}), in.text);
-  }
+  logical::Filter equal{equalities(tested, subquery)};
+  const Expression is_found = exists(above(std::move(subquery.rows), std::move(equal)), in.text);
+  const Expression is_open = may_be_in(tested, std::move(again), in.text);
   return connected(Op::kOr, {is_found, connected(Op::kAnd, {is_open, constant_of(Type::kBool, {})})});
 }
 

@@ -27,12 +27,15 @@ struct Combined {
   std::optional<BadValue> bad_value;  // The first by row id.
 };
 
-// A combiner that has taken all its rows. Workers may call these side by side, for different ranges of its groups.
+// A combiner that has taken all its rows. Workers may merge and read different ranges of its groups side by side.
 class HostGroups {
  public:
   virtual ~HostGroups() = default;
 
   [[nodiscard]] virtual std::uint64_t count() const = 0;
+  // Groups that came in the order of their keys have no hashes yet. They can be merged only with others of that sort.
+  [[nodiscard]] virtual bool is_in_key_order() const = 0;
+  virtual void hash_groups() = 0;
   // Moves those of the groups that `earlier` has too into that one, which this one must then outlive.
   virtual void merge_into(HostGroups& earlier, std::uint64_t first, std::uint64_t end) = 0;
   // Hands over the partials of the groups that are left. Each may be read once.

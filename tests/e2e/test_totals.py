@@ -25,6 +25,61 @@ def numbers(line):
     return tuple(Decimal(field) if field else None for field in line.split(","))
 
 
+def rising_keys():
+    """Runs of each key, which straddle the batches. All but the first stop rising somewhere."""
+    keys = [row // 3 * 7 for row in range(9000)]
+    return {
+        "rising": keys,
+        "falling at the end": [*keys, 700],
+        "in two rising halves": keys + keys[::2],
+        "with a null": [*keys[:5000], None, *keys[5000:]],
+        "from below zero": [-(2**63), *(key - 9000 for key in keys)],
+    }
+
+
+class KeysInOrder(TypedTest):
+    def assert_sums(self, name, keys, flags):
+        sums = defaultdict(int)
+        for row, key in enumerate(keys):
+            sums["" if key is None else key] += row
+        lines = self.text(f"aggregate {name} --group-by key --agg 'sum(n)' {flags}")
+        self.assertEqual(lines[1:], [f"{key},{total}" for key, total in sums.items()])
+
+    def test_groups_are_whole_however_the_workers_share_the_rows(self):
+        for title, keys in rising_keys().items():
+            self.put("t.parquet", {"key": keys, "n": list(range(len(keys)))}, row_group_size=500)
+            rows = (("" if key is None else key, row) for row, key in enumerate(keys))
+            self.write({"t.csv": csv_bytes(("key", "n"), rows)})
+            for name in ("t.parquet", "t.csv"):
+                for threads in (1, 2, 4):
+                    with self.subTest(title, name=name, threads=threads):
+                        self.assert_sums(name, keys, f"--threads {threads} --batch-size 4K")
+
+    def test_texts_of_one_number_are_groups_of_their_own(self):
+        keys = ["7", "8", "08", "8", "9", "100000000", "9"]
+        self.write({"t.csv": csv_bytes(("key", "n"), zip(keys, range(len(keys)), strict=True))})
+        self.assert_sums("t.csv", keys, "")
+
+
+class NotIn(TypedTest):
+    def test_a_null_on_either_side_leaves_a_row_out_unless_the_subquery_is_empty(self):
+        self.put("t.parquet", {"id": [1, 2, 3, 4], "x": [10, 20, None, 30], "y": [1, 1, 2, 2]})
+        self.put("s.parquet", {"x": [10, 10, None, 40], "y": [1, 1, 2, 3]})
+        for test, ids in (
+            ("x NOT IN (SELECT x FROM s WHERE y <> 2)", "24"),
+            ("x NOT IN (SELECT x FROM s)", ""),
+            ("x NOT IN (SELECT x FROM s WHERE y > 9)", "1234"),
+            ("x NOT IN (SELECT x FROM s WHERE s.y = t.y)", "2"),
+            ("x NOT IN (SELECT x FROM s WHERE s.y = t.y + 2)", "1234"),
+            ("(x, y) NOT IN (SELECT x, y FROM s)", "2"),
+            ("(x, y) NOT IN (SELECT x, y FROM s WHERE y <> 2)", "234"),
+        ):
+            for condition in (test, f"{test} OR id < 0"):  # Only the first is an anti join.
+                with self.subTest(condition):
+                    lines = self.text(f"sql 'SELECT id FROM t WHERE {condition} ORDER BY id' --warehouse .")
+                    self.assertEqual("".join(lines[1:]), ids)
+
+
 @unittest.skipUnless(DEVICE == "cpu", "a device has no such ways")
 class TotalsBeforeTheJoin(TypedTest):
     def orders(self, ids, amounts):

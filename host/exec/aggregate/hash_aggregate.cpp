@@ -203,6 +203,9 @@ bool HashAggregate::merge_in_place(const Consumer& take) {
       work(task, range * each, std::min((range + 1) * each, table.count()));
     });
   };
+  const std::size_t in_order = std::ranges::count_if(tables, &HostGroups::is_in_key_order);
+  if (in_order != 0 && in_order != tables.size())
+    Executor(runtime_.pool).for_each(tables.size(), [&](Task& /*task*/, std::size_t at) { tables[at]->hash_groups(); });
   for (std::size_t later = 1; later < tables.size(); ++later) {
     in_ranges(*tables[later], [&](Task& /*task*/, std::uint64_t first, std::uint64_t end) {
       for (HostGroups* const earlier : std::span(tables).first(later)) tables[later]->merge_into(*earlier, first, end);

@@ -180,7 +180,7 @@ void OperatorTree::write(const Plan& plan) {
   const RowTraits traits = rows.open();
   if (order != nullptr && must_sort(*order, traits)) sink.sort_by(*order, traits.order);
   rows.run(
-      sink.columns(), {context_.runtime.budget.batch_bytes, sink.ranges()},
+      sink.columns(), {sink.best_batch_bytes(), sink.ranges()},
       [&](Task& task, const Batch& batch) { sink.take(task, batch); }, std::bind_front(&OutputSink::take_views, &sink));
   sink.finish();
   context_.counters.given_types = given_types(plan.result);

@@ -106,6 +106,14 @@ void OutputSink::count(Task& task, std::uint64_t rows, std::uint64_t bytes) cons
   task.worker.count_later(counters_->bytes_written, bytes);
 }
 
+// Each batch becomes one of a stream, and wakes its reader.
+std::size_t OutputSink::best_batch_bytes() const {
+  const Budget& budget = runtime_.budget;
+  const auto* const typed = dynamic_cast<const TypedTarget*>(&target_);
+  return typed != nullptr && typed->is_stream() ? std::min(2 * budget.batch_bytes, budget.wide_batch_bytes)
+                                                : budget.batch_bytes;
+}
+
 // Null unless the rows can go to the target column by column. A sort and a device make records.
 const TypedTarget* OutputSink::flat_target() {
   std::call_once(has_asked_for_flat_rows_, [this] {

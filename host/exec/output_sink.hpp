@@ -28,6 +28,7 @@ class OutputSink final : public Sink, RangeSink {
   // As a ViewConsumer.
   bool take_views(Task& task, const ViewBatch& rows);
   void finish() override;
+  [[nodiscard]] std::size_t best_batch_bytes() const;
 
  private:
   [[nodiscard]] std::uint64_t best_range_bytes() const override { return output_.part_bytes; }

@@ -89,8 +89,27 @@ bool TypedTarget::comes_as_stored(std::size_t column) const {
   return record.is_stored && !record.inferred && !wide_types_[column] && !has_guessed_texts(record.column.type);
 }
 
+// Small blocks are gathered, since each batch has a price for the reader.
+std::string_view TypedTarget::encode(std::string_view records, std::string& /*buffer*/) const {
+  if (!is_stream() || !gets_flat_rows_) return records;
+  std::unique_ptr<RowGroupEncoder> group = records.size() < kLeastGroupBytes / 8 ? nullptr : row_group_of(records);
+  const std::lock_guard lock(ready_mutex_);
+  ready_[records.data()] = std::move(group);
+  return records;
+}
+
+void TypedTarget::append_ready(std::unique_ptr<RowGroupEncoder> group) {
+  start_encoding(std::launch::deferred);
+  while (!encoding_.empty()) write_next();
+  writer_->append(*group);
+}
+
 void TypedTarget::append(std::string_view records) {
   if (held_ != nullptr) return hold_back(records);
+  std::unique_lock lock(ready_mutex_);
+  const auto ready = ready_.extract(records.data());
+  lock.unlock();
+  if (!ready.empty() && ready.mapped() != nullptr) return append_ready(std::move(ready.mapped()));
   if (gathered_.size() + records.size() > group_bytes_) start_encoding(std::launch::async);
   gathered_.reserve(std::max(group_bytes_, records.size()) + kSlackBytes);
   gathered_ += records;

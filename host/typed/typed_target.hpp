@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <deque>
 #include <future>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -39,6 +41,7 @@ class TypedTarget final : public Target {
   // `file` takes the encoded bytes.
   TypedTarget(Options options, Target& file, Warnings& warnings);
 
+  [[nodiscard]] bool is_stream() const { return options_.stream != nullptr; }
   // Before the first rows: asks it to take flat rows in place of records. False if it cannot.
   bool switch_to_flat_rows();
   // Those of the stored values.
@@ -48,6 +51,8 @@ class TypedTarget final : public Target {
   [[nodiscard]] bool comes_as_stored(std::size_t column) const;
   bool to_stored(std::size_t column, std::span<Cell> cells, Arena& arena) const;
 
+  // A block of flat rows for a stream becomes a row group here, while it is still in the worker's cache.
+  std::string_view encode(std::string_view records, std::string& buffer) const override;
   // Takes whole records, or whole flat rows.
   void append(std::string_view records) override;
   void finish() override;
@@ -73,6 +78,7 @@ class TypedTarget final : public Target {
   };
 
   void open_writer();
+  void append_ready(std::unique_ptr<RowGroupEncoder> group);
   void hold_back(std::string_view records);
   void settle_scale(NamedColumn& column, const Digits& digits);
   void settle_units(NamedColumn& column, TimestampNeeds needs) const;
@@ -100,6 +106,9 @@ class TypedTarget final : public Target {
   bool gets_flat_rows_ = false;
   std::uint64_t file_bytes_ = 0;
   std::string gathered_;
+  mutable std::mutex ready_mutex_;
+  mutable std::map<const char*, std::unique_ptr<RowGroupEncoder>>
+      ready_;                                  // By the address of the block they came from.
   std::deque<std::future<Encoded>> encoding_;  // Last, because its threads use the rest.
 };
 

@@ -110,6 +110,13 @@ class Results(ModuleTest):
         self.assertEqual(duckdb.sql("SELECT sum(order_id) FROM result WHERE name = 'tea'").fetchall(), [(5,)])
         self.assertEqual(result.report["rows_written"], 4)
 
+    def test_dense_and_sparse_stretches_keep_their_order(self):
+        kept = [n for n in range(1_500_000) if n // 200_000 % 2 == 0 or n % 1000 == 0]
+        rows = pyarrow.table({"n": range(1_500_000)})
+        where = "n % 400000 < 200000 or n % 1000 = 0"
+        self.assertEqual(rows_of(saltjoin.select(rows, where=where))["n"], kept)
+        self.assertEqual(rows_of(saltjoin.select(rows, where=where, limit=300_000))["n"], kept[:300_000])
+
     def test_text_has_the_type_of_its_kind_unless_it_is_given_another(self):
         result = saltjoin.select("orders.csv", select="order_id,qty", types="order_id:text", limit=1)
         self.assertEqual(rows_of(result), {"order_id": ["1"], "qty": [2]})

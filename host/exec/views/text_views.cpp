@@ -25,6 +25,18 @@ bool read_long_id(Cell field, cpu::ShortNumber& number) {
   return number.units >= 0;
 }
 
+constexpr auto kReadDays = []<typename Days>(Cell text, Days& days) {
+  Date date{};
+  if (!cpu::read_plain_date(text, date)) return false;
+  days = static_cast<Days>(day_number(date) - day_number({1970, 1, 1}));
+  return true;
+};
+
+constexpr auto kReadNanos = [](Cell text, std::int64_t& nanos) {
+  std::int64_t seconds = 0;
+  return cpu::read_plain_time(text, seconds) && !__builtin_mul_overflow(seconds, kNanosPerSecond, &nanos);
+};
+
 // `quickly(field, value)` reads the usual fields, and the cast's own rule all others.
 template <typename T, typename Quickly>
 const T* parse_fields(std::span<const Cell> fields, const Conversion& how, ColumnView& view, Arena& arena,
@@ -88,18 +100,10 @@ ColumnView parsed_texts(std::span<const Cell> texts, Op conversion, char point, 
                (std::ranges::max(scales) == scale ||
                 parse_all(texts, units, view, arena, [=](std::size_t row) { return scales[row] == scale; }));
   } else if (conversion == Op::kToDate) {
-    is_plain = parse_all(texts, units, view, arena, [=](std::size_t row) {
-      Date date{};
-      if (!cpu::read_plain_date(texts[row], date)) return false;
-      units[row] = day_number(date) - day_number({1970, 1, 1});
-      return true;
-    });
+    is_plain = parse_all(texts, units, view, arena, [=](std::size_t row) { return kReadDays(texts[row], units[row]); });
   } else {
-    is_plain = parse_all(texts, units, view, arena, [=](std::size_t row) {
-      std::int64_t seconds = 0;
-      return cpu::read_plain_time(texts[row], seconds) &&
-             !__builtin_mul_overflow(seconds, kNanosPerSecond, &units[row]);
-    });
+    is_plain =
+        parse_all(texts, units, view, arena, [=](std::size_t row) { return kReadNanos(texts[row], units[row]); });
   }
   return is_plain ? view : ColumnView{};
 }
@@ -188,18 +192,10 @@ std::optional<ColumnView> view_of_fields(std::span<const Cell> fields, const Con
     };
     view.units = parse_fields<std::int64_t>(fields, how, view, arena, read);
   } else if (is_timestamp(declared.type)) {
-    view.units = parse_fields<std::int64_t>(fields, how, view, arena, [](Cell field, std::int64_t& nanos) {
-      std::int64_t seconds = 0;
-      return cpu::read_plain_time(field, seconds) && !__builtin_mul_overflow(seconds, kNanosPerSecond, &nanos);
-    });
+    view.units = parse_fields<std::int64_t>(fields, how, view, arena, kReadNanos);
   } else if (declared.type == Type::kDate) {
     view.layout = ColumnView::Layout::kDays;
-    view.words = parse_fields<std::int32_t>(fields, how, view, arena, [](Cell field, std::int32_t& days) {
-      Date date{};
-      if (!cpu::read_plain_date(field, date)) return false;
-      days = static_cast<std::int32_t>(day_number(date) - day_number({1970, 1, 1}));
-      return true;
-    });
+    view.words = parse_fields<std::int32_t>(fields, how, view, arena, kReadDays);
   }
   return view.units != nullptr || view.words != nullptr ? std::optional(view) : std::nullopt;
 }

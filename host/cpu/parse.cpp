@@ -96,8 +96,8 @@ std::uint32_t column_count(const ParsePlan& plan) {
   return parsed;
 }
 
-// The cells are the parser's own, so it may change them.
-void null_the_words(const ParsePlan& plan, Parsed& parsed) {
+// The cells are the parser's own, so it may change them. Within parse(), this loop would have no registers left.
+[[gnu::noinline]] void null_the_words(const ParsePlan& plan, Parsed& parsed) {
   for (std::size_t column = 0; column < plan.requests.size(); ++column) {
     const FieldRequest& request = plan.requests[column];
     if (!request.nulls_words()) continue;

@@ -102,6 +102,10 @@ class Interpreter {
       case Op::kNot:
         return each(instruction,
                     [=](std::uint32_t row) { return is_null(a[row]) ? null_value() : truth(is_false(a[row])); });
+      case Op::kChoose:
+        return each(instruction, [a, branches = std::array{view(instruction.operands[2]), b}](std::uint32_t row) {
+          return branches[is_true(a[row]) ? 1 : 0][row];
+        });
       case Op::kCompare: return compare(instruction, a, b);
       case Op::kAdd: return each(instruction, [=, this](std::uint32_t row) { return evaluator_.add(a[row], b[row]); });
       case Op::kSubtract:
@@ -177,14 +181,24 @@ class Interpreter {
     }
   }
 
-  void narrow(const Instruction& instruction, SlotView values) {
+  template <Test kTest>
+  [[gnu::noinline]] void narrow_by(const Instruction& instruction, SlotView values) {
     std::uint16_t* const kept = guarded(instruction.result).data();
     std::uint32_t count = 0;
-    for (const Test test = instruction.test; const std::uint16_t row : guarded(instruction.guard)) {
+    for (const std::uint16_t row : guarded(instruction.guard)) {
       kept[count] = row;
-      count += passes(values[row], test) ? 1 : 0;
+      count += passes(values[row], kTest) ? 1 : 0;
     }
     guarded_counts_[instruction.result] = count;
+  }
+
+  void narrow(const Instruction& instruction, SlotView values) {
+    switch (instruction.test) {
+      case Test::kIsTrue: return narrow_by<Test::kIsTrue>(instruction, values);
+      case Test::kIsNotTrue: return narrow_by<Test::kIsNotTrue>(instruction, values);
+      case Test::kIsNotFalse: return narrow_by<Test::kIsNotFalse>(instruction, values);
+      case Test::kIsNull: return narrow_by<Test::kIsNull>(instruction, values);
+    }
   }
 
   void load(const Instruction& instruction, SlotView cells) {

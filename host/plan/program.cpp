@@ -142,7 +142,12 @@ class Compiler {
     append({.op = Op::kGuard, .test = test, .operands = {value, value, value}, .result = guard_count_});
     open_guards_.push_back(guard_count_++);
   }
-  void close_guard() { open_guards_.pop_back(); }
+  // A guard that nothing has run under is still the last instruction, and is dropped.
+  void close_guard() {
+    const Instruction& last = program_.instructions.back();
+    if (last.op == Op::kGuard && last.result == open_guards_.back()) program_.instructions.pop_back();
+    open_guards_.pop_back();
+  }
 
   std::uint32_t compute(Instruction instruction, const std::vector<std::uint32_t>& operands) {
     std::ranges::fill(instruction.operands, operands[0]);

@@ -107,8 +107,8 @@ class TypedTarget final : public Target {
   std::uint64_t file_bytes_ = 0;
   std::string gathered_;
   mutable std::mutex ready_mutex_;
-  mutable std::map<const char*, std::unique_ptr<RowGroupEncoder>>
-      ready_;                                  // By the address of the block they came from.
+  // What encode() has made, by the address of its block. It is null for a block that is to be gathered.
+  mutable std::map<const char*, std::unique_ptr<RowGroupEncoder>> ready_;
   std::deque<std::future<Encoded>> encoding_;  // Last, because its threads use the rest.
 };
 

@@ -55,21 +55,26 @@ const char* pages_on_host(Worker& worker, const Packed& packed, std::uint32_t wi
   return pages;
 }
 
-void for_each_on_host(const Budget& budget, Worker& worker, const Batch& rows,
-                      const std::function<void(const HostRow&)>& take) {
-  std::vector<Cell> cells(rows.width());
+void for_each_page_on_host(const Budget& budget, Worker& worker, const Batch& rows, const TakePage& take) {
   for (std::uint32_t first = 0; first < rows.count;) {
     const Arena::Scope scope(worker.lane().arena());
     const Packed packed = worker.lane().pack_for_host(rows.slice(first, rows.count), budget.page_bytes);
     first += packed.rows;
-    const char* page = pages_on_host(worker, packed, rows.width());
-    for (std::uint32_t row = 0; row < packed.rows; ++row) {
+    take(pages_on_host(worker, packed, rows.width()), packed.rows);
+  }
+}
+
+void for_each_on_host(const Budget& budget, Worker& worker, const Batch& rows,
+                      const std::function<void(const HostRow&)>& take) {
+  std::vector<Cell> cells(rows.width());
+  for_each_page_on_host(budget, worker, rows, [&](const char* page, std::uint32_t count) {
+    for (std::uint32_t row = 0; row < count; ++row) {
       const char* record = record_of(page, row);
       const char* end = record;
       for (Cell& cell : cells) cell = read_cell(end);
       take({cells, {record, end}});
     }
-  }
+  });
 }
 
 std::vector<std::string> texts_of(std::span<const Cell> cells, std::span<const Type> types) {

@@ -37,7 +37,9 @@ struct HostRow {
   std::string_view record;
 };
 
-// Brings the rows to host memory and visits each in order. This overwrites the worker's scratch buffer.
+// Both bring the rows to host memory, and visit them in order. This overwrites the worker's scratch buffer.
+using TakePage = std::function<void(const char* page, std::uint32_t rows)>;
+void for_each_page_on_host(const Budget& budget, Worker& worker, const Batch& rows, const TakePage& take);
 void for_each_on_host(const Budget& budget, Worker& worker, const Batch& rows,
                       const std::function<void(const HostRow&)>& take);
 

@@ -7,6 +7,7 @@
 #include "job/invariant.hpp"
 #include "job/message.hpp"
 #include "job/row_limit.hpp"
+#include "row/record.hpp"
 
 namespace saltjoin {
 
@@ -68,8 +69,12 @@ void Join::hand_keys_to_probe_scan() {
     stored.width = part + 1;  // The later cells of each record stay unread.
     stored.read(Executor(runtime_.pool), runtime_.budget.batch_bytes, [&](Task& task, const Batch& rows) {
       if (!runtime_.engine.device_bytes()) return keys->add({rows.columns[part], rows.count});
-      for_each_on_host(runtime_.budget, task.worker, {rows.count, {rows.columns[part]}},
-                       [&](const HostRow& row) { keys->add(row.cells); });
+      const TakePage add_page = [&](const char* page, std::uint32_t count) {
+        std::vector<Cell> cells(count);
+        for (std::uint32_t row = 0; row < count; ++row) cells[row] = RecordKey{record_of(page, row)}.next();
+        keys->add(cells);
+      };
+      for_each_page_on_host(runtime_.budget, task.worker, {rows.count, {rows.columns[part]}}, add_page);
     });
     keys->close();
     for (const auto& [scan, column] : scans) scan->add_key_filter({column, keys});
